@@ -1,0 +1,118 @@
+"""Rows as a table for people, laid out from the first rows so that the rest can stream."""
+
+import textwrap
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import TextIO
+
+from rich.cells import cell_len, chop_cells, set_cell_size
+
+from uwm.ontology.formats.cells import as_text, printable
+from uwm.ontology.formats.writers import RowWriter
+
+_SAMPLE_ROWS = 500
+_GAP = "  "
+# Text cut shorter than this says too little to be worth a column.
+_NARROWEST = 12
+# With no terminal to fit nothing is cut, but one long text should not pad every other row.
+_WIDEST_PADDING = 80
+
+
+@dataclass(frozen=True)
+class _Column:
+    width: int
+    narrowest: int
+    numeric: bool
+
+
+class TableWriter(RowWriter):
+    """Columns that fit `width`, or a block of lines for each row where they cannot."""
+
+    def __init__(self, stream: TextIO, columns: Sequence[str], width: int | None) -> None:
+        super().__init__(stream, columns)
+        self._width = width
+        self._names = [_one_line(name) for name in columns]
+        self._held: list[list[object]] = []
+        # Decided at the first flush. Empty if the rows are shown as blocks.
+        self._layout: list[_Column] | None = None
+
+    def _write(self, values: list[object]) -> None:
+        self._held.append(values)
+        if len(self._held) == _SAMPLE_ROWS:
+            self.flush()
+
+    def flush(self) -> None:
+        if self._held and self._layout is None:
+            self._layout = self._lay_out()
+            if self._layout:
+                self._write_line(self._names, self._layout)
+                self._write_line(["-" * column.width for column in self._layout], self._layout)
+        for values in self._held:
+            if self._layout:
+                self._write_line(values, self._layout)
+            else:
+                self._write_block(values)
+        self._held.clear()
+        super().flush()
+
+    def _lay_out(self) -> list[_Column]:
+        columns = [
+            _measure(name, [values[place] for values in self._held])
+            for place, name in enumerate(self._names)
+        ]
+        if self._width is None:
+            return columns
+        room = self._width - len(_GAP) * (len(columns) - 1)
+        # A lone row reads better whole, as a block, than cut.
+        if len(self._held) == 1 and sum(column.width for column in columns) > room:
+            return []
+        return _narrow(columns, room)
+
+    def _write_line(self, values: Sequence[object], layout: list[_Column]) -> None:
+        cells = []
+        spare = (self._width or 0) - sum(column.width + len(_GAP) for column in layout) + len(_GAP)
+        for value, column in zip(values, layout, strict=True):
+            text = _one_line(value)
+            excess = cell_len(text) - column.width
+            # A later row may hold more than the first ones did. Half a number would mislead.
+            if self._width and excess > max(spare, 0) and not column.numeric:
+                text = set_cell_size(text, column.width - 1) + "…"
+            elif excess > 0:
+                spare -= excess
+            padding = " " * max(0, -excess)
+            cells.append(padding + text if column.numeric else text + padding)
+        self._stream.write(_GAP.join(cells).rstrip() + "\n")
+
+    def _write_block(self, values: list[object]) -> None:
+        indent = max(map(cell_len, self._names), default=0) + len(_GAP)
+        room = max(_NARROWEST, (self._width or 0) - indent)
+        for name, value in zip(self._names, values, strict=True):
+            # textwrap counts characters, and some take two cells.
+            wrapped = textwrap.wrap(_one_line(value), room, break_on_hyphens=False)
+            lines = [part for line in wrapped for part in chop_cells(line, room)]
+            text = set_cell_size(name, indent) + ("\n" + " " * indent).join(lines)
+            self._stream.write(text.rstrip() + "\n")
+        self._stream.write("\n")
+
+
+def _one_line(value: object) -> str:
+    return printable(" ".join(as_text(value).split()))
+
+
+def _measure(name: str, values: list[object]) -> _Column:
+    present = [value for value in values if value is not None]
+    longest = max((cell_len(_one_line(value)) for value in present), default=0)
+    width = max(cell_len(name), min(longest, _WIDEST_PADDING), 1)
+    numeric = bool(present) and all(type(value) in (int, float) for value in present)
+    is_text = any(isinstance(value, str | list | tuple) for value in present)
+    narrowest = min(width, max(_NARROWEST, cell_len(name))) if is_text else width
+    return _Column(width, narrowest, numeric)
+
+
+def _narrow(columns: list[_Column], room: int) -> list[_Column]:
+    """Cut the widest text first until all fits in `room`. Return nothing if it never does."""
+    for cap in range(_WIDEST_PADDING, 0, -1):
+        widths = [max(column.narrowest, min(column.width, cap)) for column in columns]
+        if sum(widths) <= room:
+            return [replace(c, width=width) for c, width in zip(columns, widths, strict=True)]
+    return []
