@@ -1,0 +1,70 @@
+"""Numbers as pages and people write them: 495.000,00 or 1 250 or 1,25,000."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterable
+
+# A space or an apostrophe belongs to a number only before a group of three digits.
+_NUMBER = re.compile(r"(?P<sign>^[-−])?(?P<body>(?:^[.,])?\d+(?:[.,]\d+|[\s'’]\d{3}(?!\d))*)")
+_GROUPING = re.compile(r"[\s'’]")
+_READS_TWO_WAYS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+_OTHER_MARK = {".": ",", ",": "."}
+
+_COMMA_LANGUAGES = re.compile(
+    "af|az|be|bg|bs|ca|cs|da|de|el|es|et|eu|fi|fr|gl|hr|hu|hy|id|is|it|ka|kk|lt|lv|mk|nb|nl|nn|no"
+    "|pl|pt|ro|ru|sk|sl|sq|sr|sv|tr|uk|uz|vi"
+)
+_POINT_LOCALES = re.compile(r"(de|it)-(ch|li)|es-(419|do|gt|hn|mx|ni|pa|pe|pr|sv|us)")
+
+
+def read_number(text: str, decimal: str | None = None) -> float | None:
+    """Return the first number in `text`, never scaled, or None if there is none.
+
+    `decimal` is the mark to assume where the text reads two ways (`1.250`). Without it the
+    mark is taken to group thousands, since few amounts have three decimals.
+    """
+    found = _NUMBER.search(text.strip())
+    if found is None:
+        return None
+    mark = _own_mark(found["body"]) or decimal
+    whole, _, fraction = found["body"].partition(mark) if mark else (found["body"], "", "")
+    number = float(f"0{_digits(whole)}.{_digits(fraction)}")
+    if not math.isfinite(number):
+        return None
+    return -number if found["sign"] else number
+
+
+def decimal_mark(texts: Iterable[str], locale: str | None = None) -> str | None:
+    """Return the decimal mark that a column's values show, else the locale's, else None."""
+    bodies = (found["body"] for text in texts if (found := _NUMBER.search(text.strip())))
+    votes = Counter(_own_mark(body) for body in bodies)
+    if votes["."] != votes[","]:
+        return "." if votes["."] > votes[","] else ","
+    return locale_mark(locale) if locale else None
+
+
+def locale_mark(locale: str) -> str:
+    """Return the decimal mark of a locale such as `de`, `pt-BR` or `en_GB`."""
+    tag = locale.lower().replace("_", "-")
+    comma = _COMMA_LANGUAGES.fullmatch(tag.partition("-")[0]) and not _POINT_LOCALES.match(tag)
+    return "," if comma else "."
+
+
+def plain_number(number: float) -> int | float:
+    """Return a whole number as an int, so that it prints without `.0`."""
+    # Past 2**53 the digits of an int would claim a precision that a double lacks.
+    return int(number) if abs(number) < 2**53 and number == int(number) else number
+
+
+def _own_mark(body: str) -> str | None:
+    """Return the decimal mark that one number reveals by itself, if it does."""
+    marks = [char for char in body if char in ".,"]
+    if not marks or _READS_TWO_WAYS.fullmatch(body):
+        return None
+    last = marks[-1]
+    return _OTHER_MARK[last] if marks.count(last) > 1 else last
+
+
+def _digits(text: str) -> str:
+    return _GROUPING.sub("", text).replace(".", "").replace(",", "")

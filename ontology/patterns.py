@@ -1,0 +1,70 @@
+"""The paper's regexp dialect, with its braces and quotes, as a `regex` pattern."""
+
+import regex
+
+from uwm.ontology.rules import CAPTURE_GROUP
+
+_TOKEN = regex.compile(
+    r"""
+      (?P<kept>
+          \\[pPN]\{[^}]*\}                                # \p{L}
+        | \\.
+        | \[ \^? \]? (?: \[:\w+:\] | \\. | [^\]\\] )* \]  # braces and quotes are literal in a set
+        | \{ (?: \d+,?\d* | ,\d+ ) \}                     # {3}, {1,2}
+      )
+    | " (?P<quoted> (?: \\. | [^"\\] )* ) "
+    | .
+    """,
+    regex.VERBOSE | regex.DOTALL,
+)
+
+
+class PatternError(ValueError):
+    """A regexp is malformed at `offset`. The caller knows which line and column that is."""
+
+    def __init__(self, cause: str, offset: int) -> None:
+        super().__init__(cause)
+        self.offset = offset
+
+
+def compile_pattern(source: str) -> regex.Pattern[str]:
+    """Compile a rule's regexp. Each pair of braces becomes a group named CAPTURE_GROUP."""
+    pieces = _translate(source)
+    try:
+        return regex.compile("".join(piece for _, piece in pieces))
+    except regex.error as error:
+        offsets = [offset for offset, piece in pieces for _ in piece]
+        at = error.pos if error.pos is not None else 0
+        offset = offsets[at] if at < len(offsets) else len(source)
+        raise PatternError(f"the regexp is malformed: {error.msg}", offset) from None
+    except RecursionError:
+        raise PatternError("the regexp is nested too deeply", 0) from None
+
+
+def literal(text: str) -> str:
+    """Return a pattern that matches `text` in any letter case."""
+    return f"(?i:{regex.escape(text)})"
+
+
+def _translate(source: str) -> list[tuple[int, str]]:
+    """Return each token's offset and its translation, so that errors can point back."""
+    pieces: list[tuple[int, str]] = []
+    opened: int | None = None
+    for token in _TOKEN.finditer(source):
+        offset, piece = token.start(), token[0]
+        if token["quoted"] is not None:
+            piece = literal(regex.sub(r'\\(["\\])', r"\1", token["quoted"]))
+        elif piece == '"':
+            raise PatternError('this quote is never closed. Write \\" for a quote itself', offset)
+        elif piece == "{":
+            if opened is not None:
+                raise PatternError("braces cannot be nested. Group with ( ) inside them", offset)
+            opened, piece = offset, f"(?P<{CAPTURE_GROUP}>"
+        elif piece == "}":
+            if opened is None:
+                raise PatternError("this } closes nothing. Write \\} for a brace itself", offset)
+            opened, piece = None, ")"
+        pieces.append((offset, piece))
+    if opened is not None:
+        raise PatternError("this { is never closed. Write \\{ for a brace itself", opened)
+    return pieces

@@ -1,0 +1,46 @@
+"""Rule sets, from files or from those that ship with UWM."""
+
+from os import PathLike
+from pathlib import Path
+
+from uwm.errors import InputError, suggest
+from uwm.errors.files import read_text
+from uwm.ontology.datatypes import Datatype
+from uwm.ontology.rule_syntax import parse_rules
+from uwm.ontology.rules import Rule, Rules
+
+_SHIPPED = Path(__file__).parent / "shipped"
+_MAX_BYTES = 1_000_000
+
+DEFAULT_RULES: Rules = tuple(Rule(kind.value, kind) for kind in Datatype if kind.is_structural)
+
+
+def shipped_rule_sets() -> list[str]:
+    """Return the names of the rule sets that ship with UWM."""
+    return sorted(path.stem for path in _SHIPPED.glob("*.rules"))
+
+
+def find_rule_set(source: str | PathLike[str], folder: Path = Path()) -> Path:
+    """Return the file that `source` names: one in `folder` if it is there, else a shipped one."""
+    path = folder / Path(source).expanduser()
+    if path.exists() and not path.is_dir():
+        return path
+    if (name := str(source).removesuffix(".rules")) in shipped_rule_sets():
+        return _SHIPPED / f"{name}.rules"
+    raise InputError(
+        f"There is no rules file {path}, nor a shipped rule set of that name. "
+        f"{suggest(str(source), shipped_rule_sets())}"
+    )
+
+
+def load_rules(*sources: str | PathLike[str]) -> Rules:
+    """Load rules files or shipped rule sets. Later rules override earlier ones of the same name.
+
+    With no sources, the rules are `title`, `link`, `image` and `text`.
+    """
+    rules: dict[str, Rule] = {}
+    for source in sources:
+        path = find_rule_set(source)
+        found = parse_rules(read_text(path, _MAX_BYTES), origin=str(path))
+        rules |= {rule.name: rule for rule in found}
+    return tuple(rules.values()) or DEFAULT_RULES
