@@ -1,0 +1,118 @@
+"""A page as a tree, or a plain reason why the input is no page."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeAlias
+
+from lxml import etree
+
+from uwm.errors import InputError, LimitError
+from uwm.page.decoding import decode
+from uwm.page.links import absolute_link, clean_link
+from uwm.page.saved import saved_from, unpack_archive
+
+Element: TypeAlias = etree._Element
+
+MAX_PAGE_BYTES = 20_000_000
+# Far deeper than real pages go, and shallow enough for code that recurses over the tree.
+MAX_DEPTH = 400
+
+_TOO_DEEP = etree.XPath(f"boolean({'/*' * (MAX_DEPTH + 1)})")
+_OWN_ADDRESS = etree.XPath(
+    "head/link[@rel='canonical']/@href | head/meta[@property='og:url']/@content",
+    smart_strings=False,
+)
+_OTHER_FORMATS = {
+    "a PDF": re.compile(r"\s*%PDF-"),
+    "JSON": re.compile(r"""\s*(?:\{\s*["}]|\[\s*(?:[\[\]{"]|-?[\d.]+\s*(?:,|\]\s*$)))"""),
+    "binary data, such as a picture or an archive": re.compile(r"[^<]*[\0-\x08]"),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Page:
+    """A parsed page. The tree has everything but the comments."""
+
+    root: Element
+    url: str | None = None
+
+    @cached_property
+    def base(self) -> str | None:
+        """The address that links are relative to."""
+        declared = (base.get("href") for base in self.root.iter("base"))
+        return absolute_link(next(filter(None, declared), ""), self.url) or self.url
+
+    @property
+    def language(self) -> str | None:
+        """The language that the page declares, such as `de` or `pt-BR`."""
+        return (self.root.get("lang") or self.root.get("xml:lang") or "").strip() or None
+
+    def link(self, href: str | None) -> str | None:
+        """Return where `href` leads, absolute and clean, or None if not to a web page."""
+        link = absolute_link(href or "", self.base)
+        return link and clean_link(link)
+
+
+def parse_page(
+    html: str | bytes,
+    url: str | None = None,
+    encoding: str | None = None,
+    max_bytes: int = MAX_PAGE_BYTES,
+    *,
+    content_type: str | None = None,
+) -> Page:
+    """Parse and repair HTML, or an MHTML file. Raise InputError for what is not a page.
+
+    Without `url`, the page's address is the one that a browser noted when saving it, or else the
+    one that it gives for itself. See `decode` for `encoding` and `content_type`.
+    """
+    check_size(len(html), max_bytes)
+    if isinstance(html, bytes):
+        if archived := unpack_archive(html):
+            html, url, content_type = archived.html, url or archived.url, archived.content_type
+        html = decode(html, encoding, content_type)
+    html = html.removeprefix("\ufeff")
+    _refuse_other_formats(html)
+    root = _tree(html)
+    return Page(root, url or saved_from(html) or _own_address(root))
+
+
+def check_size(size: int, max_bytes: int = MAX_PAGE_BYTES) -> None:
+    """Raise LimitError if a page of `size` bytes is over the limit."""
+    if size > max_bytes:
+        raise LimitError(
+            f"The page is over the limit of {max_bytes / 1e6:g} MB. "
+            "To read it, raise `page` under [limits] in the settings."
+        )
+
+
+def _refuse_other_formats(text: str) -> None:
+    start = text[:1024]
+    for name, signature in _OTHER_FORMATS.items():
+        if signature.match(start):
+            raise InputError(f"This is {name}, not a web page. UWM reads HTML.")
+
+
+def _tree(html: str) -> Element:
+    # Without huge_tree, libxml2 drops whatever follows a 10 MB text or the 256th level.
+    parser = etree.HTMLParser(
+        encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True, collect_ids=False
+    )
+    root: Element | None = etree.fromstring(html.encode(errors="replace"), parser)
+    if root is None:
+        raise InputError("The page is empty. Save or fetch it again.")
+    # Browsers show what follows a stray </html>; libxml2 puts it beside the root.
+    for stray in list(root.itersiblings()):
+        stray.tag = "div"
+        next(root.iterchildren("body"), root).append(stray)
+    if _TOO_DEEP(root):
+        raise LimitError(
+            f"The page nests its elements more than {MAX_DEPTH} deep, which is the limit. "
+            "Look for a tag that is opened again and again but never closed."
+        )
+    return root
+
+
+def _own_address(root: Element) -> str | None:
+    return next((url for url in _OWN_ADDRESS(root) if url.startswith(("http:", "https:"))), None)

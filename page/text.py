@@ -1,0 +1,64 @@
+"""The text that a reader sees."""
+
+import re
+from collections.abc import Iterable
+
+from uwm.page.parsing import Element
+
+UNSEEN = frozenset({"script", "style", "template", "noscript", "svg", "select"})
+# Elements that run on within a line, so that their edges need not be the edges of words.
+INLINE = frozenset(
+    {"a", "abbr", "b", "bdi", "bdo", "big", "cite", "code", "data", "del", "em", "font", "i"}
+    | {"ins", "mark", "nobr", "q", "s", "small", "span", "strike", "strong", "sub", "sup"}
+    | {"time", "tt", "u", "var", "wbr"}
+)
+
+# The parser lets no NUL into the tree, so one can stand for the edge of an inline element.
+_EDGE = "\0"
+_EDGE_BETWEEN_DIGITS = re.compile(r"\0(?<=\d\0)\0*(?=\d)")
+
+
+def fold(text: str) -> str:
+    """Turn each run of whitespace into one space, and trim the ends."""
+    return " ".join(text.split())
+
+
+def visible_text(*nodes: Element | str) -> str:
+    """Return the folded text of a run of elements (without their tails) and bare strings.
+
+    Mark-up inside a word does not split it. Blocks, neighbouring elements and numbers stay apart.
+    """
+    parts: list[str] = []
+    for node in nodes:
+        if isinstance(node, str):
+            parts += (_EDGE, node, _EDGE)
+        elif node.tag not in UNSEEN:
+            gap = _EDGE if node.tag in INLINE and parts and parts[-1] == _EDGE else " "
+            parts += (gap, node.text or "")
+            _gather(node, parts)
+            parts.append("" if node.tag in INLINE else " ")
+    text = "".join(parts)
+    if _EDGE in text:
+        text = _EDGE_BETWEEN_DIGITS.sub(" ", text).replace(_EDGE, "")
+    return fold(text)
+
+
+def _gather(children: Iterable[Element], parts: list[str]) -> None:
+    # This loop is where most of the time of running a wrapper goes.
+    gap = _EDGE
+    for child in children:
+        tag = child.tag
+        if tag in UNSEEN:
+            parts.append(" ")
+        else:
+            inline = tag in INLINE
+            parts.append(gap if inline else " ")
+            if text := child.text:
+                parts.append(text)
+            if len(child):
+                _gather(child, parts)
+            parts.append(_EDGE if inline else " ")
+        if tail := child.tail:
+            parts.append(tail)
+        # Two elements with nothing between them are nearly always set apart by a style sheet.
+        gap = _EDGE if tail or tag == "wbr" else " "
