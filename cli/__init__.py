@@ -1,0 +1,5 @@
+"""The `uwm` command."""
+
+from uwm.cli.app import main
+
+__all__ = ["main"]

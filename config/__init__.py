@@ -1,0 +1,7 @@
+"""`uwm.toml` as typed settings."""
+
+from uwm.config.loading import load_settings
+from uwm.config.settings import Settings
+from uwm.config.source import Source
+
+__all__ = ["Settings", "Source", "load_settings"]

@@ -1,0 +1,113 @@
+"""The settings of the service itself: its store, agent, dashboard, crawler, logs and limits."""
+
+import os
+from datetime import timedelta
+from typing import Annotated, Literal
+
+from pydantic import ByteSize, Field, PositiveInt, SecretStr, ValidationInfo, field_validator
+
+from uwm.config.values import (
+    DurationOrNever,
+    File,
+    Lowercase,
+    Port,
+    Several,
+    Size,
+    Table,
+    Timeout,
+    folder_of,
+)
+
+_SQLITE = "sqlite:///"
+
+
+def _secret_from(variable: str) -> SecretStr | None:
+    return SecretStr(os.environ[variable]) if os.environ.get(variable) else None
+
+
+class StoreSettings(Table):
+    """[store]"""
+
+    url: str = Field(default="sqlite:///uwm.db", repr=False)
+    """It may hold a password. An SQLite path is absolute once loaded."""
+    keep_history: DurationOrNever = timedelta(days=90)
+
+    @field_validator("url")
+    @classmethod
+    def _anchor(cls, url: str, info: ValidationInfo) -> str:
+        if url.startswith(_SQLITE) and (path := url.removeprefix(_SQLITE)):
+            return _SQLITE + str(folder_of(info) / os.path.expanduser(path))  # noqa: PTH111
+        if url.startswith(("postgresql://", "postgresql+psycopg://", "postgres://")):
+            return "postgresql://" + url.partition("://")[2]
+        raise ValueError("expected sqlite:///FILE or postgresql://USER@HOST/DATABASE")
+
+    @property
+    def is_postgres(self) -> bool:
+        return not self.url.startswith(_SQLITE)
+
+
+class XmppSettings(Table):
+    """[xmpp]"""
+
+    jid: str = "uwm@localhost"
+    port: Port = 5222
+    server: str | None = None
+    """The host to dial. None means the embedded server."""
+    ca_file: File | None = None
+    password: SecretStr | None = Field(default_factory=lambda: _secret_from("UWM_XMPP_PASSWORD"))
+    allow: Several[str] | None = None
+    """Who may ask. None means the agent's own domain."""
+
+    @field_validator("jid")
+    @classmethod
+    def _has_an_account(cls, jid: str) -> str:
+        account, _, domain = jid.partition("/")[0].partition("@")
+        if not account or not domain or "@" in domain or any(char.isspace() for char in jid):
+            raise ValueError("expected an account such as uwm@localhost")
+        return jid
+
+
+class DashboardSettings(Table):
+    """[dashboard]"""
+
+    enabled: bool = True
+    host: str = "127.0.0.1"
+    port: Port = 10000
+    token: SecretStr | None = Field(default_factory=lambda: _secret_from("UWM_DASHBOARD_TOKEN"))
+
+
+class CrawlSettings(Table):
+    """[crawl]"""
+
+    workers: bool = False
+    """Whether `serve` queues due sources for `uwm worker`, instead of crawling by itself."""
+    concurrency: PositiveInt = 8
+    """How many sources one process crawls side by side."""
+    contact: str | None = None
+    """An address or URL, added to the user agent so that a site's owner can reach you."""
+    browser: File | None = None
+    """Chromium's program, if it is not on the PATH."""
+
+
+class LogSettings(Table):
+    """[log]"""
+
+    level: Annotated[Literal["debug", "info", "warning", "error"], Lowercase] = "info"
+    format: Annotated[Literal["text", "json"], Lowercase] = "text"
+
+
+class Limits(Table):
+    """[limits]"""
+
+    page_size: Size = ByteSize(20_000_000)
+    sitemap_size: Size = ByteSize(50_000_000)
+    rule_time: Timeout = timedelta(seconds=1)
+    query_size: Size = ByteSize(32_000)
+    query_depth: PositiveInt = 100
+    answer_rows: PositiveInt = 100_000
+    answer_time: Timeout = timedelta(seconds=10)
+    stanza_size: Annotated[Size, Field(ge=4000)] = ByteSize(200_000)
+    subscriptions: PositiveInt = 10_000
+    """For each sender."""
+    waiting_messages: PositiveInt = 1000
+    """How many of one sender's messages may wait for an answer."""

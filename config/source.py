@@ -1,0 +1,146 @@
+"""The settings of what is watched: relations and their sources."""
+
+import codecs
+import re
+from datetime import date, timedelta
+from pathlib import Path
+from typing import Annotated, Literal, Self
+from urllib.parse import urlsplit
+
+from pydantic import (
+    BeforeValidator,
+    NonNegativeInt,
+    PositiveInt,
+    SecretStr,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
+
+from uwm.config.values import (
+    Duration,
+    DurationOrNever,
+    File,
+    Lowercase,
+    Name,
+    Several,
+    Table,
+    Timeout,
+    folder_of,
+)
+from uwm.errors import InputError
+from uwm.ontology.relations import ARTICLES, BUILT_IN, NAME, NAME_HELP
+from uwm.ontology.rule_sets import find_rule_set
+
+LISTING_MAX_PAGES = 100
+LOAD_SOURCE = "load"
+
+Discovery = Annotated[Literal["auto", "rss", "sitemap", "recursive"], Lowercase]
+
+
+def _rule_set(source: object, info: ValidationInfo) -> object:
+    try:
+        return find_rule_set(source, folder_of(info)) if isinstance(source, str) else source
+    except InputError as error:
+        raise ValueError(str(error)) from None
+
+
+RuleSet = Annotated[Path, BeforeValidator(_rule_set)]
+
+
+class RelationSettings(Table):
+    """[[relation]]"""
+
+    name: Name
+    ontology: str | None = None
+    rules: Several[RuleSet] = ()
+    columns: Several[Name] | None = None
+
+    @field_validator("name")
+    @classmethod
+    def _is_free(cls, name: str) -> str:
+        if not NAME.fullmatch(name):
+            raise ValueError(f"expected {NAME_HELP}")
+        if name in (*BUILT_IN, "attribute"):
+            raise ValueError(f"the relation {name} is built in. Choose another name")
+        if name.startswith(("uwm_", "sqlite_", "pg_", "procrastinate_")):
+            raise ValueError("names that start like this are kept for the store's own tables")
+        return name
+
+
+class Source(Table):
+    """[[source]]"""
+
+    name: str
+    relation: Name
+    url: str
+    every: DurationOrNever = timedelta(hours=1)
+    max_pages: PositiveInt | None = None
+    """None means LISTING_MAX_PAGES for listings, and no limit for articles."""
+
+    delay: Duration = timedelta(seconds=1)
+    timeout: Timeout = timedelta(seconds=30)
+    retries: NonNegativeInt = 2
+    headers: dict[str, SecretStr] = {}  # noqa: RUF012 (pydantic copies defaults)
+    cookies: dict[str, SecretStr] = {}  # noqa: RUF012
+    proxy: SecretStr | None = None
+    render: bool = False
+    encoding: str | None = None
+    locale: str | None = None
+
+    rules: Several[RuleSet] = ()
+    wrapper: File | None = None
+    key: Several[Name] = ()
+    ignore_params: Several[str] = ()
+    retire_after: PositiveInt = 2
+    expire: DurationOrNever = timedelta(days=30)
+
+    discover: Several[Discovery] = ("auto",)
+    depth: PositiveInt = 3
+    since: date | None = None
+    until: date | None = None
+
+    @property
+    def is_news(self) -> bool:
+        return self.relation == ARTICLES.name
+
+    @field_validator("name")
+    @classmethod
+    def _is_free(cls, name: str) -> str:
+        if not name.strip() or not name.isprintable() or len(name) > 200:
+            raise ValueError("expected a name of 1 to 200 printable characters")
+        if name == LOAD_SOURCE:
+            raise ValueError("this name is kept for rows from `uwm load`. Choose another")
+        return name
+
+    @field_validator("url")
+    @classmethod
+    def _is_web_address(cls, url: str) -> str:
+        parts = urlsplit(url.strip())
+        if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+            raise ValueError("expected an address that starts with http:// or https://")
+        if parts.username:
+            # The address is shown in logs, the dashboard and the relation `sources`.
+            raise ValueError("put the login in headers.Authorization, where it stays secret")
+        return url.strip()
+
+    @field_validator("encoding")
+    @classmethod
+    def _is_known(cls, encoding: str | None) -> str | None:
+        try:
+            return encoding and codecs.lookup(encoding).name
+        except LookupError:
+            raise ValueError("expected an encoding such as utf-8 or windows-1252") from None
+
+    @field_validator("locale")
+    @classmethod
+    def _is_locale(cls, locale: str | None) -> str | None:
+        if locale is not None and not re.fullmatch(r"[A-Za-z]{2,3}([-_]\w{2,8})*", locale):
+            raise ValueError("expected a locale such as de, pt-BR or en-GB")
+        return locale
+
+    @model_validator(mode="after")
+    def _dates_in_order(self) -> Self:
+        if self.since and self.until and self.since > self.until:
+            raise ValueError(f"since ({self.since}) is later than until ({self.until})")
+        return self
