@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 from pydantic import ByteSize, Field, PositiveInt, SecretStr, ValidationInfo, field_validator
 
 from uwm.config.values import (
+    Duration,
     DurationOrNever,
     File,
     Lowercase,
@@ -81,8 +82,12 @@ class CrawlSettings(Table):
 
     workers: bool = False
     """Whether `serve` queues due sources for `uwm worker`, instead of crawling by itself."""
-    concurrency: PositiveInt = 8
+    concurrency: PositiveInt = 16
     """How many sources one process crawls side by side."""
+    backoff: Duration = timedelta(seconds=1)
+    """The wait before the first retry. It doubles with each one."""
+    max_wait: Duration = timedelta(seconds=60)
+    """The longest Retry-After that a crawl sits out."""
     contact: str | None = None
     """An address or URL, added to the user agent so that a site's owner can reach you."""
     browser: File | None = None

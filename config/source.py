@@ -84,6 +84,8 @@ class Source(Table):
     headers: dict[str, SecretStr] = {}  # noqa: RUF012 (pydantic copies defaults)
     cookies: dict[str, SecretStr] = {}  # noqa: RUF012
     proxy: SecretStr | None = None
+    allow_private: bool = False
+    """Whether its host name may resolve to a private address, as on an intranet."""
     render: bool = False
     encoding: str | None = None
     locale: str | None = None
