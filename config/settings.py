@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from pydantic import Field
 
@@ -21,16 +22,19 @@ from uwm.errors import InputError, suggest
 from uwm.ontology import Relation, Rules, load_rules
 from uwm.ontology.relations import BUILT_IN, SOURCES
 
+# An absent table is validated as an empty one, so that its default paths are anchored too.
+_UNWRITTEN: Any = Field(default={})
+
 
 class SettingsFile(Table):
     """The file's tables, each checked by itself."""
 
-    store: StoreSettings = Field(default={})
-    xmpp: XmppSettings = Field(default={})
-    dashboard: DashboardSettings = Field(default={})
-    crawl: CrawlSettings = Field(default={})
-    log: LogSettings = Field(default={})
-    limits: Limits = Field(default={})
+    store: StoreSettings = _UNWRITTEN
+    xmpp: XmppSettings = _UNWRITTEN
+    dashboard: DashboardSettings = _UNWRITTEN
+    crawl: CrawlSettings = _UNWRITTEN
+    log: LogSettings = _UNWRITTEN
+    limits: Limits = _UNWRITTEN
     relation: tuple[RelationSettings, ...] = ()
     source: tuple[Source, ...] = ()
 

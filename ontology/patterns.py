@@ -34,9 +34,9 @@ def compile_pattern(source: str) -> regex.Pattern[str]:
         return regex.compile("".join(piece for _, piece in pieces))
     except regex.error as error:
         offsets = [offset for offset, piece in pieces for _ in piece]
-        at = error.pos if error.pos is not None else 0
+        at, cause = getattr(error, "pos", None) or 0, getattr(error, "msg", error)
         offset = offsets[at] if at < len(offsets) else len(source)
-        raise PatternError(f"the regexp is malformed: {error.msg}", offset) from None
+        raise PatternError(f"the regexp is malformed: {cause}", offset) from None
     except RecursionError:
         raise PatternError("the regexp is nested too deeply", 0) from None
 

@@ -1,0 +1,50 @@
+"""What two addresses say about each other: the same page, or the same list one page on."""
+
+import re
+from urllib.parse import parse_qsl, unquote, urlsplit
+
+_NUMBER = re.compile(r"\d{1,9}")
+_PAGE_WORD = r"p|pg|pn|pag\w*|\w*page\w*|seite|strona|strana|stranica|sayfa|sida|side|sivu|oldal"
+_OFFSET_WORD = r"start\w*|offset|from|skip|first"
+_COUNTER = re.compile(
+    rf"(?<![a-z])(?:(?P<page>{_PAGE_WORD})|{_OFFSET_WORD})[-=/_:]?(?P<number>\d{{1,6}})(?![\w%])",
+    re.IGNORECASE,
+)
+
+
+def same_page(one: str, other: str) -> bool:
+    """Whether they differ only by fragment, or by the order and spelling of parameters."""
+    return _parts(one) == _parts(other)
+
+
+def same_site(one: str, other: str) -> bool:
+    """Whether one host is the other or lies under it, `www` aside. An absent host is any."""
+    hosts = [f".{urlsplit(url).hostname or ''}".removeprefix(".www") for url in (one, other)]
+    short, long = sorted(hosts, key=len)
+    return short == "." or long.endswith(short) or short.split(".")[2:] == long.split(".")[2:] != []
+
+
+def page_number(url: str) -> int | None:
+    """Return the number that follows a word for "page" in the address."""
+    counters = [found for found in _COUNTER.finditer(_tail(url)) if found["page"]]
+    return int(counters[-1]["number"]) if counters else None
+
+
+def has_counter(url: str) -> bool:
+    """Whether the address holds a page number or an offset."""
+    return _COUNTER.search(_tail(url)) is not None
+
+
+def shape(url: str) -> str:
+    """Return the address without its numbers, which all the links of one pager share."""
+    return _NUMBER.sub("0", _tail(url))
+
+
+def _tail(url: str) -> str:
+    parts = urlsplit(url)
+    return unquote(f"{parts.path}?{parts.query}")
+
+
+def _parts(url: str) -> tuple[object, ...]:
+    parts = urlsplit(url)
+    return parts.hostname, unquote(parts.path).rstrip("/"), sorted(parse_qsl(parts.query))

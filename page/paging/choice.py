@@ -1,0 +1,161 @@
+"""Weighing the signs that a link leads to the next page. Links to one address pool theirs."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from enum import Enum
+from itertools import islice
+
+from uwm.page.paging.addresses import has_counter, page_number, same_page, same_site
+from uwm.page.paging.pagers import Link, Pager, find_pagers
+from uwm.page.paging.words import Label, read_label
+from uwm.page.parsing import Element, Page
+from uwm.page.text import fold
+
+
+class Sign(Enum):
+    """A sign and its weight. Strong ones suffice alone; the others need a second."""
+
+    REL = ("rel=next", 3)
+    WORD = ("a word for next", 3)
+    NAME = ("next in a class, id or icon", 2)
+    ARROW = ("an arrow", 2)
+    SUCCESSOR = ("the number after a pager's current one", 2)
+    HINT = ("a double arrow, or a word for more", 1)
+    STEP = ("the address is of the following page", 2)
+    COUNTER = ("the address holds a page number or an offset", 1)
+    PAGER = ("it stands in a pager", 1)
+    ELSEWHERE = ("it leads back, or to the last page", -2)
+
+    @property
+    def weight(self) -> int:
+        return self.value[1]
+
+
+_ENOUGH = 3
+_LABEL_SIGNS = {
+    Label.NEXT: Sign.WORD,
+    Label.ARROW: Sign.ARROW,
+    Label.DOUBLE_ARROW: Sign.HINT,
+    Label.MORE: Sign.HINT,
+    Label.ELSEWHERE: Sign.ELSEWHERE,
+}
+_LABELS = ("aria-label", "title", "alt")
+_NEXT_NAME = re.compile(
+    r"next(?![-_]?(?:js|image|link|gen|ui))|forward|(?:arrow|chevron|angle|caret)[-_]?right", re.I
+)
+_PAGER_NAME = re.compile(r"pagin|pager|paging|page[-_]?(?:nav|num|link|list)|pages\b", re.I)
+_SLIDER_NAME = re.compile(r"carousel|slid(?:er|es)|swiper|slick|gallery|calendar|datepick", re.I)
+_DISABLED = re.compile(r"(?<![:\w])(?:\w+[-_]+)*(?:disabled|inactive)(?![-:\w])")
+_DIGIT_OR_NEXT = re.compile(r"\d|next|right", re.I)  # Icon fonts spell out chevron_right.
+_SIGN_LENGTH = 2
+_NEAR = 4
+_SHORT = 30
+_ICON_ELEMENTS = 6
+
+
+def next_page(page: Page) -> str | None:
+    """Return the address of the list's next page, or None if this is its last or only one."""
+    links = list(_links(page))
+    pagers = find_pagers(links, page.url)
+    current = _current_number(page, pagers)
+    signs: dict[str, set[Sign]] = defaultdict(set)
+    for link in links:
+        own = set(_own_signs(link))
+        if any(pager.next is link for pager in pagers):
+            own.add(Sign.SUCCESSOR)
+        # A pager may label its links in a way of its own ("21-30"), and then the address tells.
+        stepping = len(link.text) < _SHORT and page_number(link.url) == current + 1
+        if (own or stepping) and _can_follow(link, page):
+            signs[link.url] |= own | set(_context(link, pagers, current))
+    scores = {url: _score(found) for url, found in signs.items()}
+    # Where two lists are paged, the main one is seldom the upper.
+    best = max(reversed(scores), key=scores.__getitem__, default=None)
+    return best if best is not None and scores[best] >= _ENOUGH else None
+
+
+def _score(signs: set[Sign]) -> int:
+    return sum(sign.weight for sign in signs)
+
+
+def _links(page: Page) -> Iterator[Link]:
+    for element in page.root.iter("a", "area", "link"):
+        if element.tag == "link" and "next" not in element.get("rel", "").lower():
+            continue
+        text = fold(" ".join(element.itertext())) if len(element) else fold(element.text or "")
+        if _may_page(element, text) and (url := page.link(element.get("href"))):
+            yield Link(element, url, text)
+
+
+def _may_page(element: Element, text: str) -> bool:
+    """Rule out most links cheaply: those with words that are about something else."""
+    return (
+        len(text) <= _SIGN_LENGTH
+        or (len(text) < _SHORT and _DIGIT_OR_NEXT.search(text) is not None)
+        or read_label(text) is not None
+        or _DIGIT_OR_NEXT.search(element.get("rel", "")) is not None
+        or (len(text) < _SHORT and _NEXT_NAME.search(element.get("class", "")) is not None)
+    )
+
+
+def _current_number(page: Page, pagers: list[Pager]) -> int:
+    stated = page_number(page.url) if page.url else None
+    return stated if stated is not None else pagers[0].current if pagers else 1
+
+
+def _own_signs(link: Link) -> Iterator[Sign]:
+    element = link.element
+    rel = element.get("rel", "").lower().split()
+    if "next" in rel:
+        yield Sign.REL
+    parts = list(islice(element.iter(), _ICON_ELEMENTS))
+    labels = [link.text, *(text for part in parts for name in _LABELS if (text := part.get(name)))]
+    yield from (_LABEL_SIGNS[label] for text in labels if (label := read_label(text)))
+    parent = element.getparent()
+    if parent is not None and len(parent) == 1:
+        parts.append(parent)
+    if len(link.text) < _SHORT and any(_NEXT_NAME.search(_names(part)) for part in parts):
+        yield Sign.NAME
+
+
+def _can_follow(link: Link, page: Page) -> bool:
+    if link.element.get("href", "").lstrip().startswith("#"):
+        return False
+    if page.url and (same_page(link.url, page.url) or not same_site(link.url, page.url)):
+        return False
+    near = [link.element, *islice(link.element.iterancestors(), 2)]
+    if any(_is_disabled(element) for element in near[:2]):
+        return False
+    return has_counter(link.url) or not any(_SLIDER_NAME.search(_names(each)) for each in near)
+
+
+def _context(link: Link, pagers: list[Pager], current: int) -> Iterator[Sign]:
+    number = page_number(link.url)
+    if number == current + 1:
+        yield Sign.STEP
+    elif has_counter(link.url):
+        yield Sign.COUNTER
+    near = [link.element, *islice(link.element.iterancestors(), _NEAR)]
+    if any(_PAGER_NAME.search(_names(element)) for element in near) or any(
+        pager.element in near and len(pager.links) > 1 for pager in pagers
+    ):
+        yield Sign.PAGER
+
+
+def _is_disabled(element: Element) -> bool:
+    return (
+        element.get("aria-disabled") == "true"
+        or element.get("disabled", "false") != "false"
+        or _DISABLED.search(element.get("class", "")) is not None
+    )
+
+
+def _names(element: Element) -> str:
+    """Return what the site's developers call the element, and the file name of its icon."""
+    return " ".join(
+        value.rpartition("/")[2][:80] if name == "src" else value
+        for name, value in element.items()
+        if name in ("class", "id", "src", "aria-label")
+        or (name.startswith("data-")
+        and len(value) < 40)
+    )

@@ -1,0 +1,102 @@
+"""Numbered pagers: rows of page numbers, one of which is the current page."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import islice
+
+from uwm.page.paging.addresses import has_counter, page_number, same_page, shape
+from uwm.page.parsing import Element
+
+_PAGE_LABEL = re.compile(r"\W*(?:(?:[^\W\d]+\W+){0,3}|第)(\d{1,5})[页頁]?\W*")
+_NUMBER = re.compile(r"(?<![\d.,])\d{1,5}(?![\d]|[.,]\d)")
+_CURRENT = re.compile(r"(?<!in)active|curr?(?![a-z])|current(?!cy)|selected|(?<![a-z])on\b", re.I)
+_REACH = 4  # How many wrappers may lie between a pager and its links.
+_MOST_ELEMENTS = 2000
+
+
+@dataclass(frozen=True)
+class Link:
+    """A link that may lead to the next page."""
+
+    element: Element
+    url: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Pager:
+    """An element whose links are page numbers."""
+
+    element: Element
+    links: Mapping[int, Link]
+    current: int
+
+    @property
+    def next(self) -> Link | None:
+        return self.links.get(self.current + 1)
+
+
+def find_pagers(links: list[Link], url: str | None) -> list[Pager]:
+    """Return the pagers among a page's links. `url` is the page's own address."""
+    numbered: dict[Element, dict[int, Link]] = defaultdict(dict)
+    for link in links:
+        if len(link.text) < 30 and (label := _PAGE_LABEL.fullmatch(link.text)):
+            for ancestor in islice(link.element.iterancestors(), _REACH):
+                numbered[ancestor].setdefault(int(label[1]), link)
+    pagers: list[Pager] = []
+    taken: set[Element] = set()
+    for element in sorted(numbered, key=lambda each: -sum(1 for _ in each.iterancestors())):
+        group = numbered[element]
+        if taken.isdisjoint(link.element for link in group.values()) and _is_one_list(group):
+            current = _current_page(element, group, url)
+            if current is not None:
+                pagers.append(Pager(element, group, current))
+                taken.update(link.element for link in group.values())
+    return pagers
+
+
+def _is_one_list(links: Mapping[int, Link]) -> bool:
+    """Whether the addresses count pages, and differ in numbers alone (the first may have none)."""
+    counts = any(has_counter(link.url) for link in links.values())
+    counts = counts or (min(links) <= 2 and len(links) == 1) or any(n + 1 in links for n in links)
+    return counts and len({shape(link.url) for number, link in links.items() if number > 1}) <= 1
+
+
+def _current_page(element: Element, links: Mapping[int, Link], url: str | None) -> int | None:
+    """The current page is the one that is marked, else the one with no link of its own."""
+    for number, link in links.items():
+        if len(links) > 1 and _is_marked(link.element):
+            return number
+    for number in _unlinked_numbers(element, links):
+        if number + 1 in links or number - 1 in links:
+            return number
+    for number, link in links.items():
+        if len(links) > 1 and url and same_page(link.url, url):
+            return number
+    if all(page_number(link.url) == number for number, link in links.items() if number > 1):
+        current = (page_number(url) if url else None) or 1
+        return current if current + 1 in links and len(links) > 1 else None
+    return None
+
+
+def _is_marked(link: Element) -> bool:
+    parent = link.getparent()
+    holders = [link, *link, parent] if parent is not None and len(parent) == 1 else [link, *link]
+    return any(
+        holder.get("aria-current", "false") not in ("false", "")
+        or _CURRENT.search(holder.get("class", ""))
+        for holder in holders
+    )
+
+
+def _unlinked_numbers(element: Element, links: Mapping[int, Link]) -> list[int]:
+    """Return the numbers that the element shows outside those links, marked ones first."""
+    found: list[tuple[bool, int]] = []
+    for node in islice(element.iter(), _MOST_ELEMENTS):
+        for text in (node.text, node.tail if node is not element else None, node.get("value")):
+            if text and len(text.strip()) < 30 and node.tag != "option":
+                found += [(not _is_marked(node), int(each)) for each in _NUMBER.findall(text)[:1]]
+    found.sort(key=lambda pair: pair[0])
+    return [number for _, number in found if number not in links and number > 0]
