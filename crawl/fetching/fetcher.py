@@ -1,0 +1,153 @@
+"""One source's way to the web. Whatever is fetched through it has passed every guard."""
+
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from scrapy import Request
+from scrapy.http import Response
+from scrapy.settings.default_settings import RETRY_EXCEPTIONS
+from w3lib.encoding import http_content_type_encoding
+
+from uwm.config import Settings, Source
+from uwm.crawl.fetching.engine import Engine, on_reactor, open_engine
+from uwm.crawl.fetching.failures import FetchError, Trouble
+from uwm.crawl.fetching.guards import AddressGuard, Credentials, SiteGuard
+from uwm.crawl.fetching.manners import Pace, PatientRetry
+from uwm.crawl.fetching.responses import check_available, check_status, explained, header
+from uwm.crawl.fetching.robots import Robots
+from uwm.crawl.fetching.site import Site
+from uwm.crawl.fetching.visit import Purpose, Visit
+
+_HTTP = "scrapy.core.downloader.handlers.http11.HTTP11DownloadHandler"
+_SCRAPY = "scrapy.downloadermiddlewares"
+# Requests pass through these from first to last, and responses from last to first.
+_MIDDLEWARES = (
+    SiteGuard,
+    Robots,
+    f"{_SCRAPY}.defaultheaders.DefaultHeadersMiddleware",
+    PatientRetry,
+    f"{_SCRAPY}.redirect.MetaRefreshMiddleware",
+    f"{_SCRAPY}.httpcompression.HttpCompressionMiddleware",
+    f"{_SCRAPY}.redirect.RedirectMiddleware",
+    Credentials,
+    f"{_SCRAPY}.httpproxy.HttpProxyMiddleware",
+    Pace,
+    AddressGuard,
+)
+
+
+class Validators(NamedTuple):
+    """What lets a server answer that a page has not changed."""
+
+    etag: str | None = None
+    modified: str | None = None
+
+
+@dataclass(frozen=True)
+class Fetched:
+    """A response, unpacked. `url` is where the redirects ended; header names are in lower case."""
+
+    url: str
+    status: int
+    headers: Mapping[str, str]
+    body: bytes
+    encoding: str | None  # the source's setting, else the server's word
+
+    @property
+    def validators(self) -> Validators:
+        return Validators(self.headers.get("etag"), self.headers.get("last-modified"))
+
+    @property
+    def unchanged(self) -> bool:
+        """Whether the server said that the validators still hold. There is no body then."""
+        return self.status == 304
+
+
+class Fetcher:
+    """Fetches for one crawl of one source. Calls may overlap, and may come from any event loop."""
+
+    def __init__(self, visit: Visit, engine: Engine) -> None:
+        self.site = visit.site
+        self._visit = visit
+        self._engine = engine
+
+    async def fetch(
+        self, url: str, max_bytes: int | None = None, validators: Validators | None = None
+    ) -> Fetched:
+        """Fetch a page of the site, or raise FetchError. The size limit defaults to a page's."""
+        request = self._request(url, Purpose.PAGE, max_bytes)
+        for name, value in zip(
+            ("If-None-Match", "If-Modified-Since"), validators or Validators(), strict=True
+        ):
+            if value:
+                request.headers[name] = value.encode("latin-1")
+        response = await self._download(request)
+        check_status(response)
+        return self._fetched(response)
+
+    async def fetch_resource(
+        self, url: str, method: str, headers: Mapping[str, str], body: bytes | None
+    ) -> Fetched:
+        """Fetch what a page asks the browser for, from any site. A 4xx is for its scripts."""
+        request = self._request(url, Purpose.RESOURCE)
+        response = await self._download(
+            request.replace(method=method, headers=dict(headers), body=body)
+        )
+        check_available(response)
+        return self._fetched(response)
+
+    async def sitemaps(self, url: str | None = None) -> list[str]:
+        """The sitemaps that robots.txt names, on the host of `url` or else of the source."""
+        request = self._request(url or self._visit.source.url, Purpose.PAGE)
+        SiteGuard().process_request(request)
+        robots = self._engine.crawler.get_downloader_middleware(Robots)
+        assert robots is not None
+        return list((await on_reactor(robots.rules(request))).sitemaps)
+
+    def _request(self, url: str, purpose: Purpose, max_bytes: int | None = None) -> Request:
+        try:
+            Site.of(url)
+            return self._visit.request(url, purpose, max_bytes)
+        except ValueError:
+            raise FetchError(Trouble.NOT_WEB, f"{url} is not an http or https address.") from None
+
+    async def _download(self, request: Request) -> Response:
+        with explained(request):
+            return await self._engine.download(request)
+
+    def _fetched(self, response: Response) -> Fetched:
+        names = (name.decode("latin-1") for name in response.headers)
+        headers = {name.lower(): header(response, name) or "" for name in names}
+        declared = http_content_type_encoding(headers.get("content-type"))
+        encoding = self._visit.source.encoding or declared
+        return Fetched(response.url, response.status, headers, response.body, encoding)
+
+
+@asynccontextmanager
+async def open_fetcher(source: Source, settings: Settings) -> AsyncIterator[Fetcher]:
+    """Start fetching for `source`. Cookies and robots.txt last until the block ends."""
+    visit = Visit(source, settings, Site.of(source.url))
+    async with open_engine(_scrapy_settings(source)) as engine:
+        yield Fetcher(visit, engine)
+
+
+def _scrapy_settings(source: Source) -> dict[str, Any]:
+    language = source.locale.replace("_", "-") if source.locale else None
+    return {
+        "DOWNLOAD_HANDLERS": {"http": _HTTP, "https": _HTTP},
+        "DOWNLOADER_MIDDLEWARES": {part: place for place, part in enumerate(_MIDDLEWARES)},
+        # Scrapy's default asks for English, which would turn a German site's prices into pounds.
+        "DEFAULT_REQUEST_HEADERS": {
+            "Accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8",
+            "Accept-Language": language,
+        },
+        "DOWNLOAD_VERIFY_CERTIFICATES": True,
+        "DOWNLOAD_WARNSIZE": 0,
+        "METAREFRESH_MAXDELAY": 5,  # a later one is a page that reloads itself, not a redirect
+        "REDIRECT_MAX_TIMES": 10,
+        "RETRY_TIMES": source.retries,
+        # A response that used up its whole time would most likely do so again.
+        "RETRY_EXCEPTIONS": [kind for kind in RETRY_EXCEPTIONS if "Timeout" not in str(kind)],
+    }

@@ -1,0 +1,69 @@
+"""robots.txt, read by Scrapy's parser.
+
+Scrapy's own middleware lets everything through when the file cannot be fetched. RFC 9309 says
+that a server error forbids everything, and a crawl that is stopped by it should say so.
+"""
+
+import asyncio
+from collections import defaultdict
+from typing import Self
+
+from protego import Protego
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.utils.httpobj import urlparse_cached
+
+from uwm.crawl.fetching.failures import FetchError, Trouble
+from uwm.crawl.fetching.responses import check_available, explained
+from uwm.crawl.fetching.site import shown
+from uwm.crawl.fetching.visit import ROBOT, Purpose, errand
+
+_PARSED_BYTES = 512_000  # RFC 9309, section 2.5
+
+
+def origin(request: Request) -> str:
+    """The part of an address that one robots.txt governs."""
+    parts = urlparse_cached(request)
+    return f"{parts.scheme}://{parts.netloc}"
+
+
+class Robots:
+    """Refuses what the site's robots.txt forbids."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+        self._fetching: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    async def process_request(self, request: Request) -> None:
+        visit, purpose = errand(request)
+        if purpose is Purpose.ROBOTS or not visit.site.holds(request.url):
+            return
+        rules = await self.rules(request)
+        if not rules.can_fetch(request.url, ROBOT):
+            raise FetchError(
+                Trouble.ROBOTS,
+                f"robots.txt forbids {shown(request.url)}. UWM does not go there.",
+            )
+
+    async def rules(self, request: Request) -> Protego:
+        """The rules that govern `request`, fetched once a crawl."""
+        visit, _ = errand(request)
+        host = origin(request)
+        async with self._fetching[host]:
+            if host not in visit.robots:
+                visit.robots[host] = Protego.parse(await self._text(request))
+        return visit.robots[host]
+
+    async def _text(self, governed: Request) -> str:
+        visit, _ = errand(governed)
+        request = visit.request(f"{origin(governed)}/robots.txt", Purpose.ROBOTS)
+        with explained(request):
+            response = await self._crawler.engine.download_async(request)
+        check_available(response)
+        if response.status != 200:
+            return ""
+        return response.body[:_PARSED_BYTES].decode("utf-8-sig", errors="replace")
