@@ -42,5 +42,7 @@ def load_rules(*sources: str | PathLike[str]) -> Rules:
     for source in sources:
         path = find_rule_set(source)
         found = parse_rules(read_text(path, _MAX_BYTES), origin=str(path))
+        if not found:
+            raise InputError(f"{path} holds no rules. Write one a line, such as: boolean garden")
         rules |= {rule.name: rule for rule in found}
     return tuple(rules.values()) or DEFAULT_RULES

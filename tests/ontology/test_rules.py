@@ -1,0 +1,99 @@
+import pytest
+
+from tests.support import needs, paper
+from uwm.errors import InputError, LimitError, PlacedError
+from uwm.ontology import load_rules, parse_rules
+
+
+def captured(rule, text):
+    return [found.text for found in parse_rules(rule)[0].find(text)]
+
+
+@pytest.mark.parametrize(
+    ("rule", "text", "expected"),
+    [
+        ("number price = £{[0-9,]+}", "£1,250 or £9", ["1,250", "9"]),
+        ("string tel = [0-9]+ -\n    [0-9]+", "12 -34", ["12 -34"]),
+        ('boolean garden = "garden"|"yard"', "Yard, GARDEN", ["Yard", "GARDEN"]),
+        ('string a = "a.b"', "axb A.B", ["A.B"]),
+        ("boolean parking", "Parking", ["Parking"]),
+        (r"string a = x{\d{1,2}}\p{L}{3}", "x12äbc", ["12"]),
+        (r'string a = \{[{"]\}\"', '{"}"', ['{"}"']),
+        (r"number a = £{\d+}|{\d+} €", "£1 and 2 €", ["1", "2"]),
+        (r"string a = #{\d}", "#1", ["1"]),
+        ("string a = x*", "y", []),
+    ],
+)
+def test_what_a_rule_captures(rule, text, expected):
+    assert captured(rule, text) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "line", "column", "cause"),
+    [
+        ("# prices\nnumbr price", 2, 1, "Did you mean number?"),
+        ("number = x", 1, 8, "name"),
+        ("number the price = x", 1, 12, "expected ="),
+        ("number price =", 1, 15, "expected a regexp"),
+        ("number price = £{[0-9]+", 1, 17, "never closed"),
+        ("number price = a\n   b}", 2, 5, "closes nothing"),
+        ('boolean a = "x', 1, 13, "never closed"),
+        ("boolean a = “x”", 1, 13, "curly"),
+        ('string a = "long literal"**', 1, 27, "malformed"),
+        ("link link = x", 1, 13, "takes no regexp"),
+        ("string source = x", 1, 8, "its own source"),
+    ],
+)
+def test_mistakes_are_placed(text, line, column, cause):
+    with pytest.raises(PlacedError, match=cause.replace("?", r"\?")) as caught:
+        parse_rules(text)
+    assert (caught.value.line, caught.value.column) == (line, column)
+
+
+def test_an_override_keeps_its_position(tmp_path):
+    (tmp_path / "site.rules").write_text(r"number beds = {\d} kip" + "\nboolean lift")
+    rules = load_rules("real-estate", tmp_path / "site.rules")
+    names = [rule.name for rule in rules]
+    assert names[:5] == ["price", "beds", "pcode", "garden", "parking"]
+    assert names[-1] == "lift"
+    assert rules[1].find("3 kip")[0].text == "3"
+
+
+def test_no_rules_means_title_link_image_and_text():
+    assert [rule.name for rule in load_rules()] == ["title", "link", "image", "text"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_file_from_notepad(tmp_path, encoding):
+    path = tmp_path / "a.rules"
+    path.write_text(paper.RULES, encoding=encoding, newline="\r\n")
+    assert load_rules(path) == parse_rules(paper.RULES)
+
+
+def test_a_file_in_an_unnamed_encoding_is_refused_with_its_line(tmp_path):
+    (tmp_path / "a.rules").write_text("boolean lift\nnumber price = £{\\d+}", encoding="cp1252")
+    with pytest.raises(InputError, match=r"line 2.*UTF-8"):
+        load_rules(tmp_path / "a.rules")
+
+
+def test_a_file_with_no_rules_is_refused(tmp_path):
+    (tmp_path / "a.rules").write_text("# nothing yet\n")
+    with pytest.raises(InputError, match="holds no rules"):
+        load_rules(tmp_path / "a.rules")
+
+
+def test_an_unknown_rule_set_gets_a_suggestion():
+    with pytest.raises(InputError, match="Did you mean real-estate"):
+        load_rules("realestate")
+
+
+def test_endless_backtracking_is_stopped():
+    (rule,) = parse_rules("string slow = (a|aa)+$")
+    with pytest.raises(LimitError, match=r"slow.*limits\.rule_time"):
+        rule.find("a" * 80 + "!", timeout=0.05)
+
+
+def test_the_benchmark_rules_load():
+    files = list(needs.shared("listings/rules").glob("*.rules"))
+    assert files
+    assert all(len(load_rules(path)) > 3 for path in files)
