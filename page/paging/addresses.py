@@ -7,7 +7,7 @@ _NUMBER = re.compile(r"\d{1,9}")
 _PAGE_WORD = r"p|pg|pn|pag\w*|\w*page\w*|seite|strona|strana|stranica|sayfa|sida|side|sivu|oldal"
 _OFFSET_WORD = r"start\w*|offset|from|skip|first"
 _COUNTER = re.compile(
-    rf"(?<![a-z])(?:(?P<page>{_PAGE_WORD})|{_OFFSET_WORD})[-=/_:]?(?P<number>\d{{1,6}})(?![\w%])",
+    rf"(?<![a-z])(?:(?P<page>{_PAGE_WORD})|{_OFFSET_WORD})[-=/_:]?(?P<number>\d{{1,5}})(?![\w%])",
     re.IGNORECASE,
 )
 
@@ -21,7 +21,13 @@ def same_site(one: str, other: str) -> bool:
     """Whether one host is the other or lies under it, `www` aside. An absent host is any."""
     hosts = [f".{urlsplit(url).hostname or ''}".removeprefix(".www") for url in (one, other)]
     short, long = sorted(hosts, key=len)
-    return short == "." or long.endswith(short) or short.split(".")[2:] == long.split(".")[2:] != []
+    return short == "." or long.endswith(short)
+
+
+def stays_in_folder(url: str, link: str) -> bool:
+    """Whether `link` lies in the folder of `url`, or deeper, as most later pages do."""
+    folder = _NUMBER.split(urlsplit(url).path)[0].rpartition("/")[0]
+    return urlsplit(link).path.startswith(folder)
 
 
 def page_number(url: str) -> int | None:

@@ -6,7 +6,13 @@ from collections.abc import Iterator
 from enum import Enum
 from itertools import islice
 
-from uwm.page.paging.addresses import has_counter, page_number, same_page, same_site
+from uwm.page.paging.addresses import (
+    has_counter,
+    page_number,
+    same_page,
+    same_site,
+    stays_in_folder,
+)
 from uwm.page.paging.pagers import Link, Pager, find_pagers
 from uwm.page.paging.words import Label, read_label
 from uwm.page.parsing import Element, Page
@@ -25,6 +31,7 @@ class Sign(Enum):
     STEP = ("the address is of the following page", 2)
     COUNTER = ("the address holds a page number or an offset", 1)
     PAGER = ("it stands in a pager", 1)
+    STRAY = ("nothing ties its address or its place to this list", -2)
     ELSEWHERE = ("it leads back, or to the last page", -2)
 
     @property
@@ -67,7 +74,7 @@ def next_page(page: Page) -> str | None:
         # A pager may label its links in a way of its own ("21-30"), and then the address tells.
         stepping = len(link.text) < _SHORT and page_number(link.url) == current + 1
         if (own or stepping) and _can_follow(link, page):
-            signs[link.url] |= own | set(_context(link, pagers, current))
+            signs[link.url] |= own | set(_context(link, page, pagers, current))
     scores = {url: _score(found) for url, found in signs.items()}
     # Where two lists are paged, the main one is seldom the upper.
     best = max(reversed(scores), key=scores.__getitem__, default=None)
@@ -129,7 +136,7 @@ def _can_follow(link: Link, page: Page) -> bool:
     return has_counter(link.url) or not any(_SLIDER_NAME.search(_names(each)) for each in near)
 
 
-def _context(link: Link, pagers: list[Pager], current: int) -> Iterator[Sign]:
+def _context(link: Link, page: Page, pagers: list[Pager], current: int) -> Iterator[Sign]:
     number = page_number(link.url)
     if number == current + 1:
         yield Sign.STEP
@@ -140,6 +147,8 @@ def _context(link: Link, pagers: list[Pager], current: int) -> Iterator[Sign]:
         pager.element in near and len(pager.links) > 1 for pager in pagers
     ):
         yield Sign.PAGER
+    elif page.url and not has_counter(link.url) and not stays_in_folder(page.url, link.url):
+        yield Sign.STRAY
 
 
 def _is_disabled(element: Element) -> bool:
@@ -156,6 +165,5 @@ def _names(element: Element) -> str:
         value.rpartition("/")[2][:80] if name == "src" else value
         for name, value in element.items()
         if name in ("class", "id", "src", "aria-label")
-        or (name.startswith("data-")
-        and len(value) < 40)
+        or (name.startswith("data-") and len(value) < 40)
     )

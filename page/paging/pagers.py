@@ -49,7 +49,7 @@ def find_pagers(links: list[Link], url: str | None) -> list[Pager]:
     taken: set[Element] = set()
     for element in sorted(numbered, key=lambda each: -sum(1 for _ in each.iterancestors())):
         group = numbered[element]
-        if taken.isdisjoint(link.element for link in group.values()) and _is_one_list(group):
+        if taken.isdisjoint(link.element for link in group.values()) and _is_one_list(group, url):
             current = _current_page(element, group, url)
             if current is not None:
                 pagers.append(Pager(element, group, current))
@@ -57,11 +57,16 @@ def find_pagers(links: list[Link], url: str | None) -> list[Pager]:
     return pagers
 
 
-def _is_one_list(links: Mapping[int, Link]) -> bool:
+def _is_one_list(links: Mapping[int, Link], url: str | None) -> bool:
     """Whether the addresses count pages, and differ in numbers alone (the first may have none)."""
-    counts = any(has_counter(link.url) for link in links.values())
-    counts = counts or (min(links) <= 2 and len(links) == 1) or any(n + 1 in links for n in links)
-    return counts and len({shape(link.url) for number, link in links.items() if number > 1}) <= 1
+    shapes = {shape(link.url) for number, link in links.items() if number > 1}
+    # Bus lines and flats are numbered too, but do not start at 1 or look like this page.
+    counts_pages = (
+        min(links) <= 2
+        or any(has_counter(link.url) for link in links.values())
+        or (url is not None and shape(url) in shapes)
+    )
+    return counts_pages and len(shapes) <= 1
 
 
 def _current_page(element: Element, links: Mapping[int, Link], url: str | None) -> int | None:

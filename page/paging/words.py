@@ -17,13 +17,14 @@ class Label(Enum):
 
 
 _NEXT = (
-    r"next|older|forward|weiter|vor|vorwärts|nächste\w*|ältere\w*|suivante?s?|suiv|suite|siguientes?"
-    r"|sig|següent|seguinte|seguente|pr[óo]xim[oa]s?|avançar|successiv[oaie]|succ|prossim[oa]|avanti"
-    r"|volgende|verder|nästa|næste|neste|næsta|seuraava\w*|järgmi\w+|nākam\w+|kitas|toliau|pirmyn"
-    r"|następn\w+|dalej|další|ďalš\w+|ďalej|následující|nasledujúc\w+|naslednj\w+|naprej|dalje"
-    r"|slj?edeć\w+|következő|tovább|urm[ăa]to\w+|înainte|sonraki|ileri|επόμεν\w+|след|следующ\w+"
-    r"|далее|дальше|впер[её]д|наступн\w+|далі|следващ\w*|напред|следећ\w+|ال(?:صفحة ال)?تالية?|بعدی?"
-    r"|הבא|अगला|अगले|आगे|পরবর্তী|berikut\w*|selanjutnya|seterusnya|tiếp|sau|susunod"
+    r"next|older|forward|weiter|vor|vorwärts|nächste\w*|ältere\w*|suivante?s?|suiv|suite"
+    r"|siguientes?|sig|següent|seguinte|seguente|pr[óo]xim[oa]s?|avançar|successiv[oaie]|succ"
+    r"|prossim[oa]|avanti|volgende|verder|nästa|næste|neste|næsta|seuraava\w*|järgmi\w+|nākam\w+"
+    r"|kitas|toliau|pirmyn|następn\w+|dalej|další|ďalš\w+|ďalej|následující|nasledujúc\w+"
+    r"|naslednj\w+|naprej|dalje|slj?edeć\w+|következő|tovább|urm[ăa]to\w+|înainte|sonraki|ileri"
+    r"|επόμεν\w+|след|следующ\w+|далее|дальше|впер[её]д|наступн\w+|далі|следващ\w*|напред"
+    r"|следећ\w+|ال(?:صفحة ال)?تالية?|بعدی?|הבא|अगला|अगले|आगे|পরবর্তী|berikut\w*|selanjutnya"
+    r"|seterusnya|tiếp|sau|susunod"
 )
 _NEXT_UNSPACED = r"[下后後]一?[页頁]|次のページ|次ページ|次へ|次の\d+件?|^次$|다음|ถัดไป|ต่อไป"
 _MORE = (
