@@ -1,0 +1,32 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PACKAGES := agents cli config crawl errors kif news ontology page store wrapper
+
+.PHONY: install demo test lint constraints
+
+install: .venv/installed
+
+.venv/installed: pyproject.toml constraints.txt
+	$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "UWM needs Python 3.11 or later: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --disable-pip-version-check -c constraints.txt -e '.[browser,dev,notify,postgres]'
+	touch $@
+
+demo: install
+	@$(BIN)/uwm demo
+
+# Most tests wait on servers rather than compute, so there are more of them at once than cores.
+test: install
+	$(BIN)/pytest -n 3 --dist loadfile $(TESTS)
+
+# mypy cannot follow the mapping of the folders into `uwm`, so it reads them through a link.
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	mkdir -p .venv/types && ln -sfn ../.. .venv/types/uwm
+	MYPYPATH=.venv/types $(BIN)/mypy $(PACKAGES:%=-p uwm.%)
+	$(BIN)/lint-imports
+
+# Pin what .venv holds now.
+constraints:
+	$(BIN)/pip freeze --exclude-editable > constraints.txt
