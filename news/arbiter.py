@@ -1,0 +1,41 @@
+"""Choosing one value for each field among the extractors' claims."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+from uwm.news.claims import FAIR, Claim, Field
+from uwm.news.fields import TREATMENTS
+from uwm.news.reading import Reading
+
+
+def decide(claims: Iterable[Claim], page: Reading) -> dict[Field, Any]:
+    """Return the best supported value of each field. A field with too little support is left out.
+
+    A value's support is the weight of all the claims that agree with it.
+    """
+    rivals: dict[Field, list[Claim]] = {}
+    for claim in claims:
+        if claim.value not in (None, "", []):
+            value = TREATMENTS[claim.field].read(claim.value, page)
+            if value is not None:
+                rivals.setdefault(claim.field, []).append(_weigh(replace(claim, value=value), page))
+    answers = {}
+    for field, among in rivals.items():
+        best = max(among, key=lambda claim: (_support(claim, among), claim.weight))
+        if _support(best, among) >= FAIR:
+            answers[field] = best.value
+    return answers
+
+
+def _weigh(claim: Claim, page: Reading) -> Claim:
+    if claim.field != "authors":
+        return claim
+    # Templates fill in the site's own name, so it stands only where nobody else is named.
+    people = [name for name in claim.value if not page.site.is_called(name)]
+    return replace(claim, value=people) if people else replace(claim, weight=claim.weight / 3)
+
+
+def _support(claim: Claim, among: list[Claim]) -> float:
+    agreement = TREATMENTS[claim.field].agreement
+    return sum(other.weight * agreement(claim.value, other.value) for other in among)

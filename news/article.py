@@ -1,0 +1,38 @@
+"""One page in, one article out."""
+
+from dataclasses import dataclass, field
+from datetime import date, datetime
+
+from uwm.news.arbiter import decide
+from uwm.news.extractors import all_claims
+from uwm.news.reading import Reading
+from uwm.page import Page, parse_page
+
+
+@dataclass(frozen=True)
+class Article:
+    """What a page gives. A value that it does not give is None; for `authors`, an empty list."""
+
+    is_article: bool = False
+    """False for section, tag and shop pages and the like. The other fields are filled anyway."""
+    title: str | None = None
+    lead: str | None = None
+    text: str | None = None
+    """A paragraph a line."""
+    published: datetime | date | None = None
+    """A date if the page gives no time; a datetime with no zone if it gives no zone."""
+    authors: list[str] = field(default_factory=list)
+    image: str | None = None
+    language: str | None = None
+    """The ISO 639 code that the page declares, such as `de`."""
+    link: str | None = None
+    """The address that the page gives as its own, or else the one that it came from."""
+
+
+def extract_article(html: str | bytes | Page, url: str | None = None) -> Article:
+    """Read the article in a page. `url` is the page's address; nothing is fetched.
+
+    Raises InputError for what is not a web page.
+    """
+    page = Reading(html if isinstance(html, Page) else parse_page(html, url))
+    return Article(**decide(all_claims(page), page))

@@ -1,0 +1,116 @@
+"""A page as the lines of text that a reader sees, in order."""
+
+import re
+from dataclasses import dataclass
+
+from lxml import etree
+
+from uwm.page import UNSEEN, Element, fold
+from uwm.page.text import INLINE
+
+_UNSEEN = UNSEEN | {"head", "textarea", "button", "iframe", "object", "video", "audio", "rt", "rp"}
+_INLINE = INLINE | {"img", "picture", "source", "meta", "label", "ruby", "acronym"}
+_FOR_SCREEN_READERS = re.compile("sr-only|visually-?hidden|screen-?reader", re.IGNORECASE)
+_STYLES = {"a": "linked", "b": "bold", "strong": "bold", "i": "italic", "em": "italic"}
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Block:
+    """Text between two line breaks. `linked`, `bold` and `italic` are shares of it, from 0 to 1."""
+
+    index: int
+    text: str
+    element: Element
+    """The innermost element around the text that is not inline."""
+    linked: float
+    bold: float
+    italic: float
+
+
+@dataclass(frozen=True)
+class Layout:
+    """A page's blocks, and the indexes of those that each element touches."""
+
+    blocks: list[Block]
+    spans: dict[Element, range]
+
+    def inside(self, element: Element) -> list[Block]:
+        span = self.spans.get(element, range(0))
+        return self.blocks[span.start : span.stop]
+
+    def text(self, element: Element) -> str:
+        return " ".join(block.text for block in self.inside(element))
+
+
+def lay_out(root: Element) -> Layout:
+    """Cut the visible text under `root` into blocks, in one pass."""
+    writer = _Writer(root)
+    walk = etree.iterwalk(root, events=("start", "end"))
+    skipped = None
+    for event, element in walk:
+        if event == "end":
+            if element is not skipped:
+                writer.leave(element)
+            writer.write(element.tail)
+        elif _is_unseen(element):
+            skipped = element
+            walk.skip_subtree()
+        else:
+            writer.enter(element)
+            writer.write(element.text)
+    return Layout(writer.blocks, writer.spans)
+
+
+def _is_unseen(element: Element) -> bool:
+    if element.tag == "span":
+        return _FOR_SCREEN_READERS.search(element.get("class", "")) is not None
+    return element.tag in _UNSEEN
+
+
+class _Writer:
+    def __init__(self, root: Element) -> None:
+        self.blocks: list[Block] = []
+        self.spans: dict[Element, range] = {}
+        self._holders = [root]
+        self._starts: list[int] = []
+        self._pieces: list[str] = []
+        self._depth = dict.fromkeys(_STYLES.values(), 0)
+        self._styled = self._depth.copy()
+        self._size = 0
+
+    def enter(self, element: Element) -> None:
+        tag = str(element.tag)
+        if tag not in _INLINE:
+            self._end_line()
+            self._holders.append(element)
+        elif tag in _STYLES:
+            self._depth[_STYLES[tag]] += 1
+        self._starts.append(len(self.blocks))
+
+    def leave(self, element: Element) -> None:
+        tag = str(element.tag)
+        if tag not in _INLINE:
+            self._end_line()
+            self._holders.pop()
+        elif tag in _STYLES:
+            self._depth[_STYLES[tag]] -= 1
+        self.spans[element] = range(self._starts.pop(), len(self.blocks) + bool(self._size))
+
+    def write(self, text: str | None) -> None:
+        if not text:
+            return
+        self._pieces.append(text)
+        if size := len(text.strip()):
+            self._size += size
+            for style, depth in self._depth.items():
+                if depth:
+                    self._styled[style] += size
+
+    def _end_line(self) -> None:
+        if self._size:
+            text = fold("".join(self._pieces).replace("\xad", ""))
+            shares = {style: size / self._size for style, size in self._styled.items()}
+            self.blocks.append(Block(len(self.blocks), text, self._holders[-1], **shares))
+            self._styled = dict.fromkeys(self._styled, 0)
+            self._size = 0
+        self._pieces.clear()

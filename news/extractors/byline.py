@@ -1,0 +1,70 @@
+"""The authors that a page names beside its headline, or at the end of its story."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+import regex
+
+from uwm.news.blocks import Block
+from uwm.news.claims import GOOD, Claim
+from uwm.news.names import BY, is_personal, read_names
+from uwm.news.reading import Reading
+from uwm.news.words import hints
+from uwm.page import Element, visible_text
+
+_HINTS = frozenset(
+    "author authors autor autoren autore auteur byline writer journalist reporter creator".split()
+)
+_NOT_THE_NAME = frozenset("bio description role job position date time image avatar".split())
+_PROFILE = re.compile(r"/(?:authors?|autor(?:en|es|e)?|auteurs?|by|profiles?|journalists?|staff)/.")
+_INTRODUCED = regex.compile(rf"(?:^|[\d|•·,–—-]\s*)(?i:{BY})\s*(?P<names>\P{{Ll}}.+)")
+_LONGEST = 160
+
+
+def claims(page: Reading) -> Iterator[Claim]:
+    blocks = [
+        block
+        for block in page.surroundings
+        if len(block.text) <= _LONGEST and "caption" not in page.places.of(block.element)
+    ]
+    yield Claim("authors", _first_names(_marked(block, page) for block in blocks), GOOD)
+    yield Claim("authors", _first_names(map(_introduced, blocks)), GOOD)
+
+
+def _first_names(bylines: Iterator[list[str]]) -> list[str]:
+    """Return the first run of names: several authors may have a block each."""
+    names: list[str] = []
+    gap = 0
+    for byline in bylines:
+        found = read_names(byline)
+        names += found
+        gap = 0 if found else gap + bool(names)
+        if gap > 1:
+            break
+    return names
+
+
+def _marked(block: Block, page: Reading) -> list[str]:
+    """Return the texts in a block that the markup calls an author's."""
+    inner = [
+        element
+        for element in islice(block.element.iter(), 60)
+        if block.index in page.layout.spans.get(element, ()) and _is_marked(element)
+    ]
+    if not inner:
+        inner = [box for box in islice(block.element.iterancestors(), 2) if _is_marked(box)]
+        inner = [block.element] if inner and len(page.layout.spans[inner[0]]) <= 4 else []
+    innermost = [e for e in inner if not any(e in other.iterancestors() for other in inner)]
+    return [visible_text(e) for element in innermost for e in element.findall(".//a") or [element]]
+
+
+def _is_marked(element: Element) -> bool:
+    names = hints(element)
+    named = not names.isdisjoint(_HINTS) and names.isdisjoint(_NOT_THE_NAME)
+    return named or _PROFILE.search(element.get("href", "")) is not None
+
+
+def _introduced(block: Block) -> list[str]:
+    match = _INTRODUCED.search(block.text)
+    return list(filter(is_personal, read_names([match["names"]]))) if match else []

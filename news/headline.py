@@ -1,0 +1,37 @@
+"""Where on the page the headline stands. Byline, date, lead and picture gather around it."""
+
+
+from uwm.news.blocks import Layout
+from uwm.news.site import Site
+from uwm.news.words import hints, words
+from uwm.page import Element
+
+_RANKS = {"h1": 0.5, "h2": 0.2, "h3": 0.1, "h4": 0.05}
+_LONGEST = 300
+_LEAST_FIT = 0.6
+
+
+def find_headline(layout: Layout, titles: list[str], site: Site) -> Element | None:
+    """Return the element that best repeats one of the `titles` that the page declares."""
+    declared = [bag for title in titles if (bag := set(words(title)))]
+    best, best_fit = None, _LEAST_FIT
+    for element in dict.fromkeys(_heading(block.element) for block in layout.blocks):
+        if len(layout.spans[element]) > 4 or len(text := layout.text(element)) > _LONGEST:
+            continue
+        rank = _RANKS.get(str(element.tag), 0.0)
+        if not rank and hints(element).isdisjoint(("title", "headline", "heading")):
+            rank = -0.3
+        if rank + 1.1 <= best_fit:
+            continue
+        bag = set(words(text))
+        likeness = max((len(bag & title) / max(len(bag), len(title)) for title in declared), default=0)
+        # Headlines written for search engines may share no word with the one shown.
+        fit = rank + likeness + 0.03 * min(len(bag), 5) * (element.tag == "h1")
+        if fit > best_fit and not site.is_called(text):
+            best, best_fit = element, fit
+    return best
+
+
+def _heading(element: Element) -> Element:
+    parent = element.getparent()
+    return parent if parent is not None and parent.tag in _RANKS else element

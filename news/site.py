@@ -1,0 +1,46 @@
+"""The names by which a site calls itself, which are neither headline nor author."""
+
+import re
+from urllib.parse import urlsplit
+
+from uwm.news.metadata import Metadata, types_of
+from uwm.news.words import squash
+
+_SEPARATOR = re.compile(r"\s+(?:[-–—·•»«›/~>]|::?|--)\s+|\s*[|｜]\s*")
+
+
+class Site:
+    def __init__(self, metadata: Metadata, url: str | None) -> None:
+        names = [metadata.tag(name) for name in ("og:site_name", "application-name")]
+        for node in metadata.nodes:
+            names += metadata.values(node, "publisher", "name")
+            if "website" in types_of(node):
+                names += metadata.values(node, "name", "@value")
+        host = (urlsplit(url or "").hostname or "").removeprefix("www.")
+        names += [host, *host.split(".")[:-1]]
+        parts = [part for name in names for part in _SEPARATOR.split(name)[:1]]
+        self._names = {squash(name) for name in names + parts} - {""}
+
+    def is_called(self, text: str) -> bool:
+        """Say whether `text` is the site's name, give or take a word such as "The" or "News"."""
+        key = squash(text)
+        return key in self._names or any(
+            min(len(name), len(key)) > 3 and abs(len(name) - len(key)) <= 7
+            for name in self._names
+            if name in key or key in name
+        )
+
+    def strip_from(self, title: str) -> str:
+        """Return `title` without the site's name and whatever follows it, as in "A | Site | B"."""
+        for match in _SEPARATOR.finditer(title):
+            following = _SEPARATOR.split(title[match.end() :], maxsplit=1)[0]
+            is_bar = match[0].strip() in "|｜" and match.start() > len(title) / 2
+            if match.start() and (is_bar or self.is_called(following)):
+                return title[: match.start()]
+        first = _SEPARATOR.search(title)
+        return title[first.end() :] if first and self.is_called(title[: first.start()]) else title
+
+
+def parts_of(title: str) -> list[str]:
+    """Return the pieces of a title such as "Headline - Section - Site"."""
+    return _SEPARATOR.split(title)
