@@ -83,7 +83,7 @@ def check_size(size: int, max_bytes: int = MAX_PAGE_BYTES) -> None:
     if size > max_bytes:
         raise LimitError(
             f"The page is over the limit of {max_bytes / 1e6:g} MB. "
-            "To read it, raise `page` under [limits] in the settings."
+            "To read it, raise limits.page_size in the settings."
         )
 
 

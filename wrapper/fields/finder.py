@@ -1,0 +1,70 @@
+"""What the four kinds of attribute that have a position (value, title, link, image) share."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import ClassVar, NamedTuple
+
+from uwm.page import Element
+from uwm.wrapper.fields.position import Place, Position
+from uwm.wrapper.fields.region import Region
+from uwm.wrapper.fields.voting import Candidate, Weights, vote
+
+
+class Field(NamedTuple):
+    """An attribute as one record shows it. An empty value means that it shows none."""
+
+    value: str
+    element: Element | None
+
+
+class Finder(ABC):
+    """Finds one attribute: by its position when that is known, and else by a vote."""
+
+    weights: ClassVar[Weights]
+    pooled: ClassVar[float] = 1.0
+
+    @abstractmethod
+    def nominate(self, region: Region) -> list[Candidate]:
+        """Return all that could be the attribute in one record, in page order."""
+
+    @abstractmethod
+    def at(self, place: Place, region: Region) -> Field | None:
+        """Return what a place holds, or None if the record lacks the place."""
+
+    def elect(
+        self, regions: Sequence[Region], ballots: Sequence[list[Candidate]]
+    ) -> list[Candidate | None]:
+        """Return each record's winning candidate."""
+        return vote(regions, ballots, self.weights, self.pooled)
+
+    def search(self, region: Region) -> list[Candidate]:
+        """Return the candidates of a record that has none of the attribute's places."""
+        return self.nominate(region)
+
+    def at_first(self, places: Sequence[Place], region: Region) -> Field | None:
+        """Return the first value at any of the places, or None if the record lacks them all."""
+        blank = None
+        for place in places:
+            if field := self.at(place, region):
+                if field.value:
+                    return field
+                blank = field
+        return blank
+
+    def find(self, position: Position, regions: Sequence[Region]) -> list[Field | None]:
+        """Return the attribute of each record."""
+        fields = [self.at_first(position.places, region) for region in regions]
+        lacking = [index for index, field in enumerate(fields) if field is None]
+        if position.anywhere and lacking:
+            rest = [regions[index] for index in lacking]
+            ballots = [_without(self.search(region), position, region) for region in rest]
+            for index, winner in zip(lacking, self.elect(rest, ballots), strict=True):
+                fields[index] = winner and Field(winner.value, winner.element)
+        return [field if field and field.value else None for field in fields]
+
+
+def _without(ballot: list[Candidate], position: Position, region: Region) -> list[Candidate]:
+    if not ballot or not position.excepted:
+        return ballot
+    excepted = {element for place in position.excepted for element in place.select(region)}
+    return [c for c in ballot if excepted.isdisjoint(region.lineage(c.element))]
