@@ -1,0 +1,7 @@
+"""The query language: FIPA-KIF with the set terms of KIF 3.0, checked and compiled to SQL."""
+
+from uwm.kif.errors import QueryError, QueryLimitError
+from uwm.kif.parser import parse
+from uwm.kif.questions import Kind, Question, read_question
+
+__all__ = ["Kind", "QueryError", "QueryLimitError", "Question", "parse", "read_question"]
