@@ -1,0 +1,58 @@
+"""`uwm learn`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from uwm.cli.listings import Pages, Render, no_records, open_page
+from uwm.cli.options import Encoding, RuleSets, Url
+from uwm.cli.output import say
+from uwm.errors import InputError, UwmError
+
+Output = Annotated[
+    Path, typer.Option("--output", "-o", metavar="FILE", help="Where to write it; - for stdout.")
+]
+
+
+def learn(
+    pages: Pages,
+    output: Output,
+    rules: RuleSets = None,
+    url: Url = None,
+    encoding: Encoding = None,
+    render: Render = False,
+) -> None:
+    """Write the wrapper of the site that the pages come from, to read, edit and run.
+
+    One page is enough. More pages make a wrapper that allows for more kinds of record.
+
+    Example: uwm learn page1.html page2.html --rules real-estate -o flats.wrapper
+    """
+    from uwm.ontology import load_rules
+    from uwm.wrapper import learner
+
+    domain = load_rules(*rules or ())
+    read = {argument: open_page(argument, url, encoding, render) for argument in pages}
+    if output.exists() and any(Path(page).exists() and output.samefile(page) for page in read):
+        raise InputError(f"{output} is one of the pages. Give -o another name.")
+    wrapper = learner.learn(list(read.values()), domain)
+    counts = {argument: len(wrapper.regions(page)) for argument, page in read.items()}
+    for argument, count in counts.items():
+        if not count:
+            say(no_records(argument, read[argument], render))
+    total = sum(counts.values())
+    if output == Path("-"):
+        print(wrapper, end="")
+    elif not total and output.is_file() and output.stat().st_size:
+        raise UwmError(f"{output} is left as it was, since the new wrapper would find nothing.")
+    else:
+        _write(output, str(wrapper))
+        say(f"Wrote {output}, which finds {total} record{'s' * (total != 1)}.")
+
+
+def _write(path: Path, text: str) -> None:
+    try:
+        path.write_text(text, encoding="utf-8")
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}. Check the path.") from None

@@ -1,0 +1,160 @@
+"""Running a grammar over a page's tree.
+
+The search tries alternatives in the order written and never visits a state twice at one place,
+so the first parse is found in time linear in the page.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from uwm.page import UNSEEN, Element
+from uwm.wrapper.grammar.automaton import Machine, State, Step
+from uwm.wrapper.grammar.places import Place, after, between, inside, onward, past, text_at
+
+
+@dataclass(slots=True)
+class Occurrence:
+    """One subtree of the parse: a nonterminal and the stretch of the page that it derives.
+
+    Where a nonterminal repeats by ending in itself, each round is an occurrence of its own.
+    """
+
+    nonterminal: str
+    start: Place
+    end: Place
+
+    def nodes(self) -> list[Element | str]:
+        """Return its elements and bare texts, in order."""
+        places = between(self.start, self.end)
+        return [place[1] if place[0] == "start" else text_at(place) for place in places]
+
+
+class _Trail(NamedTuple):
+    """What a thread of the search has passed, latest first. Threads share their common past."""
+
+    earlier: _Trail | None
+    event: tuple[State, Place] | _Trail | None
+
+
+_NOTHING = _Trail(None, None)
+_Thread = tuple[State, Place, _Trail]
+
+
+def match(machine: Machine, root: Element) -> list[Occurrence] | None:
+    """Return the watched nonterminals' occurrences in page order, or None if there is no parse."""
+    trail = _Search().run(machine.start, ("start", root), after(root))
+    return None if trail is None else _occurrences(trail)
+
+
+@dataclass(slots=True)
+class _Search:
+    contents: dict[tuple[State, Element], _Trail | None] = field(default_factory=dict)
+
+    def run(self, start: State, first: Place, end: Place) -> _Trail | None:
+        """Match all that lies from `first` to `end`."""
+        threads: list[_Thread] = [(start, first, _NOTHING)]
+        seen: set[tuple[State, Place]] = set()
+        while threads:
+            state, place, trail = threads.pop()
+            step = state.step
+            if step is Step.ELEMENT:
+                if (content := self._element(state, place)) is not None:
+                    trail = trail if content is _NOTHING else _Trail(trail, content)
+                    threads.append((state.following[0], after(place[1]), trail))
+            elif step is Step.ANY:
+                _skip(state, place, trail, end, seen, threads)
+            elif step is Step.ACCEPT:
+                if place == end:
+                    return trail
+            elif (state, place) not in seen:
+                seen.add((state, place))
+                _advance(state, place, trail, end, threads)
+        return None
+
+    def _element(self, state: State, place: Place) -> _Trail | None:
+        kind, element = place
+        if kind != "start" or state.element is None or not state.element.opens(element):
+            return None
+        if state.content is None:
+            return _NOTHING
+        key = state.content, element
+        if key not in self.contents:
+            self.contents[key] = self.run(state.content, inside(element), ("end", element))
+        return self.contents[key]
+
+
+def _advance(state: State, place: Place, trail: _Trail, end: Place, threads: list[_Thread]) -> None:
+    step = state.step
+    if step is Step.CHOOSE:
+        threads += [(option, place, trail) for option in reversed(state.following)]
+    elif step is Step.ENTER or step is Step.LEAVE:
+        threads.append((state.following[0], place, _Trail(trail, (state, place))))
+    elif place != end and place[0] != "end" and (step is Step.NODE or place[0] != "start"):
+        threads.append((state.following[0], past(place), trail))
+
+
+def _skip(
+    state: State,
+    place: Place,
+    trail: _Trail,
+    end: Place,
+    seen: set[tuple[State, Place]],
+    threads: list[_Thread],
+) -> None:
+    """Move `any` on to the next place where what follows it might match."""
+    if state.stops == ():
+        place = end
+    while (state, place) not in seen:
+        seen.add((state, place))
+        if place == end:
+            threads.append((state.following[0], place, trail))
+            return
+        stop = place if state.stops is None else _first_stop(state, place)
+        if stop is None:
+            place = past(place)
+        elif stop != place:
+            place = stop
+        else:
+            threads += [(state, onward(stop), trail), (state.following[0], stop, trail)]
+            return
+
+
+def _first_stop(state: State, place: Place) -> Place | None:
+    """Return the first stop at or within the element at `place`. lxml does the walking."""
+    if place[0] != "start" or state.stops is None:
+        return None
+    top = place[1]
+    for element in top.iter(*state.stop_tags):
+        for stop in state.stops:
+            if stop.opens(element) and _is_seen(element, top):
+                return "start", element
+    return None
+
+
+def _is_seen(element: Element | None, top: Element) -> bool:
+    while element is not None and element is not top:
+        if element.tag in UNSEEN:
+            return False
+        element = element.getparent()
+    return True
+
+
+def _occurrences(trail: _Trail) -> list[Occurrence]:
+    found: list[Occurrence] = []
+    ends: list[Place] = []
+    pending: list[_Trail | None] = [trail]
+    while pending:  # A trail runs backwards, so each end is met before its start.
+        if (link := pending.pop()) is None:
+            continue
+        pending.append(link.earlier)
+        if isinstance(link.event, _Trail):
+            pending.append(link.event)
+        elif link.event is not None:
+            state, place = link.event
+            if state.step is Step.LEAVE:
+                ends.append(place)
+            else:
+                found.append(Occurrence(state.nonterminal, place, ends.pop()))
+    return found[::-1]

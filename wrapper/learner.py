@@ -1,0 +1,71 @@
+"""Learning a wrapper from pages that nobody has labelled."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from uwm.errors import InputError
+from uwm.ontology import Datatype, Rules, Value, load_rules
+from uwm.ontology.rules import MATCH_SECONDS
+from uwm.page import Page
+from uwm.wrapper.fields import locate, read
+from uwm.wrapper.grammar.symbols import Word
+from uwm.wrapper.learning.candidates import Candidate, rank
+from uwm.wrapper.learning.description import spread
+from uwm.wrapper.learning.induction import RECORD, induce
+from uwm.wrapper.learning.membership import settle
+from uwm.wrapper.learning.outline import Outline
+from uwm.wrapper.learning.signals import Evidence
+from uwm.wrapper.wrappers import NO_RECORD, Html, Wrapper, as_page
+
+_SAMPLE = 8
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """A learned wrapper, and the candidates for its record with the best first."""
+
+    wrapper: Wrapper
+    candidates: list[Candidate]
+    evidence: Evidence
+
+
+def learn(
+    pages: Sequence[Html],
+    rules: Rules | None = None,
+    url: str | None = None,
+    *,
+    timeout: float = MATCH_SECONDS,
+) -> Wrapper:
+    """Return the wrapper of the site that `pages` come from. If they list nothing, it finds nothing.
+
+    Without `rules`, a record has `title`, `link`, `image` and `text`. `url` is the pages' address,
+    and `timeout` the limit in seconds on one match of a rule.
+    """
+    if isinstance(pages, str | bytes | Page) or not pages:
+        raise InputError("learn takes a list of one or more pages, as in learn([html], rules).")
+    return study([as_page(page, url) for page in pages], rules or load_rules(), timeout).wrapper
+
+
+def study(
+    pages: Sequence[Page],
+    rules: Rules,
+    timeout: float = MATCH_SECONDS,
+    known: Sequence[Mapping[str, Value]] = (),
+) -> Lesson:
+    """Learn, and keep the reasons. `known` are rows that the site gave before it changed."""
+    outline = Outline(pages)
+    evidence = Evidence(outline, rules, timeout)
+    candidates = rank(evidence)
+    if not candidates or candidates[0].score <= 0:
+        return Lesson(Wrapper({"Page": ((Word.ANY,),)}, NO_RECORD, rules), candidates, evidence)
+    records = settle(candidates[0].members, outline, evidence.furniture)
+    wrapper = Wrapper(induce(records, outline), RECORD, rules)
+    # Attributes are located in what the grammar derives, since that is what will run.
+    regions = [region for page in pages for region in wrapper.regions(page)]
+    positions = locate(regions, rules, known, timeout)
+    telling = tuple(r for r in rules if r.name in positions and r.datatype is not Datatype.IMAGE)
+    rows = read(spread(regions, _SAMPLE), telling, positions, pages[0], timeout=timeout)
+    usual = tuple(
+        rule.name for rule in telling if sum(row[rule.name] is None for row in rows) < len(rows) / 4
+    )
+    return Lesson(replace(wrapper, positions=positions, usual=usual), candidates, evidence)

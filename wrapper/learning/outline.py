@@ -1,0 +1,144 @@
+"""Pages reduced, in one pass, to what learning compares: each subtree's shape, text and links."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+
+from uwm.page import UNSEEN, Element, Page
+
+TEXT = "#text"
+RUN = "#run"
+
+# Symbols beyond this many share bits, so that a shape stays small on a page of unique names.
+_SHAPE_BITS = 4096
+_DIGITS = re.compile(r"\d+")
+_SKIPPED = UNSEEN | {"head"}
+
+
+@dataclass(slots=True, eq=False)
+class Node:
+    """An element; or, by its tag, a bare TEXT or a RUN of siblings within `element`."""
+
+    element: Element
+    tag: str
+    classes: str
+    parent: Node | None
+    children: list[Node]
+    shape: int
+    """The set of generalised tags in it, one bit each. Being a set, it has its repeats folded."""
+    start: int
+    end: int
+    """Its slice of `Outline.texts`."""
+    links_start: int
+    links_end: int
+    """Its slice of `Outline.links`."""
+
+    def lineage(self) -> Iterator[Node]:
+        """Yield the node, then each of its ancestors."""
+        node: Node | None = self
+        while node is not None:
+            yield node
+            node = node.parent
+
+    def subtree(self) -> Iterator[Node]:
+        """Yield the node, then all that it holds, in page order."""
+        pending = [self]
+        while pending:
+            node = pending.pop()
+            yield node
+            pending += node.children[::-1]
+
+    def contents(self) -> list[Node]:
+        """Return its children with the bare texts between them."""
+        found = []
+        at, link = self.start, self.links_start
+        for child in self.children:
+            if child.start > at:
+                found.append(Node(self.element, TEXT, "", self, [], 0, at, child.start, link, link))
+            found.append(child)
+            at, link = child.end, child.links_end
+        if self.end > at:
+            found.append(Node(self.element, TEXT, "", self, [], 0, at, self.end, link, link))
+        return found
+
+
+class Outline:
+    """The nodes of one or more pages of a site, with all their texts and links in page order."""
+
+    def __init__(self, pages: Sequence[Page]) -> None:
+        self.texts: list[str] = []
+        self.links: list[str] = []
+        self.nodes: list[Node] = []
+        self._symbols: dict[tuple[str, str], int] = {}
+        self._bits: dict[tuple[str, str, str], int] = {}
+        self.roots = [self._read(page.root, "html", None, "") for page in pages]
+        self._offsets = [0, *accumulate(map(len, self.texts))]
+
+    def size(self, node: Node) -> int:
+        """Return how many characters of text a node has."""
+        return self._offsets[node.end] - self._offsets[node.start]
+
+    def texts_of(self, node: Node) -> list[str]:
+        """Return a node's texts."""
+        return self.texts[node.start : node.end]
+
+    def links_of(self, node: Node) -> list[str]:
+        """Return where a node's links lead, as the page writes it."""
+        return self.links[node.links_start : node.links_end]
+
+    def _read(self, element: Element, tag: str, parent: Node | None, parent_tag: str) -> Node:
+        # This runs for every element of every page, hence the plain style.
+        texts, links = self.texts, self.links
+        classes = element.get("class") or ""
+        key = parent_tag, tag, classes
+        shape = self._bits.get(key) or self._new_bits(key)
+        node = Node(element, tag, classes, parent, [], 0, len(texts), 0, len(links), 0)
+        self.nodes.append(node)
+        if tag == "a" and (href := element.get("href")):
+            links.append(href)
+        if (text := element.text) and (text := text.strip()):
+            texts.append(" ".join(text.split()))
+        for child in element:
+            child_tag = child.tag
+            if child_tag not in _SKIPPED:
+                read = self._read(child, str(child_tag), node, tag)
+                node.children.append(read)
+                shape |= read.shape
+            if (text := child.tail) and (text := text.strip()):
+                texts.append(" ".join(text.split()))
+        node.shape, node.end, node.links_end = shape, len(texts), len(links)
+        return node
+
+    def _new_bits(self, key: tuple[str, str, str]) -> int:
+        """Give a tag two symbols, so that likeness rests on nesting where classes are no guide."""
+        parent_tag, tag, classes = key
+        bits = self._bit(parent_tag, tag) | self._bit(tag, "." + _DIGITS.sub("", classes).strip())
+        self._bits[key] = bits
+        return bits
+
+    def _bit(self, first: str, second: str) -> int:
+        return 1 << self._symbols.setdefault((first, second), len(self._symbols)) % _SHAPE_BITS
+
+
+def join(siblings: Sequence[Node]) -> Node:
+    """Return the RUN of neighbouring nodes."""
+    first, last = siblings[0], siblings[-1]
+    assert first.parent is not None, "a root has no siblings"
+    shape = 0
+    for node in siblings:
+        shape |= node.shape
+    return Node(
+        first.parent.element,
+        RUN,
+        first.classes,
+        first.parent,
+        list(siblings),
+        shape,
+        first.start,
+        last.end,
+        first.links_start,
+        last.links_end,
+    )
