@@ -1,0 +1,34 @@
+"""Plain chat with a person, read as the ACL message that it stands for."""
+
+from uwm.agents.acl.message import Message
+
+APOLOGY = "Sorry. "
+"""Opens every refusal, so that one that comes back from another program is not answered."""
+
+HELP = """\
+I answer questions about the tables that I keep. Send me one of these:
+(kappa (?x ...) sentence) to get the rows that fit
+subscribe (kappa ...) to hear whenever they change
+list to see your subscriptions
+cancel ID to end one of them, or cancel to end all that you made in chat
+To see what there is to ask about, send:
+(kappa (?relation ?name ?type) (attribute ?relation ?position ?name ?type))"""
+
+
+def read_chat(body: str) -> Message:
+    """Text that is no command becomes a message without a performative."""
+    text = body.strip()
+    if text.startswith(APOLOGY):
+        return Message("not-understood", text)
+    if text.startswith(("(", ";")):
+        return Message("query", text)
+    word, *rest = text.replace("(", " (", 1).split(maxsplit=1)
+    argument = text[len(word) :].strip() if rest else ""
+    match word.lower():
+        case "subscribe":
+            return Message("subscribe", argument)
+        case "cancel":
+            return Message("cancel", "", {"conversation-id": argument} if argument else {})
+        case "list" | "help" as command:
+            return Message(command)
+    return Message("", text)

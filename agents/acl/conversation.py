@@ -1,0 +1,113 @@
+"""From a stanza to a message, and from a reply to a stanza in the encoding of its request."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, replace
+from enum import StrEnum
+from typing import Any, Self
+
+from uwm.agents.acl.chat import read_chat
+from uwm.agents.acl.fipa import escape_quotes, performative_of, read_fipa, write_fipa
+from uwm.agents.acl.message import LANGUAGE, Message
+from uwm.agents.xmpp.stanza import Stanza, bare, escaped_size
+
+_SPADE_THREAD = "_thread_node"
+_ECHOED = {
+    "conversation-id": "conversation-id",
+    "ontology": "ontology",
+    "protocol": "protocol",
+    "reply-with": "in-reply-to",
+}
+_LONGEST_ECHO = 1024
+
+
+class Encoding(StrEnum):
+    SPADE = "spade"
+    FIPA = "fipa"
+    CHAT = "chat"
+
+
+@dataclass(frozen=True)
+class Conversation:
+    """All that is needed to reply. The address is the stanza's, never one that a message claims."""
+
+    peer: str
+    encoding: Encoding
+    echo: Mapping[str, str] = field(default_factory=dict)
+    spade_thread: str = ""
+    xmpp_thread: str = ""
+
+    @property
+    def owner(self) -> str:
+        return bare(self.peer)
+
+    @property
+    def id(self) -> str:
+        """The name that the asker gave to the conversation, if any."""
+        # A chat program keeps one thread for a whole window.
+        thread = "" if self.is_chat else self.spade_thread or self.xmpp_thread
+        return self.echo.get("conversation-id", thread)
+
+    @property
+    def is_chat(self) -> bool:
+        return self.encoding is Encoding.CHAT
+
+    def named(self, name: str) -> Self:
+        return replace(self, echo={**self.echo, "conversation-id": name})
+
+    def stanza(self, reply: Message, sender: str) -> Stanza:
+        body = reply.content
+        metadata = {_SPADE_THREAD: self.spade_thread} if self.spade_thread else {}
+        parameters = {"language": LANGUAGE, **self.echo, **reply.parameters}
+        if self.encoding is Encoding.SPADE:
+            metadata = {"performative": reply.performative, **parameters, **metadata}
+        elif self.encoding is Encoding.FIPA:
+            body = write_fipa(replace(reply, parameters=parameters), sender, self.owner)
+        return Stanza(self.peer, body, metadata, self.xmpp_thread)
+
+    def size(self, content: str) -> int:
+        """The bytes that this much content takes in a stanza."""
+        return escaped_size(escape_quotes(content) if self.encoding is Encoding.FIPA else content)
+
+    def stored(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @classmethod
+    def restore(cls, stored: Mapping[str, Any]) -> Self:
+        return cls(**{**stored, "encoding": Encoding(stored["encoding"])})
+
+
+@dataclass(frozen=True)
+class Request:
+    message: Message
+    conversation: Conversation
+    mistake: str = ""
+    """Why the message could be read only in part."""
+
+
+def read_request(stanza: Stanza) -> Request | None:
+    """None for what is no request at all: a bounce, a broadcast, a sign that someone types."""
+    if stanza.type not in ("chat", "normal") or not stanza.peer:
+        return None
+    mistake = None
+    if message := read_spade(stanza):
+        encoding = Encoding.SPADE
+    elif performative_of(stanza.body):
+        encoding = Encoding.FIPA
+        message, mistake = read_fipa(stanza.body)
+    elif stanza.body.strip():
+        encoding, message = Encoding.CHAT, read_chat(stanza.body)
+    else:
+        return None
+    echo = {new: value for old, new in _ECHOED.items() if (value := message.parameters.get(old))}
+    threads = stanza.metadata.get(_SPADE_THREAD, ""), stanza.thread
+    if any(escaped_size(text) > _LONGEST_ECHO for text in (*echo.values(), *threads)):
+        cause = f"An id, thread, ontology or protocol is longer than {_LONGEST_ECHO} bytes."
+        return Request(message, Conversation(stanza.peer, encoding), cause)
+    return Request(message, Conversation(stanza.peer, encoding, echo, *threads), str(mistake or ""))
+
+
+def read_spade(stanza: Stanza) -> Message | None:
+    """The message, if the stanza is in SPADE's encoding."""
+    parameters = {name.lower().replace("_", "-"): value for name, value in stanza.metadata.items()}
+    performative = parameters.pop("performative", "").strip().lower().replace("_", "-")
+    return Message(performative, stanza.body, parameters) if performative else None

@@ -1,0 +1,144 @@
+"""The agent's replies as stanzas, none of them over the size limit."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from uwm.agents.acl.chat import APOLOGY
+from uwm.agents.acl.conversation import Conversation
+from uwm.agents.acl.message import Message
+from uwm.agents.acl.reasons import RequestError
+from uwm.agents.changes import Row, Update
+from uwm.agents.xmpp.stanza import Stanza
+from uwm.kif import Question
+from uwm.kif.replies import (
+    change_sentence,
+    print_element,
+    reason_sentence,
+    result_sentence,
+    set_sentence,
+)
+from uwm.ontology.formats.cells import as_text, printable
+
+_FRAME = 100  # bytes of operators and brackets around the rows and the question
+
+
+@dataclass(frozen=True)
+class Composer:
+    sender: str
+    store_id: str
+    stanza_size: int
+
+    def check_fits(self, conversation: Conversation, question: Question) -> None:
+        if conversation.size(question.text) > self.stanza_size // 4:
+            raise RequestError(
+                "query-too-large",
+                f"Every reply repeats the query, and this one would fill over a quarter of a "
+                f"stanza of {self.stanza_size:,} bytes. Shorten it, or raise limits.stanza_size.",
+            )
+
+    def done(self, conversation: Conversation, performative: str, words: str) -> Stanza:
+        """A reply with nothing to say. Its body is not empty, since SPADE would drop it."""
+        content = words if conversation.is_chat else "true"
+        return conversation.stanza(Message(performative, content), self.sender)
+
+    def refusal(self, conversation: Conversation, performative: str, why: RequestError) -> Stanza:
+        text = why.text[: self.stanza_size // 16]  # it may quote the asker, escaped twice over
+        content = APOLOGY + text if conversation.is_chat else reason_sentence(why.code, text)
+        return conversation.stanza(Message(performative, content), self.sender)
+
+    def informs(
+        self, conversation: Conversation, question: Question, update: Update
+    ) -> list[Stanza]:
+        if conversation.is_chat:
+            return self.chat(conversation, list(_chat_lines(conversation.id, question, update)))
+        parameters = {
+            "x-kind": "result" if update.since is None else "change",
+            "x-revision": str(update.revision),
+            "x-store": self.store_id,
+        }
+        if update.since is not None:
+            parameters["x-since"] = str(update.since)
+
+        def inform(content: str, **part: str) -> Stanza:
+            return conversation.stanza(Message("inform", content, parameters | part), self.sender)
+
+        frame = inform(question.text * 2, **{"x-part": "00000/00000"}).size() + _FRAME
+        contents = _sentences(question, update, _Packer(conversation, self.stanza_size - frame))
+        if len(contents) == 1:
+            return [inform(contents[0])]
+        return [
+            inform(content, **{"x-part": f"{number}/{len(contents)}"})
+            for number, content in enumerate(contents, 1)
+        ]
+
+    def chat(self, conversation: Conversation, lines: Sequence[str]) -> list[Stanza]:
+        def say(text: str) -> Stanza:
+            return conversation.stanza(Message("inform", text), self.sender)
+
+        packer = _Packer(conversation, self.stanza_size - say("").size())
+        return [say("\n".join(batch)) for batch in packer.batches(lines)]
+
+
+@dataclass(frozen=True)
+class _Packer:
+    conversation: Conversation
+    room: int
+
+    def fits(self, items: Sequence[str]) -> bool:
+        return self.conversation.size(" ".join(items)) <= self.room
+
+    def measure(self, row: str) -> int:
+        if (size := self.conversation.size(row) + 1) > self.room:
+            raise RequestError(
+                "row-too-large",
+                f"A row of {size:,} bytes does not fit in a stanza. Leave the long attribute "
+                "out of the query's head, or raise limits.stanza_size.",
+            )
+        return size
+
+    def batches(self, items: Sequence[str]) -> Iterator[Sequence[str]]:
+        start = used = 0
+        for index, item in enumerate(items):
+            size = self.measure(item)
+            if used + size > self.room:
+                yield items[start:index]
+                start, used = index, 0
+            used += size
+        if items:
+            yield items[start:]
+
+
+def _sentences(question: Question, update: Update, packer: _Packer) -> list[str]:
+    """One sentence if that fits. Else parts, each of them true by itself."""
+    if not question.kind.is_set:
+        packer.measure(print_element(question, update.added[0]))
+        return [result_sentence(question, update.added)]
+    added = [print_element(question, row) for row in update.added]
+    removed = [print_element(question, row) for row in update.removed]
+    if packer.fits(added + removed):
+        whole = update.since is None
+        return [
+            set_sentence(question, added) if whole else change_sentence(question, added, removed)
+        ]
+    return [
+        *(change_sentence(question, batch, []) for batch in packer.batches(added)),
+        *(change_sentence(question, [], batch) for batch in packer.batches(removed)),
+    ]
+
+
+def _chat_lines(name: str, question: Question, update: Update) -> Iterator[str]:
+    def describe(row: Row) -> str:
+        cells = zip(question.columns, row, strict=True)
+        line = ", ".join(f"{column}: {as_text(value) or '-'}" for column, value in cells)
+        return " ".join(printable(line).split())  # a site's line break must not forge a row
+
+    label = f"Subscription {name}: " if name else ""
+    if not question.kind.is_set:
+        yield label + describe(update.added[0])
+    elif update.since is None:
+        yield f"{label}{len(update.added):,} row{'' if len(update.added) == 1 else 's'}"
+        yield from map(describe, update.added)
+    else:
+        yield f"{label}{len(update.added):,} new, {len(update.removed):,} gone"
+        yield from (f"+ {describe(row)}" for row in update.added)
+        yield from (f"- {describe(row)}" for row in update.removed)

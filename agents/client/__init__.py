@@ -1,0 +1,1 @@
+"""Asking a UWM agent from Python."""

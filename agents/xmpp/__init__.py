@@ -1,0 +1,1 @@
+"""XMPP: stanzas, a connection that restores itself, and the embedded server."""
