@@ -19,7 +19,7 @@ def decide(claims: Iterable[Claim], page: Reading) -> dict[Field, Any]:
         if claim.value not in (None, "", []):
             value = TREATMENTS[claim.field].read(claim.value, page)
             if value is not None:
-                rivals.setdefault(claim.field, []).append(_weigh(replace(claim, value=value), page))
+                rivals.setdefault(claim.field, []).append(_discount(replace(claim, value=value), page))
     answers = {}
     for field, among in rivals.items():
         best = max(among, key=lambda claim: (_support(claim, among), claim.weight))
@@ -28,12 +28,11 @@ def decide(claims: Iterable[Claim], page: Reading) -> dict[Field, Any]:
     return answers
 
 
-def _weigh(claim: Claim, page: Reading) -> Claim:
-    if claim.field != "authors":
-        return claim
-    # Templates fill in the site's own name, so it stands only where nobody else is named.
-    people = [name for name in claim.value if not page.site.is_called(name)]
-    return replace(claim, value=people) if people else replace(claim, weight=claim.weight / 3)
+def _discount(claim: Claim, page: Reading) -> Claim:
+    """Templates fill in the site's name for the author, so it stands only if nobody else is named."""
+    if claim.field == "authors" and all(map(page.site.is_called, claim.value)):
+        return replace(claim, weight=claim.weight / 3)
+    return claim
 
 
 def _support(claim: Claim, among: list[Claim]) -> float:

@@ -11,6 +11,7 @@ from uwm.page.text import INLINE
 _UNSEEN = UNSEEN | {"head", "textarea", "button", "iframe", "object", "video", "audio", "rt", "rp"}
 _INLINE = INLINE | {"img", "picture", "source", "meta", "label", "ruby", "acronym"}
 _FOR_SCREEN_READERS = re.compile("sr-only|visually-?hidden|screen-?reader", re.IGNORECASE)
+_SET_APART = ("span", "time", "a")
 _STYLES = {"a": "linked", "b": "bold", "strong": "bold", "i": "italic", "em": "italic"}
 
 
@@ -67,6 +68,11 @@ def _is_unseen(element: Element) -> bool:
     return element.tag in _UNSEEN
 
 
+def _starts_anew(before: str, after: str) -> bool:
+    """Say whether a style sheet must be parting two texts, as in `Ann Lee<time>May 3`."""
+    return before.islower() and (after.isupper() or after.isdigit())
+
+
 class _Writer:
     def __init__(self, root: Element) -> None:
         self.blocks: list[Block] = []
@@ -77,6 +83,7 @@ class _Writer:
         self._depth = dict.fromkeys(_STYLES.values(), 0)
         self._styled = self._depth.copy()
         self._size = 0
+        self._at_edge = False
 
     def enter(self, element: Element) -> None:
         tag = str(element.tag)
@@ -86,6 +93,7 @@ class _Writer:
         elif tag in _STYLES:
             self._depth[_STYLES[tag]] += 1
         self._starts.append(len(self.blocks))
+        self._at_edge = tag in _SET_APART
 
     def leave(self, element: Element) -> None:
         tag = str(element.tag)
@@ -99,6 +107,9 @@ class _Writer:
     def write(self, text: str | None) -> None:
         if not text:
             return
+        if self._at_edge and self._pieces and _starts_anew(self._pieces[-1][-1], text[0]):
+            self._pieces.append(" ")
+        self._at_edge = False
         self._pieces.append(text)
         if size := len(text.strip()):
             self._size += size

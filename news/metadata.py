@@ -34,6 +34,8 @@ class Metadata:
         """Return a member's texts. Where it holds objects or references, their `inner` member."""
         found = []
         for value in _listed(node.get(member)):
+            if isinstance(value, str) and value in self._by_id:
+                value = self._by_id[value]
             if isinstance(value, dict):
                 target = value if inner in value else self._by_id.get(str(value.get("@id")), {})
                 found += _listed(target.get(inner))

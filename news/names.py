@@ -18,14 +18,14 @@ _SEPARATOR = regex.compile(
     r"\s*[,;|•·、，&/]\s*|\s[-–—]\s|\s(?:and|AND|und|et|y|e|og|och|en|ve|i|и|with|mit)\s"
 )
 _TRAILER = regex.compile(
-    r"\s(?:on|am|in|for|für|at|le|el|pour|para)\s.*|\s*[(\[].*|\s?\S*\d.*|\s\S+@.*|\s기자$"
+    r"\s(?:on|am|im|in|for|für|at|le|el|pour|para)\s.*|\s*[(\[].*|(?:^|\s)\d.*|\s\S+@.*|\s기자$"
     r"|\s(?i:published|updated|posted|follow)\b.*"
 )
 _ROLE = regex.compile(
     r"\b(?:editor|correspondent|\w*korrespondent(?:in)?|reporter(?:in)?|writer|journalist(?:in|e)?"
     r"|columnist|contributor|redakteur(?:in)?|producer|professor|photographer|analyst|director"
     r"|authors?|autor(?:in)?|comments?|kommentare?|share|follow|published|updated|unknown|none|null"
-    r"|name|profile?|e-?mail|twitter|facebook|posts|articles|more|mehr)\b",
+    r"|veröffentlicht|posted|name|profile?|e-?mail|twitter|facebook|posts|articles|more|mehr)\b",
     regex.IGNORECASE,
 )
 _NOT_A_NAME = regex.compile(r"https?:|www\.|[@{}<>=?!:©]|^\P{L}*$")

@@ -28,7 +28,7 @@ _DATE = regex.compile(
     regex.VERBOSE,
 )
 _TIME = re.compile(
-    r"\D{1,8}?(?P<hour>[0-2]?\d)[:h](?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d))?"
+    r"\D{1,8}?(?P<hour>[0-2]?\d)[:h](?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d)(?:\.\d+)?)?"
     r"\s?(?i:(?P<half>[ap])\.?m\b\.?)?\s?\(?(?P<zone>(?:GMT|UTC)?\s?[+-]\d\d?(?::?\d\d)?\b|[A-Z]{1,4}\b)?"
 )
 # Abbreviations that name one offset. IST, CST and others name several, so they say nothing.

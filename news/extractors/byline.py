@@ -7,7 +7,7 @@ from itertools import islice
 import regex
 
 from uwm.news.blocks import Block
-from uwm.news.claims import GOOD, Claim
+from uwm.news.claims import GOOD, STRONG, WEAK, Claim
 from uwm.news.names import BY, is_personal, read_names
 from uwm.news.reading import Reading
 from uwm.news.words import hints
@@ -28,8 +28,12 @@ def claims(page: Reading) -> Iterator[Claim]:
         for block in page.surroundings
         if len(block.text) <= _LONGEST and "caption" not in page.places.of(block.element)
     ]
-    yield Claim("authors", _first_names(_marked(block, page) for block in blocks), GOOD)
-    yield Claim("authors", _first_names(map(_introduced, blocks)), GOOD)
+    marked = _first_names(_marked(block, page) for block in blocks)
+    introduced = _first_names(map(_introduced, blocks))
+    yield Claim("authors", marked, STRONG)
+    yield Claim("authors", introduced, GOOD)
+    if marked or introduced:
+        yield Claim("is_article", True, WEAK)
 
 
 def _first_names(bylines: Iterator[list[str]]) -> list[str]:

@@ -1,10 +1,10 @@
 """The date that a page shows beside its headline, or at the end of its story."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from uwm.news.blocks import Block
-from uwm.news.claims import FAIR, GOOD, Claim
+from uwm.news.claims import FAIR, GOOD, WEAK, Claim
 from uwm.news.reading import Reading
 from uwm.news.stamps import read_stamp
 from uwm.news.words import ends_sentence
@@ -14,11 +14,19 @@ _LONGEST = 150
 
 
 def claims(page: Reading) -> Iterator[Claim]:
-    for block in page.surroundings:
-        for text in _dates(block, page):
-            if read_stamp(text, page.page.language):
-                yield Claim("published", text, FAIR if _UPDATED.search(block.text[:25]) else GOOD)
-                return
+    if near := _first_date(page.surroundings, page):
+        block, text = near
+        yield Claim("published", text, FAIR if _UPDATED.search(block.text[:25]) else GOOD)
+        yield Claim("is_article", True, FAIR)
+        return
+    below = page.layout.blocks[page.head.start :]
+    if far := _first_date((b for b in below if page.places.of(b.element) <= {"credits"}), page):
+        yield Claim("published", far[1], WEAK)
+
+
+def _first_date(blocks: Iterable[Block], page: Reading) -> tuple[Block, str] | None:
+    dated = ((block, text) for block in blocks for text in _dates(block, page))
+    return next((pair for pair in dated if read_stamp(pair[1], page.page.language)), None)
 
 
 def _dates(block: Block, page: Reading) -> Iterator[str]:

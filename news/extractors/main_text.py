@@ -2,11 +2,25 @@
 
 from collections.abc import Iterator
 
-from uwm.news.claims import STRONG, Claim
+from uwm.news.claims import FAIR, STRONG, Claim
 from uwm.news.reading import Reading
+from uwm.news.words import hints
+from uwm.page import Element, visible_text
+
+_KICKERS = frozenset("kicker overline topline roofline dachzeile eyebrow label badge".split())
 
 
 def claims(page: Reading) -> Iterator[Claim]:
     yield Claim("text", "\n".join(block.text for block in page.story), STRONG)
     if page.headline is not None:
-        yield Claim("title", page.layout.text(page.headline), STRONG)
+        yield Claim("title", _without_kicker(page.headline), STRONG + FAIR)
+
+
+def _without_kicker(headline: Element) -> str:
+    """Return the headline's text, less a topic or label that has an element of its own."""
+    whole = visible_text(headline)
+    for part in headline.iterdescendants():
+        text = visible_text(part)
+        if not hints(part).isdisjoint(_KICKERS) and text and len(text) < len(whole) / 2:
+            return whole.replace(text, "", 1).strip(" :-–")
+    return whole

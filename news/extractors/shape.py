@@ -1,10 +1,51 @@
-"""Whether a page is shaped like an article: one headline, with running text under it."""
+"""Whether a page is shaped like an article: one headline, with running text right under it."""
 
+from collections import Counter
 from collections.abc import Iterator
 
-from uwm.news.claims import WEAK, Claim
+from uwm.news.blocks import Block
+from uwm.news.claims import FAIR, GOOD, STRONG, Claim
 from uwm.news.reading import Reading
+from uwm.news.story import is_prose
+from uwm.news.words import length
+
+_LABEL = 25
+"""A heading up to this length names a thing, such as a section; a longer one tells something."""
+_FAR = 20
+"""So many blocks under a heading, with no prose, are a menu or a list."""
+_SCANT = 300
+_NEXT_TO_NOTHING = 80
 
 
 def claims(page: Reading) -> Iterator[Claim]:
-    yield Claim("is_article", True, WEAK)
+    prose = list(filter(is_prose, page.story))
+    size = sum(length(block.text) for block in page.story if block.linked < 0.5)
+    if size < _SCANT:
+        yield Claim("is_article", False, 3 * STRONG if size < _NEXT_TO_NOTHING else GOOD)
+    if page.headline is None:
+        yield Claim("is_article", False, GOOD)
+    else:
+        tells = length(page.layout.text(page.headline)) > _LABEL
+        yield Claim("is_article", tells, FAIR)
+        if len(page.head) >= _FAR:
+            yield Claim("is_article", False, GOOD)
+    longest_run = max(Counter(block.element.getparent() for block in prose).values(), default=0)
+    if _are_teasers(prose, page):
+        yield Claim("is_article", False, STRONG + GOOD)
+    else:
+        yield Claim("is_article", longest_run >= 3, GOOD if longest_run >= 3 else FAIR)
+
+
+def _are_teasers(prose: list[Block], page: Reading) -> bool:
+    """Say whether most paragraphs come each after a linked heading of its own."""
+    blocks = page.layout.blocks
+    starts = [0, *(block.index + 1 for block in prose)]
+    headed = sum(
+        any(map(_is_linked_heading, blocks[max(start, block.index - 5) : block.index]))
+        for start, block in zip(starts, prose, strict=False)
+    )
+    return len(prose) >= 3 and headed >= 0.6 * len(prose)
+
+
+def _is_linked_heading(block: Block) -> bool:
+    return block.linked > 0.8 and length(block.text) > 15

@@ -29,6 +29,8 @@ def claims(page: Reading) -> Iterator[Claim]:
 
 def _may_be_lead(block: Block, page: Reading) -> bool:
     elsewhere = page.places.of(block.element) & {"caption", "credits", "comment", "margin"}
+    if page.headline is not None and page.layout.text(page.headline) in block.text:
+        return False
     return _SHORTEST <= length(block.text) <= _LONGEST and block.linked < 0.5 and not elsewhere
 
 

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 
-from uwm.news.claims import WEAK, Claim
+from uwm.news.claims import FAIR, WEAK, Claim
+from uwm.news.names import is_personal, read_names
+from uwm.news.story import is_prose
 from uwm.news.reading import Reading
 
 
@@ -10,5 +12,8 @@ def claims(page: Reading) -> Iterator[Claim]:
     found = page.trafilatura.metadata
     yield Claim("title", found.title, WEAK)
     # Where a page names no author or date, it offers a commenter, or a date in the text.
-    yield Claim("authors", [found.author or ""], WEAK)
+    names = read_names([found.author or ""])
+    shown = " ".join(block.text for block in page.surroundings if not is_prose(block))
+    confirmed = all(is_personal(name) and name in shown for name in names)
+    yield Claim("authors", names, FAIR if confirmed else WEAK)
     yield Claim("published", found.date, WEAK)

@@ -1,0 +1,25 @@
+"""A price beside the headline, and a button to buy, mark a page of a shop."""
+
+import re
+from collections.abc import Iterator
+
+import regex
+
+from uwm.news.claims import GOOD, STRONG, Claim
+from uwm.news.reading import Reading
+
+_PRICE = regex.compile(r"\p{Sc}\s?\d|\d\s?\p{Sc}")
+_BUY = re.compile(r"add.?to.?(?:cart|bag|basket)|cart/add|warenkorb|au panier|al carr", re.IGNORECASE)
+_LONGEST = 40
+
+
+def claims(page: Reading) -> Iterator[Claim]:
+    head = page.layout.blocks[page.head.start : page.head.stop]
+    if any(len(block.text) <= _LONGEST and _PRICE.search(block.text) for block in head):
+        yield Claim("is_article", False, GOOD)
+    controls = (
+        " ".join([*control.values(), *control.itertext()][:20])
+        for control in page.root.iter("button", "input")
+    )
+    if any(map(_BUY.search, controls)):
+        yield Claim("is_article", False, STRONG)
