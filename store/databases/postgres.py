@@ -1,0 +1,225 @@
+"""A store in PostgreSQL, shared by processes on any number of machines."""
+
+import hashlib
+import threading
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import Any, cast
+
+import psycopg
+import sqlalchemy as sa
+from psycopg.types.json import Json
+from sqlalchemy.dialects.postgresql import insert
+
+from uwm.kif.dialects import POSTGRES_FUNCTIONS
+from uwm.store.databases.base import Database, Lock, overwriting
+from uwm.store.errors import StoreError, StoreUnavailableError
+
+_CHANNEL = "uwm_revisions"
+# Both ends probe an idle link. If a machine vanishes, its side gives up after about 15 seconds,
+# and only after about 30 does the server hand its locks to somebody else.
+_CLIENT_OPTIONS = {
+    "connect_timeout": "10",
+    "keepalives_idle": "6",
+    "keepalives_interval": "3",
+    "keepalives_count": "3",
+    "tcp_user_timeout": "15000",
+    "application_name": "uwm",
+    "client_encoding": "utf8",
+}
+_SERVER_OPTIONS = """
+    SET tcp_keepalives_idle = 15; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 3;
+    SET timezone = 'UTC'
+"""
+
+
+class Postgres(Database):
+    """Writers queue on an advisory lock, so revisions appear in the order of their numbers."""
+
+    driver_errors = (psycopg.Error,)
+
+    def __init__(self, url: sa.URL) -> None:
+        engine = sa.create_engine(
+            url.set(drivername="postgresql+psycopg", query={**_CLIENT_OPTIONS, **url.query}),
+            isolation_level="READ COMMITTED",
+            pool_pre_ping=True,
+            pool_size=4,
+            max_overflow=12,
+            pool_timeout=60,
+        )
+        sa.event.listen(engine, "connect", _configure)
+        super().__init__(engine, url.set(query={}).render_as_string(hide_password=True))
+        self._locks = _LockSession(self)
+
+    @contextmanager
+    def write_aside(self) -> Iterator[sa.Connection]:
+        with self.connect() as connection, connection.begin():
+            yield connection
+
+    def prepare(self) -> None:
+        with self.connect() as connection:
+            encoding = connection.exec_driver_sql("SHOW server_encoding").scalar_one()
+        if encoding != "UTF8":
+            raise StoreError(
+                f"{self.name} is in the encoding {encoding}, which cannot hold every site's text. "
+                "Make a database with: createdb --encoding UTF8 --template template0 NAME"
+            )
+
+    def install_functions(self, connection: sa.Connection) -> None:
+        for statement in POSTGRES_FUNCTIONS:
+            connection.exec_driver_sql(statement)
+
+    def analyze(self, connection: sa.Connection, table: sa.Table) -> None:
+        connection.exec_driver_sql(f"ANALYZE {table.name}")
+
+    def begin_read(self, connection: sa.Connection) -> None:
+        connection.execution_options(isolation_level="REPEATABLE READ")
+
+    def begin_write(self, connection: sa.Connection) -> None:
+        connection.execution_options(isolation_level="READ COMMITTED")
+        connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_key("write"))))
+
+    def insert_many(
+        self, connection: sa.Connection, table: sa.Table, rows: Iterable[Sequence[Any]]
+    ) -> None:
+        names = self.engine.dialect.identifier_preparer
+        columns = ", ".join(map(names.format_column, table.columns))
+        statement = f"COPY {names.format_table(table)} ({columns}) FROM STDIN"
+        if any(is_json := [isinstance(column.type, sa.JSON) for column in table.columns]):
+            rows = (
+                [Json(cell) if wrap else cell for cell, wrap in zip(row, is_json, strict=True)]
+                for row in rows
+            )
+        with _driver(connection).cursor() as cursor, cursor.copy(statement) as copy:
+            for row in rows:
+                copy.write_row(row)
+
+    def upsert(
+        self, connection: sa.Connection, table: sa.Table, rows: Sequence[dict[str, Any]]
+    ) -> None:
+        if rows:
+            connection.execute(overwriting(insert(table), rows[0]), rows)
+
+    def announce(self, connection: sa.Connection) -> None:
+        connection.exec_driver_sql(f"NOTIFY {_CHANNEL}")
+
+    def watch(self, query: sa.Select[Any], seconds: float) -> Generator[Any, None, None]:
+        with self.connect() as connection:
+            connection.execution_options(isolation_level="AUTOCOMMIT")
+            # Listening starts before the first look, so no commit falls between the two.
+            connection.exec_driver_sql(f"LISTEN {_CHANNEL}")
+            try:
+                while True:
+                    yield connection.scalar(query)
+                    list(_driver(connection).notifies(timeout=seconds, stop_after=1))
+            except psycopg.OperationalError:
+                connection.invalidate()
+                raise
+            finally:
+                if not connection.invalidated:
+                    connection.exec_driver_sql(f"UNLISTEN {_CHANNEL}")
+
+    def lock(self, name: str) -> Lock:
+        return _AdvisoryLock(self._locks, _key(name))
+
+    def close(self) -> None:
+        self._locks.close()
+        super().close()
+
+    def _explain(self, error: BaseException) -> StoreError:
+        cause = str(error).strip().partition("\n")[0]
+        if isinstance(error, psycopg.errors.DiskFull):
+            return self._disk_full()
+        # SQLSTATE classes: no connection (08), told to retry (40), out of resources (53),
+        # shutting down (57P). An error that never reached the server has no state.
+        state = getattr(error, "sqlstate", None) or "08"
+        passing = state.startswith(("08", "40", "53", "57P"))
+        if passing and isinstance(error, (psycopg.OperationalError, psycopg.InterfaceError)):
+            return StoreUnavailableError(
+                f"The store {self.name} does not answer: {cause}. "
+                "Check that PostgreSQL is running and that store.url is right."
+            )
+        return StoreError(f"The store {self.name} cannot be used: {cause}. Nothing was written.")
+
+
+def _configure(connection: psycopg.Connection[Any], _: object) -> None:
+    connection.execute(_SERVER_OPTIONS)
+    connection.commit()
+
+
+def _driver(connection: sa.Connection) -> psycopg.Connection[Any]:
+    return cast("psycopg.Connection[Any]", connection.connection.dbapi_connection)
+
+
+def _key(name: str) -> int:
+    return int.from_bytes(hashlib.sha256(f"uwm {name}".encode()).digest()[:8], signed=True)
+
+
+class _LockSession:
+    """One connection for all of a process's locks, since it may crawl hundreds of sources at once.
+
+    PostgreSQL lets a session take its own lock again, so the holders are told apart here.
+    """
+
+    def __init__(self, database: Postgres) -> None:
+        self._database = database
+        self._mutex = threading.RLock()
+        self._connection: sa.Connection | None = None
+        self._holders: dict[int, Lock] = {}
+
+    def acquire(self, key: int, holder: Lock) -> bool:
+        with self._mutex:
+            self._forget_if_broken()
+            if key not in self._holders and self._ask(sa.func.pg_try_advisory_lock(key)):
+                self._holders[key] = holder
+            return self._holders.get(key) is holder
+
+    def holds(self, key: int, holder: Lock) -> bool:
+        with self._mutex:
+            self._forget_if_broken()
+            return self._holders.get(key) is holder
+
+    def release(self, key: int, holder: Lock) -> None:
+        with self._mutex, suppress(StoreError):
+            if self._holders.get(key) is holder:
+                del self._holders[key]
+                self._ask(sa.func.pg_advisory_unlock(key))
+
+    def close(self) -> None:
+        with self._mutex:
+            self._holders.clear()
+            if self._connection is not None:
+                self._connection.invalidate()
+                self._connection.close()
+                self._connection = None
+
+    def _forget_if_broken(self) -> None:
+        if self._connection is not None:
+            with suppress(StoreError):
+                self._ask(sa.true())
+
+    def _ask(self, question: sa.ColumnElement[bool]) -> bool:
+        try:
+            with self._database.explained():
+                if self._connection is None:
+                    self._connection = self._database.engine.connect()
+                    self._connection.execution_options(isolation_level="AUTOCOMMIT")
+                return bool(self._connection.scalar(sa.select(question)))
+        except StoreError:
+            self.close()
+            raise
+
+
+class _AdvisoryLock(Lock):
+    def __init__(self, session: _LockSession, key: int) -> None:
+        self._session = session
+        self._key = key
+
+    def acquire(self) -> bool:
+        return self._session.acquire(self._key, self)
+
+    def is_held(self) -> bool:
+        return self._session.holds(self._key, self)
+
+    def release(self) -> None:
+        self._session.release(self._key, self)

@@ -1,0 +1,160 @@
+"""A store in one SQLite file, shared by the processes of one machine."""
+
+import errno
+import hashlib
+import sqlite3
+import time
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sa
+from filelock import FileLock, Timeout
+from sqlalchemy.dialects.sqlite import insert
+
+from uwm.store.databases.base import Database, Lock, overwriting
+from uwm.store.errors import StoreError, StoreUnavailableError
+
+_BUSY_SECONDS = 300
+_POLL_SECONDS = 0.005
+_CACHE_KIB = 32_000
+_LOG_BYTES = 64_000_000
+
+
+class SQLite(Database):
+    """The file is in WAL mode, so readers and the one writer never wait for each other."""
+
+    driver_errors = (sqlite3.Error,)
+
+    def __init__(self, url: sa.URL) -> None:
+        # The driver's own BEGIN comes too late for a writer and never for a reader.
+        options = {"isolation_level": None, "timeout": _BUSY_SECONDS}
+        engine = sa.create_engine(url, connect_args=options, max_overflow=-1)
+        sa.event.listen(engine, "connect", _configure)
+        super().__init__(engine, str(url.database))
+        self._path = Path(self.name).resolve()
+
+    @contextmanager
+    def write_aside(self) -> Iterator[sa.Connection]:
+        with self.write() as connection:
+            yield connection
+
+    def prepare(self) -> None:
+        # Changing the journal mode fails at once if another process is doing so too.
+        with self.connect() as connection, _lock_errors(self), self._lock_file("setup"):
+            connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+
+    def install_functions(self, connection: sa.Connection) -> None:
+        """SQLite stores no functions."""
+
+    def analyze(self, connection: sa.Connection, table: sa.Table) -> None:
+        """SQLite finds our indexes without statistics, and so keeps to the same plans."""
+
+    def begin_read(self, connection: sa.Connection) -> None:
+        connection.exec_driver_sql("BEGIN")
+
+    def begin_write(self, connection: sa.Connection) -> None:
+        connection.exec_driver_sql("BEGIN IMMEDIATE")
+
+    def insert_many(
+        self, connection: sa.Connection, table: sa.Table, rows: Iterable[Sequence[Any]]
+    ) -> None:
+        dialect = self.engine.dialect
+        writers = [
+            (place, column.type.dialect_impl(dialect).bind_processor(dialect))
+            for place, column in enumerate(table.columns)
+            if not isinstance(column.type, (sa.String, sa.Float, sa.Integer, sa.Boolean))
+        ]
+
+        def written(row: Sequence[Any]) -> list[Any]:
+            cells = list(row)
+            for place, write in writers:
+                if write and cells[place] is not None:
+                    cells[place] = write(cells[place])
+            return cells
+
+        statement = str(table.insert().compile(dialect=dialect))
+        with closing(connection.connection.cursor()) as cursor:
+            cursor.executemany(statement, map(written, rows))  # type: ignore[arg-type]
+
+    def upsert(
+        self, connection: sa.Connection, table: sa.Table, rows: Sequence[dict[str, Any]]
+    ) -> None:
+        if rows:
+            connection.execute(overwriting(insert(table), rows[0]), rows)
+
+    def announce(self, connection: sa.Connection) -> None:
+        """Nothing can be sent: those who wait look for themselves."""
+
+    def watch(self, query: sa.Select[Any], seconds: float) -> Generator[Any, None, None]:
+        statement = str(query.compile(self.engine))
+        # A look through the bare driver costs microseconds, so an idle agent stays idle.
+        with self.connect() as connection, closing(connection.connection.cursor()) as cursor:
+            while True:
+                cursor.execute(statement)
+                yield cursor.fetchall()[0][0]
+                time.sleep(min(seconds, _POLL_SECONDS))
+
+    def lock(self, name: str) -> Lock:
+        return _FileLock(self, self._lock_file(name))
+
+    def _lock_file(self, name: str) -> FileLock:
+        folder = self._path.with_name(f"{self._path.name}-locks")
+        return FileLock(folder / hashlib.sha256(name.encode()).hexdigest()[:16], thread_local=False)
+
+    def _explain(self, error: BaseException) -> StoreError:
+        # An extended result code has the primary one in its low byte.
+        match getattr(error, "sqlite_errorcode", 0) & 0xFF:
+            case sqlite3.SQLITE_FULL:
+                return self._disk_full()
+            case sqlite3.SQLITE_BUSY:
+                return StoreUnavailableError(
+                    f"Another process has kept {self.name} locked. Try again when it has finished."
+                )
+            case sqlite3.SQLITE_IOERR:
+                advice = "The disk may be full or failing; nothing was written."
+            case sqlite3.SQLITE_CANTOPEN | sqlite3.SQLITE_READONLY:
+                advice = "Check that its folder exists and that you may write there."
+            case sqlite3.SQLITE_NOTADB | sqlite3.SQLITE_CORRUPT:
+                advice = "Restore it from a backup, or name another file in store.url."
+            case _:
+                advice = "Nothing was written."
+        return StoreError(f"The store {self.name} cannot be used: {error}. {advice}")
+
+
+def _configure(connection: sqlite3.Connection, _: object) -> None:
+    connection.execute(f"PRAGMA cache_size = -{_CACHE_KIB}")
+    connection.execute(f"PRAGMA journal_size_limit = {_LOG_BYTES}")
+    # A revision that subscribers have heard of must outlast a power cut, or it would be used twice.
+    connection.execute("PRAGMA synchronous = FULL")
+
+
+@contextmanager
+def _lock_errors(database: SQLite) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if error.errno == errno.ENOSPC:
+            raise database._disk_full() from error
+        raise StoreError(f"No lock can be made beside {database.name}: {error}.") from error
+
+
+class _FileLock(Lock):
+    def __init__(self, database: SQLite, file: FileLock) -> None:
+        self._database = database
+        self._file = file
+
+    def acquire(self) -> bool:
+        with _lock_errors(self._database):
+            try:
+                self._file.acquire(blocking=False)
+            except Timeout:
+                return False
+        return True
+
+    def is_held(self) -> bool:
+        return self._file.is_locked
+
+    def release(self) -> None:
+        self._file.release(force=True)

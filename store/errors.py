@@ -1,0 +1,15 @@
+"""What can go wrong with the database itself."""
+
+from uwm.errors import UwmError
+
+
+class StoreError(UwmError):
+    """The database could not do what was asked. A commit that raises this has written nothing."""
+
+
+class StoreUnavailableError(StoreError):
+    """The database is down, restarting or busy, so the same call may work later.
+
+    If the connection broke just as a commit ended, that commit may have been kept. Every kind of
+    commit can be repeated without harm.
+    """

@@ -1,0 +1,166 @@
+"""The store's front: one object that every thread of a process may share."""
+
+import threading
+import time
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager, closing
+from datetime import UTC, datetime
+from typing import Any, Self
+
+import sqlalchemy as sa
+
+from uwm.config import Settings, Source
+from uwm.store import loading, pruning, schema
+from uwm.store.articles import write_articles, write_outcome
+from uwm.store.catalog import Catalog
+from uwm.store.cursors import Cursors
+from uwm.store.databases import Database, Lock, open_database
+from uwm.store.errors import StoreUnavailableError
+from uwm.store.history import History
+from uwm.store.listings import write_listing
+from uwm.store.opening import make_ready
+from uwm.store.records.values import Record
+from uwm.store.reports import Commit, Listing, Outcome
+from uwm.store.revisions import drafting
+from uwm.store.sources import Sources
+from uwm.store.subscriptions import Subscriptions
+
+# How soon a wait notices that the store was closed, or that the database is back.
+_GLANCE_SECONDS = 0.2
+
+
+def open_store(settings: Settings) -> "Store":
+    """Open the store that the settings name, creating or extending it as they require."""
+    database = open_database(settings.store.url)
+    try:
+        return Store(database, settings)
+    except BaseException:
+        database.close()
+        raise
+
+
+class Store:
+    """Relations with their history. Calls block, and raise StoreError if the database fails."""
+
+    def __init__(self, database: Database, settings: Settings) -> None:
+        """Use `open_store`."""
+        self._database = database
+        self._catalog = Catalog(database, settings.relations)
+        self._keep_history = settings.store.keep_history
+        self._closed = threading.Event()
+        make_ready(self._catalog, settings.sources)
+        self.id: str = self._head("store_id")
+        """Tells this store, and copies of it, from any other with the same revision numbers."""
+        self.engine = database.engine
+        self.dialect = database.engine.dialect.name
+        self.relations = settings.relations
+        self.history = History(self._catalog)
+        self.sources = Sources(self._catalog, settings.sources)
+        self.subscriptions = Subscriptions(database)
+        self.cursors = Cursors(database)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """End every wait and close the connections."""
+        self._closed.set()
+        self._database.close()
+
+    def table(self, relation: str) -> sa.Table:
+        """Return the table with every version of a relation's rows."""
+        return self._catalog.table(relation)
+
+    def read(self) -> AbstractContextManager[sa.Connection]:
+        """Lend a connection that sees one snapshot."""
+        return self._database.read()
+
+    def write(self) -> AbstractContextManager[sa.Connection]:
+        """Lend the only writer's transaction, for work that makes no revision, such as an index."""
+        return self._database.write()
+
+    def revision(self) -> int:
+        """Return the newest revision. Every earlier one is committed too."""
+        return int(self._head("revision"))
+
+    def oldest_revision(self) -> int:
+        """Return the oldest revision as of which queries can still be answered."""
+        return int(self._head("oldest_revision"))
+
+    def changed_relations(self, since: int, until: int) -> set[str]:
+        """Return the relations that changed after revision `since`, up to and including `until`."""
+        log = schema.revisions
+        query = sa.select(log.c.relation).where(log.c.revision.between(since + 1, until))
+        with self.read() as connection:
+            return set(connection.scalars(query.distinct()))
+
+    def wait(self, after: int, timeout: float) -> int:
+        """Return the newest revision as soon as it is past `after`, whichever process made it.
+
+        Return `after` if the time runs out or the store is closed. An outage is sat out.
+        """
+        deadline = time.monotonic() + timeout
+        query = sa.select(schema.head.c.revision)
+
+        def is_over() -> bool:
+            return self._closed.is_set() or time.monotonic() >= deadline
+
+        while True:
+            try:
+                with closing(self._database.watch(query, min(timeout, _GLANCE_SECONDS))) as looks:
+                    return max(
+                        after, next(int(seen) for seen in looks if seen > after or is_over())
+                    )
+            except StoreUnavailableError:
+                if self._closed.wait(_GLANCE_SECONDS) or is_over():
+                    return after
+
+    def serve_lock(self) -> Lock:
+        """Return the lock that the one `uwm serve` of this store holds."""
+        return self._database.lock(f"{self.id} serve")
+
+    def crawl_lock(self, source: str) -> Lock:
+        """Return the lock that is held while a source is crawled."""
+        return self._database.lock(f"{self.id} crawl {source}")
+
+    def commit_listing(self, source: Source, listing: Listing) -> Commit:
+        """Commit all that one crawl of a listing site found, and retire what is gone."""
+        with drafting(self._catalog) as draft:
+            return write_listing(draft, source, listing)
+
+    def commit_articles(
+        self,
+        source: Source,
+        articles: Iterable[Record],
+        visited: Mapping[str, str | None] | None = None,
+    ) -> Commit:
+        """Commit a batch of articles by their links, with addresses for `Sources.seen`."""
+        with drafting(self._catalog) as draft:
+            return write_articles(draft, source, articles, visited or {})
+
+    def finish_crawl(self, source: Source, outcome: Outcome) -> Commit:
+        """Record how a crawl ended that has no rows left to commit. This retires nothing."""
+        with drafting(self._catalog) as draft:
+            return write_outcome(draft, source, outcome)
+
+    def load(
+        self, relation: str, rows: Iterable[Record], replace: bool = False, key: Sequence[str] = ()
+    ) -> Commit:
+        """Add or update rows as one revision of the source `load`. If `rows` raises, write nothing.
+
+        With `replace`, rows that were loaded earlier and are not among these are removed.
+        """
+        return loading.load(self._catalog, relation, rows, replace, key)
+
+    def prune(self) -> int:
+        """Forget history older than `store.keep_history`. Return how many row versions went."""
+        if self._keep_history is None:
+            return 0
+        return pruning.prune(self._database, datetime.now(UTC) - self._keep_history)
+
+    def _head(self, column: str) -> Any:
+        with self.read() as connection:
+            return connection.execute(sa.select(schema.head.c[column])).scalar_one()
