@@ -28,14 +28,18 @@ def print_date(moment: datetime) -> str:
     return in_utc(moment).isoformat().replace("+00:00", "Z")
 
 
+def is_month_first(locale: str | None) -> bool:
+    """Whether a locale reads 01/02/2026 as the second of January."""
+    return (locale or "").lower().replace("_", "-") in ("en", "en-us")
+
+
 def _read_written_date(text: str, locale: str | None) -> datetime | None:
     import dateparser  # It takes a third of a second to load, and most rules have no date.
 
-    tag = (locale or "").lower().replace("_", "-")
     settings: Any = {
         "PARSERS": ["absolute-time"],
         "REQUIRE_PARTS": ["day", "month", "year"],
-        "DATE_ORDER": _order(text, tag),
+        "DATE_ORDER": _order(text, locale),
         "TIMEZONE": "UTC",
     }
     try:
@@ -45,8 +49,8 @@ def _read_written_date(text: str, locale: str | None) -> datetime | None:
         return None
 
 
-def _order(text: str, tag: str) -> str:
+def _order(text: str, locale: str | None) -> str:
     if text.strip()[:4].isdigit():
         return "YMD"
     # No country writes month.day.year with points.
-    return "MDY" if tag in ("en", "en-us") and text.count(".") < 2 else "DMY"
+    return "MDY" if is_month_first(locale) and text.count(".") < 2 else "DMY"

@@ -6,8 +6,7 @@ import re
 from collections.abc import Mapping
 from datetime import date
 
-# Past this, not every whole number is a double, so more digits would only pretend to be exact.
-_LARGEST_EXACT = 2**53
+from uwm.ontology.numbers import plain_number
 
 # A terminal obeys control codes; the direction overrides make text read as something else.
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -23,10 +22,8 @@ def as_json(value: object) -> object:
     match value:
         case str() | None:
             return value
-        case float() if not math.isfinite(value):
-            return None
-        case float() if value.is_integer() and abs(value) <= _LARGEST_EXACT:
-            return int(value)
+        case float():
+            return plain_number(value) if math.isfinite(value) else None
         case date():
             return value.isoformat().replace("+00:00", "Z")
         case Mapping():

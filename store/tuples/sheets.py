@@ -1,0 +1,89 @@
+"""CSV as spreadsheets save it: any usual separator, and perhaps a title above the header."""
+
+import csv
+import re
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice, zip_longest
+
+from uwm.ontology.formats.cells import unguard_formula
+from uwm.store.tuples.entries import Entry, LineError, attribute_name
+
+_SEPARATORS = ",;\t|"
+_ROWS_SEARCHED_FOR_HEADER = 30
+_LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
+# The module's own limit, 128 kB, is less than a long article.
+_LONGEST_CELL = 2**31 - 1
+
+
+@dataclass(frozen=True)
+class Header:
+    """Where a sheet's table starts, and how its cells are separated."""
+
+    line: int
+    names: list[str]
+    separator: str
+
+
+def find_header(text: str, attributes: Collection[str]) -> Header:
+    """Return the first row that names the most attributes, under whichever separator."""
+    candidates = []
+    for separator in _SEPARATORS:
+        # Under a wrong separator the quotes make no sense. Under the right one, the
+        # mistake is reported when the rows are read.
+        with suppress(LineError):
+            for line, cells in islice(_rows(text, separator), _ROWS_SEARCHED_FOR_HEADER):
+                candidates.append(Header(line, cells, separator))
+
+    def merit(header: Header) -> tuple[int, int]:
+        return len(set(map(attribute_name, header.names)).intersection(attributes)), -header.line
+
+    best = max(candidates, key=merit, default=None)
+    if best is None or not merit(best)[0]:
+        raise LineError(
+            best.line if best else 1,
+            f"no header names an attribute. Start the table with some of: {', '.join(attributes)}.",
+        )
+    return best
+
+
+def sheet_entries(text: str, header: Header) -> Iterator[Entry]:
+    """Yield the header and then each row below it."""
+    names = [name for name in header.names if name]
+    yield Entry(header.line, names, None)
+    for line, cells in _rows(text, header.separator):
+        is_comment = len(cells) == 1 < len(names) and cells[0].startswith("#")
+        if line > header.line and not is_comment:
+            yield Entry(line, names, list(_named_cells(line, cells, header)))
+
+
+def _named_cells(line: int, cells: list[str], header: Header) -> Iterator[str | None]:
+    for name, cell in zip_longest(header.names, cells, fillvalue=""):
+        if name:
+            yield unguard_formula(cell) or None
+        elif cell:
+            raise LineError(
+                line,
+                f"{cell[:40]!r} is in a column that has no name. Name the column, or put "
+                f"quotes around a value that holds {header.separator!r}.",
+            )
+
+
+def _rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
+    """Yield each row that is not blank, with the line on which it starts."""
+    csv.field_size_limit(_LONGEST_CELL)
+    lines = (found[0] for found in _LINE.finditer(text))
+    # Without `strict`, a quote that is never closed would silently swallow the rows after it.
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    line = 1
+    try:
+        for row in reader:
+            cells = [cell.strip().replace("\r\n", "\n") for cell in row]
+            if any(cells):
+                yield line, cells
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise LineError(
+            line, f'the quotes do not pair up ({error}). Inside quotes, write a quote as "".'
+        ) from None
