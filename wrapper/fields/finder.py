@@ -59,7 +59,7 @@ class Finder(ABC):
             rest = [regions[index] for index in lacking]
             ballots = [_without(self.search(region), position, region) for region in rest]
             for index, winner in zip(lacking, self.elect(rest, ballots), strict=True):
-                fields[index] = winner and Field(winner.value, winner.element)
+                fields[index] = Field(winner.value, winner.element) if winner else None
         return [field if field and field.value else None for field in fields]
 
 

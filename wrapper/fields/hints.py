@@ -5,33 +5,21 @@ from functools import lru_cache
 
 from uwm.page import Element
 
-# Attributes in which sites name the parts of their templates.
-NAMING_ATTRIBUTES = (
-    "itemprop",
-    "data-testid",
-    "data-test-id",
-    "data-test",
-    "data-qa",
-    "data-cy",
-    "data-automation",
-    "data-marker",
-    "data-name",
-    "data-role",
-)
+# Attributes in which sites name the parts of their templates, mostly for their own tests.
+NAMING_ATTRIBUTE = re.compile(r"itemprop|data-(?:test|qa|cy$|e2e|auto|mark|name$|role|component)")
 
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _HIDDEN_STYLE = re.compile(r"display:\s*none|visibility:\s*hidden", re.IGNORECASE)
 _HIDDEN_CLASS = re.compile(
     r"(?:^|\s)(?:hidden|hide|d-none)(?!\S)(?!.*(?:block|flex|inline))"
-    r"|sr-only|screen-?reader|visually-?hidden|off-?screen",
+    r"|sr-only|screen-?reader|visually-?hidden|off-?screen|mobile-only|visible-xs",
     re.IGNORECASE,
 )
-_NAMING = frozenset({"class", "id", *NAMING_ATTRIBUTES})
 
 
 def names(element: Element) -> frozenset[str]:
     """Return the words in its class and like attributes: `oldPrice` has `old` and `price`."""
-    return words(" ".join([value for name, value in element.items() if name in _NAMING]))
+    return words(" ".join([value for name, value in element.items() if _is_naming(name)]))
 
 
 @lru_cache(maxsize=4096)
@@ -57,6 +45,11 @@ def is_struck(element: Element) -> bool:
         or "line-through" in element.get("style", "")
         or _striking(element.get("class", ""))
     )
+
+
+@lru_cache(maxsize=4096)
+def _is_naming(attribute: str) -> bool:
+    return attribute in ("class", "id") or NAMING_ATTRIBUTE.match(attribute) is not None
 
 
 @lru_cache(maxsize=4096)

@@ -52,7 +52,7 @@ class ImageFinder(Finder):
                     "decoration": _DECORATION.search(described) is not None,
                     "tiny": any(s.isdecimal() and float(s) < _ICON_SIZE for s in sizes),
                 }
-                ballot.append(Candidate(source, element, signals))
+                ballot.append(Candidate(source, element, signals, {"varied": source}))
         return ballot
 
     def elect(
@@ -94,7 +94,7 @@ def _sources(element: Element) -> Iterator[str]:
 
 
 def _own_sources(element: Element) -> Iterator[str]:
-    lazy = [name for name in element.keys() if _LAZY.match(name) and not _NOT_MAIN.search(name)]
+    lazy = [name for name in element.attrib if _LAZY.match(name) and not _NOT_MAIN.search(name)]
     for name in (*sorted(lazy, key=len), "src", "srcset"):
         if value := element.get(name, "").strip():
             yield _largest(value) if name.endswith("set") else value

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import ClassVar
 
 from uwm.page import Element, absolute_link
@@ -12,11 +12,19 @@ from uwm.wrapper.fields.region import Region
 from uwm.wrapper.fields.voting import Candidate, Weights
 
 # Cards that a script makes clickable keep their address in one of the later ones.
-ADDRESS_ATTRIBUTES = ("href", "data-href", "data-url", "data-link")
+_ADDRESS_ATTRIBUTES = ("href", "data-href", "data-url", "data-link")
+_NOWHERE = re.compile(r"#[a-z]{0,4}")  # such as #none or #top
 
 _ACTION = re.compile(
     r"(?<![a-z])(?:cart|basket|wish_?list|favou?rites?|bookmark|compare|log_?in|sign_?in|vote|share"
     r"|report)(?![a-z])",
+    re.IGNORECASE,
+)
+
+
+_SIDE = re.compile(
+    r"[/?&](?:compan(?:y|ies)|employer|seller|dealer|agent|author|user|member|profile|brand"
+    r"|category|tag(?:ged)?|search)(?:s|list|_?id)?(?:[/=?.]|$)",
     re.IGNORECASE,
 )
 
@@ -29,11 +37,12 @@ class LinkFinder(Finder):
         "common": 2.0,
         "varied": 4.0,
         "titled": 3.0,  # the title links to this address
-        "on_title": 0.5,  # and this is that very link
+        "on_title": 1.5,  # and this is that very link
         "repeated": 1.0,  # the record links to it more than once
         "pictured": 0.5,
         "first": 0.5,
         "action": -2.0,  # such as "add to favourites"
+        "side": -1.0,
         "in_page": -2.0,
     }
 
@@ -42,10 +51,10 @@ class LinkFinder(Finder):
         self._titles = titles
 
     def nominate(self, region: Region) -> list[Candidate]:
-        links = _addressed(list(region.iter("a"))) or _addressed(list(region.iter()))
+        links = addresses(region.iter("a")) or addresses(region.iter())
         if not links:
             around = _around(region)
-            return [Candidate(around, None, {})] if around else []
+            return [Candidate(around, None, {}, {"varied": around})] if around else []
         counts = Counter(links.values())
         on_title = self._title_link(region, links)
         first = next(iter(links))
@@ -60,8 +69,10 @@ class LinkFinder(Finder):
                     "pictured": next(link.iter("img"), None) is not None,
                     "first": link is first,
                     "action": _ACTION.search(f"{href} {link.get('class', '')}") is not None,
+                    "side": is_side_link(href),
                     "in_page": href.startswith("#"),
                 },
+                {"varied": href},
             )
             for link, href in links.items()
         ]
@@ -83,13 +94,21 @@ class LinkFinder(Finder):
         return next((e for e in (*region.lineage(title), *title.iter("a")) if e in links), None)
 
 
-def _addressed(elements: list[Element]) -> dict[Element, str]:
+def is_side_link(href: str) -> bool:
+    """Whether an address seems to lead to a seller, an author or a category."""
+    return _SIDE.search(href) is not None
+
+
+def addresses(elements: Iterable[Element]) -> dict[Element, str]:
+    """Return those of the elements that lead somewhere, each with its address."""
     return {element: href for element in elements if (href := _address(element))}
 
 
 def _address(element: Element) -> str:
-    for name in ADDRESS_ATTRIBUTES:
+    for name in _ADDRESS_ATTRIBUTES:
         href = element.get(name)
+        if href and _NOWHERE.fullmatch(href):
+            continue
         # Most need no closer look, which is slow.
         if href and (href.startswith(("/", "http")) or absolute_link(href, None)):
             return href

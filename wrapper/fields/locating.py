@@ -1,7 +1,7 @@
-"""Learning positions: let the records vote, then describe the winners in as few places as will do."""
+"""Learning positions: the records vote, and the winners are described in a few places."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from uwm.ontology import Datatype, Rule, Rules, Value
@@ -16,10 +16,11 @@ from uwm.wrapper.fields.region import Region
 from uwm.wrapper.fields.values import ValueFinder
 from uwm.wrapper.fields.voting import Candidate
 
-# Records that vote. Every record has a title, but a value's rarer layouts (a sale) must show up too.
+# Records that vote. All have a title, but a value's rarer layouts, such as a sale, must show too.
 _VOTERS = 16
 _VALUE_VOTERS = 60
 _MOST_PLACES = 4
+_LONG = 3  # steps
 
 
 def locate(
@@ -87,10 +88,12 @@ class _Election:
         return Position(places, excepted=self._rivals() if is_value else ())
 
     def _example(self, spot: Hashable, among: Iterable[int]) -> tuple[Region, Candidate] | None:
-        for index in among:
-            if (winner := self.winners[index]) and winner.spot == spot:
-                return self.regions[index], winner
-        return None
+        """Return a record that `spot` won, against as many rivals as can be had."""
+        won = [(i, w) for i in among if (w := self.winners[i]) and w.spot == spot]
+        if not won:
+            return None
+        index, winner = max(won, key=lambda entry: len(self.ballots[entry[0]]))
+        return self.regions[index], winner
 
     def _improved(
         self, places: tuple[Place, ...], wrong: list[int], region: Region, winner: Candidate
@@ -99,9 +102,7 @@ class _Election:
         best = places, wrong
         # One description cannot be expected to mend the records that have another layout.
         enough = sum((w := self.winners[i]) is None or w.spot != winner.spot for i in wrong)
-        for place in descriptions(region, winner.element, winner.part, self.rule.name):
-            if not self._singles_out(place, region, winner):
-                continue
+        for place in self._descriptions(region, winner):
             for trial in dict.fromkeys([(*places, place), (place, *places)]):
                 misread = self._misread(trial, len(best[1]))
                 if len(misread) < len(best[1]):
@@ -110,7 +111,26 @@ class _Election:
                 break
         return best
 
-    def _singles_out(self, place: Place, region: Region, winner: Candidate) -> bool:
+    def _descriptions(self, region: Region, winner: Candidate) -> Iterator[Place]:
+        """Yield places that give `winner`. Long ones, and those that take in rivals, come last."""
+        rivals = {
+            element
+            for loser in self.ballots[self.regions.index(region)]
+            if loser.value != winner.value and "struck" not in loser.signals
+            for element in region.lineage(loser.element)
+        } - {winner.element}
+        risky = []
+        for place in descriptions(region, winner.element, winner.part, self.rule.name):
+            # A match needs its rank only if it is not the likeliest in its element.
+            ranked = place.part is not None and place.part.kind == "match"
+            for form in (place._replace(part=None), place) if ranked else (place,):
+                if len(form.steps) > _LONG or not rivals.isdisjoint(form.select(region)):
+                    risky.append(form)
+                elif self._gives(form, region, winner):
+                    yield form
+        yield from (place for place in risky if self._gives(place, region, winner))
+
+    def _gives(self, place: Place, region: Region, winner: Candidate) -> bool:
         field = self.finder.at(place, region)
         return field is not None and self._agrees(field.value, field.element, winner)
 

@@ -43,7 +43,8 @@ class Passage:
         matches = rule.find(self.text, timeout=timeout)
         if len(self._starts) < 2:
             return matches
-        return list(dict.fromkeys(self._smallest(found, rule, timeout) for found in matches))
+        smallest = (self._smallest(found, rule, timeout) for found in matches)
+        return list(dict.fromkeys(filter(None, smallest)))
 
     def respaced(self) -> Iterable["Passage"]:
         """Yield the other ways to read it, for a rule that expects more or fewer spaces."""
@@ -79,6 +80,10 @@ class Passage:
         end = self.line_starts[after] if after < len(self.line_starts) else len(self.text)
         return self.line_starts[after - 1], end
 
+    def count_lines(self, start: int, end: int) -> int:
+        """Return how many lines a part of the text touches."""
+        return bisect_right(self.line_starts, end - 1) - bisect_right(self.line_starts, start) + 1
+
     @cached_property
     def spans(self) -> dict[Element, Span]:
         """Where the text of each element that has any lies, outer elements before inner ones."""
@@ -96,14 +101,14 @@ class Passage:
     def _piece(self, offset: int) -> int:
         return max(bisect_right(self._starts, offset) - 1, 0)
 
-    def _smallest(self, found: Found, rule: Rule, timeout: float) -> Found:
-        """In `<i>Baths 1</i><i>Beds 2</i>`, turn the match `1 Beds` into `Beds 2`."""
+    def _smallest(self, found: Found, rule: Rule, timeout: float) -> Found | None:
+        """In `<i>Baths 1</i><i>Beds 2</i>`, turn the match `1 Beds` into `Beds 2`, or drop it."""
         first, last = self._piece(found.start), self._piece(found.end - 1)
         if first == last:
             return found
         holder = self.holder(found.start, found.end)
-        for piece in (first, last):
-            start, end = self._branch(piece, holder)
+        opening, closing = self._branch(first, holder), self._branch(last, holder)
+        for start, end in (opening, closing):
             if start >= found.start and end <= found.end:
                 continue
             for inner in rule.find(self.text[start:end], timeout=timeout):
@@ -111,7 +116,10 @@ class Passage:
                 overlaps = left < found.end and right > found.start
                 if overlaps and (left < found.start or right > found.end):
                     return Found(left, right, inner.text, inner.value_start + start)
-        return found
+        # The unit of a number that ends one phrase does not open another, which has its own.
+        ends_phrase = opening[0] < found.start <= found.value_start < opening[1] < closing[0]
+        has_own = self.text[found.end : closing[1]].lstrip("s: ")[:1].isdigit()
+        return None if ends_phrase and has_own and self._owners[last] is not holder else found
 
     def _branch(self, piece: int, holder: Element | None) -> Span:
         """Return where the child of `holder` that has this piece lies."""

@@ -2,14 +2,17 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Iterator
-from typing import ClassVar
+from itertools import groupby, islice
+from typing import ClassVar, NamedTuple
 from urllib.parse import unquote
 
 from uwm.page import UNSEEN, Element, fold, visible_text
 from uwm.page.text import INLINE
 from uwm.wrapper.fields import hints
 from uwm.wrapper.fields.finder import Field, Finder
+from uwm.wrapper.fields.links import addresses, is_side_link
 from uwm.wrapper.fields.position import Part, Place, nth
 from uwm.wrapper.fields.region import Region
 from uwm.wrapper.fields.voting import Candidate, Weights
@@ -24,7 +27,9 @@ _OTHER_NAMES = hints.words(
 _WORD = re.compile(r"[^\W_]{2,}")
 _NOT_LETTERS = re.compile(r"[\W\d_]+")
 _USUAL_LENGTH = (20, 90)  # characters
+_USUAL_LETTERS = 0.6  # the least share of them in ordinary text
 _LONGEST = 400
+_MOST_ECHOES = 8
 _MOST_CANDIDATES = 40  # a title comes early
 
 
@@ -33,17 +38,21 @@ class TitleFinder(Finder):
 
     weights: ClassVar[Weights] = {
         "common": 3.0,
-        "varied": 2.5,
-        "heading": 2.5,
-        "linked": 1.5,
+        "varied": 3.0,
+        "reworded": 1.5,  # it differs between records in more than its digits
+        "heading": 2.0,
+        "top_heading": 1.0,  # none in the record outranks it or comes before it
+        "linked": 1.5,  # to an address that differs between records
         "repeated_link": 0.5,  # the record links to the same address elsewhere
+        "first_link": 0.5,  # the first in the record that has words
+        "side_link": -1.5,  # to the page of a seller, an author or a category
         "named": 1.5,  # a class such as `title`
         "misnamed": -1.5,  # a class such as `seller`
         "echoed": 1.5,  # its words recur in a link's address, or a picture's description
         "bold": 0.5,
         "letters": 2.0,  # not a price or a date
         "odd_length": -1.0,
-        "late": -1.0,
+        "late": -1.5,
         "lines": -2.0,  # it has several
         "composite": -1.0,  # it holds a link or heading, and more
         "fragment": -3.0,  # it is a little of a link or heading, or of a sentence
@@ -63,97 +72,128 @@ class TitleFinder(Finder):
         return None
 
 
+class _Marks(NamedTuple):
+    """What an element and those around it say of its text."""
+
+    link: Element | None = None
+    heading: Element | None = None
+    hidden: bool = False
+    bold: bool = False
+    named: float = 0
+    misnamed: float = 0
+
+
 class _Survey:
     """The texts of one record that could be its title, with their signals."""
 
     def __init__(self, region: Region) -> None:
         self._region = region
         self._passage = region.passage()
-        self._hrefs = [link.get("href", "") for link in region.iter("a")]
-        self._echoes = [_words(unquote(href)) for href in set(self._hrefs)]
-        self._echoes += [_words(image.get("alt", "")) for image in region.iter("img")]
+        self._spans = self._passage.spans
+        self._links = addresses(region.iter("a"))
+        self._hrefs = Counter(self._links.values())
+        worded = [element for element, (start, end) in self._spans.items() if end - start > 3]
+        self._first_link = next((element for element in worded if element in self._links), None)
+        headings = (element for element in worded if element.tag in _HEADINGS)
+        self._top_heading = min(headings, key=lambda heading: str(heading.tag), default=None)
+        self._echoes = [_words(unquote(href)) for href in islice(self._hrefs, _MOST_ECHOES)]
+        images = islice(region.iter("img"), _MOST_ECHOES)
+        self._echoes += [_words(image.get("alt", "")) for image in images]
+        self._marks: dict[Element | None, _Marks] = {}
 
     def candidates(self) -> list[Candidate]:
         # Of nested elements with the same text, the innermost stands for them all.
-        innermost = {span: element for element, span in self._passage.spans.items()}
+        innermost = {span: element for element, span in self._spans.items()}
         ballot = []
-        for (start, end), element in list(innermost.items())[:_MOST_CANDIDATES]:
-            if end - start <= _LONGEST:
-                text = self._passage.text[start:end]
-                ballot.append(self._candidate(text, element, None, start))
+        for (start, end), element in islice(innermost.items(), _MOST_CANDIDATES):
+            if 1 < end - start <= _LONGEST and self._passage.count_lines(start, end) <= 3:
+                ballot.append(self._candidate(self._passage.text[start:end], element, None))
             if len(element):
-                ballot.extend(self._parts(element, start))
+                ballot.extend(self._parts(element))
         if len(self._region.elements) < len(self._region.nodes):
-            ballot.extend(self._parts(None, 0))
+            ballot.extend(self._parts(None))
         return ballot
 
-    def _parts(self, element: Element | None, start: int) -> Iterator[Candidate]:
+    def _parts(self, element: Element | None) -> Iterator[Candidate]:
         """Yield the bare texts of an element that has other content too."""
         nodes = _content(self._region, element)
-        if not any(isinstance(node, str) and not node.isspace() for node in nodes):
+        if not any(map(_is_bare_text, nodes)):
             return
-        lines = _lines(nodes)
+        lines = list(islice(_lines(nodes), 3))
         if len(lines) > 1:
-            for number, line in enumerate(lines[:3], 1):
-                if any(isinstance(node, str) and not node.isspace() for node in line):
-                    text = visible_text(*line)
-                    yield self._candidate(text, element, Part("line", number), start)
+            for number, line in enumerate(lines, 1):
+                if any(map(_is_bare_text, line)):
+                    yield self._candidate(visible_text(*line), element, Part("line", number))
         elif _has_affix(nodes):
             text = _title(self._region, element, Part("text"))
-            yield self._candidate(text, element, Part("text"), start)
+            yield self._candidate(text, element, Part("text"))
 
-    def _candidate(
-        self, text: str, element: Element | None, part: Part | None, start: int
-    ) -> Candidate:
-        passage, lineage = self._passage, self._region.lineage(element)
-        span = passage.span(element)
-        same = [outer for outer in lineage if passage.spans[outer] == span]
-        link = next((outer for outer in lineage if outer.tag == "a"), None)
-        heading = next((outer for outer in lineage if outer.tag in _HEADINGS), None)
-        names = frozenset[str]().union(*map(hints.names, lineage[:-1][: len(same) + 1]))
+    def _candidate(self, text: str, element: Element | None, part: Part | None) -> Candidate:
+        marks, (start, end) = self._marked(element), self._passage.span(element)
+        href = "" if marks.link is None else self._links[marks.link]
         words = _words(text)
+        # A character of Chinese, Japanese or Korean says about as much as its three bytes would.
+        length = len(text.encode()) if max(text) > "\u2e80" else len(text)
         shortest, longest = _USUAL_LENGTH
-        length = len(text.encode()) if text > "\u2e80" else len(text) or 1
-        several_lines = part is None and passage.line(span[0])[1] < span[1]
+        is_whole = part is None and marks.heading is None
         signals = {
-            "heading": heading is not None,
-            "linked": link is not None and (self._share(text, link) if link in same else 0.7),
-            "repeated_link": link is not None and self._hrefs.count(link.get("href", "")) > 1,
-            "named": not names.isdisjoint(_TITLE_NAMES),
-            "misnamed": not names.isdisjoint(_OTHER_NAMES),
-            "echoed": max([len(words & echo) for echo in self._echoes], default=0)
-            / max(len(words), 3),
-            "bold": any(outer.tag in _BOLD for outer in same),
-            "letters": min(len(_NOT_LETTERS.sub("", text)) / (0.6 * len(text) or 1), 1),
+            "heading": marks.heading is not None,
+            "top_heading": marks.heading is not None and marks.heading is self._top_heading,
+            "first_link": marks.link is not None and marks.link is self._first_link,
+            "repeated_link": self._hrefs[href] > 1,
+            "side_link": bool(href) and is_side_link(href),
+            "named": marks.named,
+            "misnamed": marks.misnamed,
+            "echoed": max([0, *[len(words & echo) for echo in self._echoes]]) / max(len(words), 3),
+            "bold": marks.bold,
+            "letters": min(len(_NOT_LETTERS.sub("", text)) / (_USUAL_LETTERS * len(text)), 1),
             "odd_length": math.log(max(shortest / length, length / longest, 1)),
-            "late": start / len(passage.text),
-            "lines": several_lines,
-            "composite": part is None and heading is None and self._is_composite(element),
-            "fragment": part is None and self._is_fragment(text, same, link, heading),
-            "hidden": any(map(hints.is_hidden, lineage[:-1])),
+            "late": start / len(self._passage.text),
+            "lines": is_whole and self._passage.count_lines(start, end) > 1,
+            "composite": part is None and self._is_composite(element),
+            "fragment": self._missing_share(len(text), element, marks),
+            "hidden": marks.hidden,
         }
-        return Candidate(text, element, signals, part)
+        facets = {"varied": text, "reworded": _NOT_LETTERS.sub("", text), "linked": href}
+        return Candidate(text, element, signals, facets, part)
 
-    def _share(self, text: str, element: Element) -> float:
-        start, end = self._passage.spans[element]
-        return min(len(text) / (end - start), 1)
+    def _marked(self, element: Element | None) -> _Marks:
+        if element is None or element not in self._spans:
+            return _Marks()
+        if element not in self._marks:
+            parent = element.getparent()
+            outer = self._marked(parent)
+            # The record's own names are about the record. Others fade as the text narrows.
+            inner = parent is not None and parent in self._spans
+            names = hints.names(element) if inner else frozenset()
+            kept = 1 if parent is None or self._spans.get(parent) == self._spans[element] else 0.5
+            self._marks[element] = _Marks(
+                element if element in self._links else outer.link,
+                element if element.tag in _HEADINGS else outer.heading,
+                outer.hidden or (inner and hints.is_hidden(element)),
+                outer.bold or element.tag in _BOLD,
+                outer.named * kept if names.isdisjoint(_TITLE_NAMES) else 1,
+                outer.misnamed * kept if names.isdisjoint(_OTHER_NAMES) else 1,
+            )
+        return self._marks[element]
 
     def _is_composite(self, element: Element | None) -> bool:
-        inner = () if element is None else element.iterdescendants("a", *_HEADINGS)
-        return any(child in self._passage.spans for child in inner)
+        if element is None or not len(element):
+            return False
+        return any(inner in self._spans for inner in element.iterdescendants("a", *_HEADINGS))
 
-    def _is_fragment(
-        self, text: str, same: list[Element], link: Element | None, heading: Element | None
-    ) -> float:
-        if not same or link in same or heading in same:
+    def _missing_share(self, length: int, element: Element | None, marks: _Marks) -> float:
+        """Return how much of its heading, or else of its line, a text leaves out."""
+        span = self._passage.span(element)
+        if marks.link is not None and self._spans[marks.link] == span:
+            start, end = span
+        elif marks.heading is not None:
+            start, end = self._spans[marks.heading]
+        elif length == span[1] - span[0]:
+            start, end = self._passage.line(span[0])
+        else:
             return 0
-        if heading is not None:
-            return 1 - self._share(text, heading)
-        outer = same[-1]
-        if outer.tag not in INLINE:
-            return 0
-        start, end = self._passage.line(self._passage.spans[outer][0])
-        return max(1 - len(text) / (end - start), 0)
+        return max(1 - length / (end - start), 0)
 
 
 def _title(region: Region, element: Element | None, part: Part | None) -> str:
@@ -163,7 +203,7 @@ def _title(region: Region, element: Element | None, part: Part | None) -> str:
     nodes = _content(region, element)
     if part.kind == "text":
         return fold(" ".join(node for node in nodes if isinstance(node, str)))
-    return "".join(visible_text(*line) for line in nth(_lines(nodes), part.number))
+    return "".join(visible_text(*line) for line in nth(list(_lines(nodes)), part.number))
 
 
 def _uncut(text: str, region: Region, element: Element) -> str:
@@ -184,22 +224,26 @@ def _content(region: Region, element: Element | None) -> list[Element | str]:
     return nodes
 
 
-def _lines(nodes: list[Element | str]) -> list[list[Element | str]]:
-    """Split at line breaks and around blocks, and keep the lines that have text."""
-    lines: list[list[Element | str]] = [[]]
-    for node in nodes:
-        if isinstance(node, str) or node.tag in INLINE or node.tag == "img":
-            lines[-1].append(node)
-        else:
-            lines += ([node], [])
-    return [line for line in lines if visible_text(*line)]
+def _lines(nodes: list[Element | str]) -> Iterator[list[Element | str]]:
+    """Split at line breaks and around blocks, and yield the lines that have text."""
+    for inline, run in groupby(nodes, _runs_on):
+        for line in [list(run)] if inline else [[block] for block in run]:
+            if visible_text(*line):
+                yield line
+
+
+def _runs_on(node: Element | str) -> bool:
+    return isinstance(node, str) or node.tag in INLINE or node.tag == "img"
+
+
+def _is_bare_text(node: Element | str) -> bool:
+    return isinstance(node, str) and bool(node.strip())
 
 
 def _has_affix(nodes: list[Element | str]) -> bool:
     """Whether one bare text has a label or a badge beside it, rather than highlights in it."""
-    texts = [node for node in nodes if isinstance(node, str) and not node.isspace()]
-    others = [node for node in nodes if not isinstance(node, str) and visible_text(node)]
-    return len(texts) == 1 and bool(others) and all(n.tag in ("span", "small", "a") for n in others)
+    others = {node.tag for node in nodes if not isinstance(node, str) and visible_text(node)}
+    return sum(map(_is_bare_text, nodes)) == 1 and bool(others) and others <= {"span", "small", "a"}
 
 
 def _words(text: str) -> set[str]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from statistics import median
 from typing import ClassVar
 
@@ -13,6 +13,7 @@ from uwm.page import UNSEEN, Element
 from uwm.wrapper.fields import hints
 from uwm.wrapper.fields.finder import Field, Finder
 from uwm.wrapper.fields.joints import CURRENCY
+from uwm.wrapper.fields.labels import column_head, labelled_match
 from uwm.wrapper.fields.passage import Passage
 from uwm.wrapper.fields.position import Part, Place, nth
 from uwm.wrapper.fields.region import Region
@@ -29,7 +30,7 @@ _ASIDE_BEFORE = re.compile(
     r"(?:\b(?:was|rrp|msrp|uvp|pvp|statt|vorher|avant|au lieu de|antes|prima|van|list(?: price)?"
     r"|(?:reg|orig|retail|old)\w*\.?(?: price)?|save|saving|spar\w+(?: sie)?|économi\w+|ahorr\w+"
     r"|ex\.? (?:tax|vat)|deposit|over|\d+ ?x(?: de)?)[\s:]*"
-    r"|(?:shipping|postage|delivery|versand\w*|livraison|env[ií]o|frete|fee)s? ?: ?|\+ ?|^[-−] ?)$",
+    r"|(?:shipping|postage|delivery|versand\w*|livraison|env[ií]o|frete|fee)s? ?: ?|\+ ?|[-−])$",
     re.IGNORECASE,
 )
 _ASIDE_AFTER = re.compile(
@@ -37,12 +38,13 @@ _ASIDE_AFTER = re.compile(
     r"|deposit|(?:/|per|pro) ?(?:\d+ ?)?(?:k?g|m?l|oz|lb|m²|m2|м²|sq|count|unit|100))\b(?! ?:)",
     re.IGNORECASE,
 )
+_RANGE = re.compile(r"\d\D{0,4}(?:[-–—~]|\b(?:to|bis|à|a|tot|do)) ?$")
 _MONEY = re.compile(CURRENCY)
 _PROMINENT = frozenset({"b", "strong", "ins", "big", "h1", "h2", "h3", "h4", "h5", "h6"})
 _CONTEXT = 24  # characters either side of a match
 _NEAR = 3  # levels of ancestors whose names describe a match
 _MOST_MATCHES = 24  # of one rule in one record; later ones are in running text
-_DEEPEST_CUT = 0.3  # an amount below this share of another is no reduced price
+_DEEPEST_CUT = 0.35  # an amount below this share of another is no reduced price
 _MARGIN = 3.0  # by which a record's best match may trail the usual winner and still count
 
 
@@ -60,7 +62,7 @@ class ValueFinder(Finder):
         "struck": -6.0,
         "hidden": -1.5,
         "aside": -3.0,  # named as an old price, postage, a saving or an instalment
-        "undercut": -2.0,  # a somewhat lower amount stands beside it
+        "undercut": -3.0,  # a somewhat lower amount stands beside it
         "dwarfed": -1.0,  # the record has a far higher amount
         "known": 6.0,  # an earlier wrapper read this value
     }
@@ -73,7 +75,12 @@ class ValueFinder(Finder):
         self._wants_aside = not self._name.isdisjoint(_ASIDE_NAMES)
 
     def nominate(self, region: Region) -> list[Candidate]:
-        return self._candidates(region, *self._matches(region.passage()))
+        passage = region.passage()
+        matches = passage.find(self._rule, self._timeout)
+        for other in () if matches else passage.respaced():
+            if respaced := other.find(self._rule, self._timeout):
+                return self._candidates(region, other, respaced)
+        return self._candidates(region, passage, matches + self._labelled(region, matches))
 
     def search(self, region: Region) -> list[Candidate]:
         passage = region.passage()
@@ -81,18 +88,24 @@ class ValueFinder(Finder):
         return [c for c in ballot if "struck" not in c.signals and "aside" not in c.signals]
 
     def at(self, place: Place, region: Region) -> Field | None:
-        shown: list[tuple[Element | None, Passage, list[Found]]] = []
-        for element in place.select(region):
-            passage = region.passage(element)
-            if passage.text and not self._is_void(region, element):
-                shown.append((element, *self._matches(passage, place.part)))
-        matched = [entry for entry in shown if entry[2]]
+        shown = [
+            (element, passage)
+            for element in place.select(region)
+            if (passage := region.passage(element)).text and not self._is_void(region, element)
+        ]
+        matched = [
+            (element, passage, matches)
+            for element, passage in shown
+            if (matches := self._matches(passage, place.part))
+        ] or list(self._read_otherwise(region, shown, place.part))
         if not matched:
             return Field("", shown[0][0]) if shown else None
         element, passage, matches = matched[0]
-        if len(matched) == len(matches) == 1 and (element is None or not len(element)):
-            return Field(matches[0].text, element)
-        ballot = [c for _, *found in matched for c in self._candidates(region, *found)]
+        if len(matched) == len(matches) == 1:
+            holder = passage.holder(matches[0].value_start, matches[0].value_start + 1)
+            void = holder is not element and self._is_void(region, holder)
+            return None if void else Field(matches[0].text, element)
+        ballot = [c for _, text, found in matched for c in self._candidates(region, text, found)]
         for later in ballot[1:]:
             later.signals.pop("first", None)
         best = max(ballot, key=lambda candidate: weigh(candidate, self.weights))
@@ -123,21 +136,44 @@ class ValueFinder(Finder):
             for outer in region.lineage(element)
         )
 
-    def _matches(self, passage: Passage, part: Part | None = None) -> tuple[Passage, list[Found]]:
-        matches = passage.find(self._rule, self._timeout)
-        if not matches:
+    def _labelled(self, region: Region, matches: list[Found]) -> list[Found]:
+        """Return the record's lone numbers that the rule matches together with their labels."""
+        passage = region.passage()
+        found = {}
+        for element, (start, end) in passage.spans.items():
+            if end - start > _CONTEXT or not passage.text[end - 1].isdigit():
+                continue
+            if not any(match.start < end and match.end > start for match in matches):
+                text = passage.text[start:end]
+                if lone := labelled_match(self._rule, region, element, text, self._timeout):
+                    found[end] = Found(lone.start + start, end, lone.text, lone.start + start)
+        return list(found.values())
+
+    def _read_otherwise(
+        self, region: Region, shown: list[tuple[Element | None, Passage]], part: Part | None
+    ) -> Iterator[tuple[Element | None, Passage, list[Found]]]:
+        """Try labels and other spacing, where the rule matches nothing as the texts stand."""
+        for element, passage in shown:
+            if element is not None and (
+                lone := labelled_match(self._rule, region, element, passage.text, self._timeout)
+            ):
+                yield element, passage, [lone]
+                continue
             for other in passage.respaced():
-                if matches := other.find(self._rule, self._timeout):
-                    passage = other
+                if matches := self._matches(other, part):
+                    yield element, other, matches
                     break
+
+    def _matches(self, passage: Passage, part: Part | None) -> list[Found]:
+        matches = passage.find(self._rule, self._timeout)
         if part is None:
-            return passage, matches
+            return matches
         if part.kind == "match":
-            return passage, nth(matches, part.number)
+            return nth(matches, part.number)
         if part.kind == "line":
             line = nth(passage.line_starts, part.number)
-            return passage, [m for m in matches if [passage.line(m.start)[0]] == line]
-        return passage, [m for m in matches if passage.is_own_text(m.value_start)]
+            return [m for m in matches if [passage.line(m.start)[0]] == line]
+        return [m for m in matches if passage.is_own_text(m.value_start)]
 
     def _candidates(
         self, region: Region, passage: Passage, matches: list[Found]
@@ -159,6 +195,8 @@ class ValueFinder(Finder):
         signals = {"alone": (found.end - found.start) / (end - min(start, found.start))}
         lineage = region.lineage(passage.holder(found.value_start, found.value_start + 1))
         names = frozenset[str]().union(*map(hints.names, lineage[:-1][:_NEAR]))
+        if lineage and lineage[0].tag == "td":
+            names |= hints.words(column_head(lineage[0]))
         before = passage.text[max(0, found.start - _CONTEXT) : found.start]
         aside = bool(
             _MONEY.search(passage.text, found.start, found.end)
@@ -177,7 +215,7 @@ class ValueFinder(Finder):
             "aside": aside and not self._wants_aside,
         }
         signals.update({name: 1.0 for name, raised in flags.items() if raised})
-        return Candidate(found.text, holder, signals)
+        return Candidate(found.text, holder, signals, {"varied": found.text})
 
 
 def _number_matches(passage: Passage, matches: list[Found], ballot: list[Candidate]) -> None:
@@ -204,7 +242,8 @@ def _compare_amounts(passage: Passage, matches: list[Found], ballot: list[Candid
             between = max(other_found.start - found.end, found.start - other_found.end)
             if (
                 _DEEPEST_CUT * amount <= other_amount < amount
-                and between <= _CONTEXT / 2
+                and between <= _CONTEXT
                 and "aside" not in other.signals
+                and (other.element is None or other.element.tag != "td")
             ):
                 candidate.signals["undercut"] = other.signals["alone"]

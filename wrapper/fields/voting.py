@@ -1,9 +1,11 @@
 """Records share a layout, so they vote on which part of it holds an attribute.
 
-The idea is AMBER's (Furche and others, arXiv 1210.5984). Each record nominates candidates, each with
-signals between 0 and 1. Candidates at the same spot of the layout pool their scores.
+The idea is AMBER's (arXiv 1210.5984). Each record nominates candidates, each with some named
+signals. Candidates at the same spot of the layout pool their scores.
 """
 
+import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
@@ -16,7 +18,7 @@ from uwm.wrapper.fields.region import Region
 
 Weights = Mapping[str, float]
 
-_NO_DIGITS = str.maketrans("", "", "0123456789")
+_DIGITS = re.compile(r"\d+")
 
 
 @dataclass(slots=True, eq=False)
@@ -27,6 +29,8 @@ class Candidate:
     element: Element | None
     """The smallest element that holds it, or None if only the whole record does."""
     signals: dict[str, float]
+    facets: dict[str, str]
+    """Texts that are a signal if they differ from record to record."""
     part: Part | None = None
     spot: Hashable = None
     score: float = 0.0
@@ -42,9 +46,9 @@ def vote(
 ) -> list[Candidate | None]:
     """Score each record's candidates, and return each record's best.
 
-    `pooled` is the share of a score that comes from the average at its spot. Two signals exist
-    only across records: `common`, the share of them that have the spot, and `varied`, how far its
-    values differ.
+    `pooled` is the share of a score that comes from the average at its spot. The vote adds the
+    signals that only a comparison can give: `common`, the share of the records that have the spot,
+    and for each facet how much it differs among them.
     """
     spots: dict[Hashable, list[Candidate]] = defaultdict(list)
     for region, ballot in zip(regions, ballots, strict=True):
@@ -52,9 +56,8 @@ def vote(
         for candidate in ballot:
             spots[candidate.spot].append(candidate)
     for peers in spots.values():
-        distinct = len({peer.value for peer in peers})
-        # One value is no evidence either way, hence the half.
-        shared = {"common": len(peers) / len(ballots), "varied": (distinct - 0.5) / len(peers)}
+        shared = {name: _variety(peers, name) for name in peers[0].facets}
+        shared["common"] = len(peers) / len(ballots)
         for peer in peers:
             peer.signals.update(shared)
             peer.score = weigh(peer, weights)
@@ -62,6 +65,12 @@ def vote(
         for peer in peers:
             peer.score += pooled * (average - peer.score)
     return [max(ballot, key=lambda c: c.score, default=None) for ballot in ballots]
+
+
+def _variety(peers: list[Candidate], facet: str) -> float:
+    """Near 1 if all differ, and near 0 if none does. Some repeats are normal, and cost little."""
+    distinct = len({peer.facets[facet] for peer in peers} - {""})
+    return math.log(distinct + 0.5, len(peers) + 1) if distinct else 0
 
 
 def _assign_spots(region: Region, ballot: list[Candidate]) -> None:
@@ -72,11 +81,11 @@ def _assign_spots(region: Region, ballot: list[Candidate]) -> None:
         lineage = region.lineage(candidate.element)
         classes = [_steady(element.get("class", "")) for element in lineage[:-1][:2]]
         kind = candidate.part.kind if candidate.part and candidate.part.kind != "match" else ""
-        key = (kind, *[element.tag for element in lineage], *classes)
+        key = (kind, *[str(element.tag) for element in lineage], *classes)
         seen[key] += 1
         candidate.spot = (key, seen[key])
 
 
 @lru_cache(maxsize=4096)
 def _steady(classes: str) -> str:
-    return " ".join(classes.translate(_NO_DIGITS).split())
+    return " ".join(_DIGITS.sub("", classes).split())

@@ -1,0 +1,71 @@
+"""Numbers whose unit does not follow them, but is in a tooltip, a label or a column's head."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from uwm.ontology.rules import Found, Rule
+from uwm.page import Element, fold, visible_text
+from uwm.wrapper.fields.region import Region
+
+_LONE_NUMBER = re.compile(r"(?:(?P<label>[^\W\d][^\d:]{1,24}?):? ?)?(?P<number>\d[\d., ]{0,12})")
+_LONGEST_LABEL = 40
+_HEAD_ROWS = 3  # a table's head is among its first rows
+
+
+def labelled_match(
+    rule: Rule, region: Region, element: Element, text: str, timeout: float
+) -> Found | None:
+    """Return the number that an element's `text` is, if the rule matches it with its label."""
+    lone = _LONE_NUMBER.fullmatch(text)
+    if lone is None or (lone["label"] and not len(element)):
+        return None
+    number, start = lone["number"], lone.start("number")
+    for label in [lone["label"]] if lone["label"] else _labels(region, element, text):
+        if 0 < len(label) <= _LONGEST_LABEL:
+            unit = label.replace(number, "").strip(" :")
+            phrases = f"{number} {unit} | {unit}: {number}"
+            if any(found.text == number for found in rule.find(phrases, timeout=timeout)):
+                return Found(start, len(text), number, start)
+    return None
+
+
+def _labels(region: Region, element: Element, text: str) -> Iterator[str]:
+    """Yield what describes the element, and the ancestors that have no other text."""
+    for holder in region.lineage(element)[:3]:
+        if holder is not element and visible_text(holder) != text:
+            return
+        yield from map(_description, islice(holder.iter(), 6))
+        previous = holder.getprevious()
+        if previous is not None and previous.tag in ("dt", "th"):
+            yield visible_text(previous)
+        elif holder.tag == "td":
+            yield column_head(holder)
+        if holder.get("itemprop") == "price":
+            yield from holder.xpath("../*[@itemprop='priceCurrency']/@content")
+
+
+def _description(element: Element) -> str:
+    if element.tag == "title":  # of an SVG icon
+        return fold(element.text or "")
+    return fold(element.get("title") or element.get("aria-label") or element.get("alt") or "")
+
+
+def column_head(cell: Element) -> str:
+    """Return the text of the `th` above a table's cell, if there is one."""
+    table = next(cell.iterancestors("table"), None)
+    if table is None:
+        return ""
+    column = sum(map(_width, cell.itersiblings(preceding=True)))
+    for head_row in islice(table.iter("tr"), _HEAD_ROWS):
+        reached = 0
+        for head in head_row.iterchildren("th", "td"):
+            if reached == column and head.tag == "th":
+                return visible_text(head)
+            reached += _width(head)
+    return ""
+
+
+def _width(cell: Element) -> int:
+    span = cell.get("colspan", "")
+    return int(span[:3]) if span.isdecimal() else 1
