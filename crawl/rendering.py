@@ -24,10 +24,10 @@ async def _render(html: str, url: str | None) -> Page:
     table = {"name": "page", "relation": "articles", "url": url or _NO_ADDRESS}
     settings = make_settings({"source": [table]})
     source = settings.source("page")
-    page = Fetched(source.url, 200, {}, html.encode(errors="replace"), "utf-8")
+    page = Fetched.of_text(source.url, html)
     async with (
         open_fetcher(source, settings) as fetcher,
         open_browser(fetcher, source, settings) as browser,
     ):
-        rendered = await browser.render(page)
-    return parse_page(rendered.html, url and rendered.url)
+        built = (await browser.render(page)).page
+    return parse_page(built.body, url and built.url, built.encoding)

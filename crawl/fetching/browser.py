@@ -65,8 +65,7 @@ class _Load:
 class Rendered:
     """A page once its scripts have run. With a `failure` they lacked something: it may be short."""
 
-    url: str
-    html: str
+    page: Fetched
     failure: FetchError | None
 
 
@@ -99,7 +98,7 @@ class Browser:
             message = f"The scripts of {shown(page.url)} lead away from the page."
             raise load.failure or FetchError(Trouble.OFF_SITE, message)
         check_size(len(response.body), self._max_bytes)
-        return Rendered(response.url, response.text, load.failure)
+        return Rendered(Fetched.of_text(response.url, response.text), load.failure)
 
     async def _prepare(self, load: _Load, tab: Tab, _request: Request) -> None:
         await tab.route("**", partial(self._answer, load))
@@ -112,7 +111,9 @@ class Browser:
         except FetchError as error:
             fetched = None
             # Adverts and counters on other sites fail all the time, and the list does without.
-            if self._fetcher.site.holds(route.request.url):
+            # What robots.txt forbids is missing every time, so it cannot make a list shrink.
+            wanted = error.kind is not Trouble.ROBOTS or route.request.is_navigation_request()
+            if wanted and self._fetcher.site.holds(route.request.url):
                 load.failure = load.failure or error
         finally:
             load.open_requests -= 1
@@ -127,7 +128,9 @@ class Browser:
         request = route.request
         if request.is_navigation_request() and request.frame.parent_frame is None:
             served, load.served = load.served, True
-            return _as_html(await self._fetcher.fetch(request.url) if served else load.page)
+            page = await self._fetcher.fetch(request.url) if served else load.page
+            # In UTF-8, so that the browser reads the same text as UWM would.
+            return Fetched.of_text(page.url, decode(page.body, page.encoding))
         if request.resource_type not in _NEEDED:
             return None
         headers = _end_to_end(request.headers)
@@ -136,12 +139,6 @@ class Browser:
         return await self._fetcher.fetch_resource(
             request.url, request.method, headers, request.post_data_buffer
         )
-
-
-def _as_html(page: Fetched) -> Fetched:
-    """The page in UTF-8, so that the browser reads the same text as UWM would."""
-    html = decode(page.body, page.encoding).encode(errors="replace")
-    return Fetched(page.url, 200, {"content-type": "text/html; charset=utf-8"}, html, "utf-8")
 
 
 def _end_to_end(headers: Mapping[str, str]) -> dict[str, str]:

@@ -55,9 +55,18 @@ class Fetched:
     body: bytes
     encoding: str | None  # the source's setting, else the server's word
 
+    @classmethod
+    def of_text(cls, url: str, html: str) -> "Fetched":
+        """A page that is at hand as text."""
+        headers = {"content-type": "text/html; charset=utf-8"}
+        return cls(url, 200, headers, html.encode(errors="replace"), "utf-8")
+
     @property
     def validators(self) -> Validators:
-        return Validators(self.headers.get("etag"), self.headers.get("last-modified"))
+        modified = self.headers.get("last-modified")
+        # A page that changed in the second of its sending may change again in that second.
+        settled = modified != self.headers.get("date")
+        return Validators(self.headers.get("etag"), modified if settled else None)
 
     @property
     def unchanged(self) -> bool:

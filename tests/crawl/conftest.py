@@ -1,8 +1,10 @@
 import socket
+from contextlib import ExitStack
 
 import pytest
 
-from uwm.crawl.fetching import site
+from tests.support.watching import Lettings, Watcher, listed
+from uwm.crawl.fetching import site as sites
 
 
 @pytest.fixture
@@ -24,5 +26,26 @@ def names(monkeypatch):
 @pytest.fixture
 def pretend_internet(monkeypatch):
     """Count 127.0.0.1 as public, so that the guard can be tried without leaving this machine."""
-    is_public = site.is_public
-    monkeypatch.setattr(site, "is_public", lambda host: host == "127.0.0.1" or is_public(host))
+    is_public = sites.is_public
+    monkeypatch.setattr(sites, "is_public", lambda host: host == "127.0.0.1" or is_public(host))
+
+
+@pytest.fixture
+def lettings(site):
+    return Lettings(site)
+
+
+@pytest.fixture
+def watch(tmp_path, lettings):
+    """Return a function that gives a Watcher of `lettings`. All share one store."""
+    with ExitStack() as stack:
+        yield lambda **options: stack.enter_context(Watcher(tmp_path, lettings.url, **options))
+
+
+@pytest.fixture
+async def watcher(watch, lettings):
+    """A Watcher that has crawled `lettings` once, and retires a flat at its first absence."""
+    watcher = watch(retire_after=1)
+    await watcher.crawl()
+    assert watcher.prices == listed(lettings)
+    return watcher

@@ -1,0 +1,52 @@
+"""Telling the end of a list from a page that went wrong. Only a true end may retire records."""
+
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from urllib.parse import urljoin
+
+from uwm.crawl.fetching.site import Site
+from uwm.ontology import Datatype, Rules, Value
+from uwm.page import Page, fold
+
+_SHORT_PAGE = 0.75  # of the page before; adverts make full pages differ a little too
+_SCRIPT_LINKS = ("#", "javascript:")
+
+
+def fingerprint(rows: Sequence[Mapping[str, Value]], rules: Rules) -> int:
+    """The same for two pages that hold the same records, in any order."""
+    passing = (Datatype.TEXT, Datatype.IMAGE, Datatype.LINK)
+    names = [rule.name for rule in rules if rule.datatype not in passing]
+    records = {(str(row["link"]), *(row[name] for name in names)) for row in rows}
+    # A link's query may differ at each view, so it counts only where nothing else tells rows apart.
+    steady = {(link.partition("?")[0], *values) for link, *values in records}
+    return hash(frozenset(steady if len(steady) == len(records) > 1 else records))
+
+
+def ran_short(sizes: Sequence[int]) -> bool:
+    """Whether the last of these pages, given by their numbers of records, looks like a last page.
+
+    Some sites link to a next page from every page, and answer 404 or nothing past the end.
+    """
+    return len(sizes) > 1 and sizes[-1] < _SHORT_PAGE * sizes[-2]
+
+
+def is_same_list(page: Page, earlier: Page) -> bool:
+    """Whether a page without records is still the list, and not an error sent with status 200."""
+    return _heading(page) == _heading(earlier)
+
+
+def _heading(page: Page) -> str:
+    text = page.root.xpath("string(//title)") or page.root.xpath("string(//h1)")
+    # "Flats" becomes "Flats - page 3" or "Flats (41-60)", so only the opening words count.
+    return fold(re.split(r"[\d|(:,–—·-]", text)[0]).casefold() or re.sub(r"\d+", "", text)
+
+
+def unfollowed_next(page: Page, site: Site) -> str | None:
+    """A next page that the page declares but a crawl may not fetch: a file, or on another site."""
+    for href in page.root.xpath("(//a|//link)[@rel='next']/@href"):
+        if not href.strip().startswith(_SCRIPT_LINKS):
+            with suppress(ValueError):
+                if not site.holds(url := urljoin(page.base or "", href.strip())):
+                    return url
+    return None

@@ -1,0 +1,1 @@
+"""Crawling each source when it is due: in a child of `uwm serve`, or on workers."""

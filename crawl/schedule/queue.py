@@ -1,0 +1,115 @@
+"""The queue of jobs for workers: Procrastinate, in the store's PostgreSQL database.
+
+A job names a source and nothing more, so no secret is written to the queue. Each worker takes the
+rest from its own copy of the settings.
+"""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import asynccontextmanager, suppress
+
+from uwm.config import Settings, Source
+from uwm.crawl.fetching.site import Site
+from uwm.crawl.schedule.timetable import TICK, Timetable
+from uwm.errors import InputError, UwmError
+from uwm.store import Store, StoreUnavailableError
+
+try:
+    import psycopg
+    from procrastinate import App, PsycopgConnector
+    from procrastinate.exceptions import AlreadyEnqueued, ConnectorException
+    from procrastinate.schema import SchemaManager
+except ImportError:
+    raise UwmError(
+        "Workers need the extra `postgres`. Install UWM again with it: pip install '.[postgres]'"
+    ) from None
+
+log = logging.getLogger(__name__)
+
+# Each is the name of a task and of its queue.
+CRAWL = "uwm.crawl"
+WARC = "uwm.warc"
+
+_OUTAGES = (ConnectorException, psycopg.OperationalError, StoreUnavailableError)
+# Without probes, a connection to a machine that has vanished looks idle for hours.
+_LINK_OPTIONS = {"connect_timeout": 10, "keepalives_idle": 10, "tcp_user_timeout": 20_000}
+_CONNECTION_WAIT = 5.0
+_BETWEEN_CONNECTIONS = 1.0
+
+
+@asynccontextmanager
+async def open_queue(settings: Settings) -> AsyncIterator[App]:
+    """Connect to the queue, and create its tables if this is their first use."""
+    if not settings.store.is_postgres:
+        raise InputError("Workers need PostgreSQL. Set `url` under [store] to postgresql://...")
+    await _create_tables(settings.store.url)
+    connector = PsycopgConnector(
+        conninfo=settings.store.url,
+        kwargs=_LINK_OPTIONS,
+        min_size=1,
+        max_size=3,
+        timeout=_CONNECTION_WAIT,
+    )
+    app = App(connector=connector)
+    try:
+        await app.open_async()
+        yield app
+    finally:
+        await app.close_async()
+
+
+async def _create_tables(url: str) -> None:
+    async with await psycopg.AsyncConnection.connect(url, connect_timeout=10) as connection:
+        # Workers start together, and only the first may create the tables.
+        await connection.execute("SELECT pg_advisory_xact_lock(hashtext('uwm queue'))")
+        found = await connection.execute("SELECT to_regclass('procrastinate_jobs')")
+        if await found.fetchone() == (None,):
+            await connection.execute(SchemaManager.get_schema())
+
+
+async def through_outages(work: Callable[[], Awaitable[None]]) -> None:
+    """Do `work` for ever, starting it afresh whenever it ends or loses the database."""
+    while True:
+        try:
+            await work()
+        except* _OUTAGES as errors:
+            cause = str(errors.exceptions[0]).strip().partition("\n")[0]
+            log.warning("waiting for the database: %s", cause)
+        await asyncio.sleep(_BETWEEN_CONNECTIONS)
+
+
+async def queue_when_due(settings: Settings, store: Store) -> None:
+    """Queue each source whenever it is due, for ever."""
+    timetable = Timetable(settings, store)
+
+    async def keep_queueing() -> None:
+        async with open_queue(settings) as app:
+            while True:
+                # In this order, a crawl that has left the queue has already moved its next time.
+                jobs = await app.job_manager.list_jobs_async(queue=CRAWL)
+                queued = {str(job.task_kwargs["source"]) for job in jobs}
+                for source in await asyncio.to_thread(timetable.take, queued):
+                    await queue_crawl(app, source)
+                await asyncio.sleep(TICK)
+
+    await through_outages(keep_queueing)
+
+
+async def queue_crawl(app: App, source: Source) -> None:
+    """Queue a crawl, unless it already waits. Jobs for one host run one after another."""
+    job = app.configure_task(
+        CRAWL, queue=CRAWL, lock=str(Site.of(source.url)), queueing_lock=source.name
+    )
+    with suppress(AlreadyEnqueued):
+        await job.defer_async(source=source.name)
+
+
+async def queue_warcs(
+    settings: Settings, source: Source, locations: Sequence[str], hosts: Sequence[str]
+) -> None:
+    """Queue one job for each WARC file, so that they spread over the workers."""
+    async with open_queue(settings) as app:
+        for location in locations:
+            job = app.configure_task(WARC, queue=WARC)
+            await job.defer_async(source=source.name, location=location, hosts=list(hosts))

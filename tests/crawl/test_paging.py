@@ -1,0 +1,85 @@
+import pytest
+
+from tests.support.site import Response
+from tests.support.watching import flat, framed, listed, redirect
+
+
+async def test_reads_every_page_once(watch, lettings, site, store_url):
+    watcher = watch(store_url=store_url)
+    crawl = await watcher.crawl()
+    assert (crawl.state, crawl.reason, crawl.pages, crawl.added) == ("ok", None, 3, 12)
+    assert watcher.prices == listed(lettings)
+    assert site.paths == ["/robots.txt", "/flats", "/flats?page=2", "/flats?page=3"]
+    assert watcher.status.wrapper_version == 1
+
+
+@pytest.mark.parametrize(
+    ("past_the_end", "count"),
+    [
+        (lambda lettings: lettings.page(3, next_href="/flats?page=5"), 12),
+        (lambda lettings: lettings.page(1), 12),
+        (lambda lettings: redirect("/flats"), 12),
+        (lambda lettings: lettings.page(4, next_href="/flats?page=5"), 12),
+        (lambda lettings: Response(status=404), 10),
+        (lambda lettings: "<h1>Nothing here</h1>", 10),
+    ],
+    ids=["last again", "first again", "redirect", "empty list", "404", "other page"],
+)
+async def test_finds_the_end_where_every_page_offers_a_next(watcher, lettings, past_the_end, count):
+    lettings.flats = [flat(number) for number in range(2, count + 2)]
+    lettings.overrides = {3: lettings.page(3, "/flats?page=4"), 4: past_the_end(lettings)}
+    crawl = await watcher.crawl()
+    assert (crawl.state, crawl.reason) == ("ok", None)
+    assert crawl.pages <= 4
+    assert watcher.prices == listed(lettings)
+
+
+async def test_stops_at_a_loop(watcher, lettings):
+    lettings.overrides[3] = lettings.page(3, next_href="/flats?page=2")
+    crawl = await watcher.crawl()
+    assert (crawl.state, crawl.reason, crawl.pages) == ("ok", None, 3)
+
+
+async def test_stops_at_a_repeat_whose_links_differ_by_view(watcher, lettings):
+    def same_flats(request):
+        view = [{**each, "href": f"{each['href']}?v={request.time}"} for each in lettings.flats[8:]]
+        onward = int(request.path.partition("page=")[2]) + 1
+        return framed(lettings.layout(view) + f'<a rel="next" href="/flats?page={onward}">Next</a>')
+
+    lettings.overrides = dict.fromkeys(range(3, 101), same_flats)
+    assert (await watcher.crawl()).pages == 4
+
+
+async def test_a_crawl_cut_short_by_max_pages_says_so_and_retires_nothing(watcher, watch, lettings):
+    short = watch(max_pages=2, retire_after=1)
+    crawl = await short.crawl(times=2)
+    assert (crawl.state, crawl.pages) == ("ok", 2)
+    assert "max_pages" in crawl.reason
+    assert short.prices == listed(lettings)
+
+
+async def test_a_list_of_exactly_max_pages_is_complete(watch):
+    assert (await watch(max_pages=3).crawl()).reason is None
+
+
+async def test_unchanged_pages_are_not_sent_again(watch, lettings, site):
+    sent = []
+
+    def conditional(number):
+        def answer(request):
+            page = lettings.page(number)
+            if request.headers["If-None-Match"] == f'"{hash(page)}"':
+                return Response(status=304)
+            sent.append(number)
+            return Response(page, headers={"ETag": f'"{hash(page)}"'})
+
+        return answer
+
+    lettings.overrides = {number: conditional(number) for number in (1, 2, 3)}
+    watcher = watch(retire_after=1)
+    await watcher.crawl(times=3)
+    lettings.flats[5]["price"] = 99
+    crawl = await watcher.crawl()
+    assert sent == [1, 2, 3, 2]
+    assert (crawl.pages, crawl.changed, crawl.removed) == (3, 1, 0)
+    assert watcher.prices == listed(lettings)
