@@ -2,6 +2,16 @@
 
 from uwm.kif.errors import QueryError, QueryLimitError
 from uwm.kif.parser import parse
+from uwm.kif.queries import Query, check
 from uwm.kif.questions import Kind, Question, read_question
 
-__all__ = ["Kind", "QueryError", "QueryLimitError", "Question", "parse", "read_question"]
+__all__ = [
+    "Kind",
+    "Query",
+    "QueryError",
+    "QueryLimitError",
+    "Question",
+    "check",
+    "parse",
+    "read_question",
+]

@@ -1,0 +1,102 @@
+"""Checking: from a query's text to its shape and constants."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from difflib import get_close_matches
+
+from uwm.kif import logic, plan
+from uwm.kif.errors import MistakeError, mistakes_in, too_complex
+from uwm.kif.forms import COMPREHENSIONS
+from uwm.kif.parser import MAX_BYTES, MAX_DEPTH, parse
+from uwm.kif.planner import Planner
+from uwm.kif.questions import Kind, Question, question_of
+from uwm.kif.resolver import Resolver
+from uwm.kif.shapes import Shape, shape_of
+from uwm.kif.syntax import Expression, Form, Variable, operator_of
+from uwm.ontology import Datatype, Relation, Value
+
+# A plan may have a node for each character of the query, and this many more.
+_SPARE_NODES = 10_000
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Query(Question):
+    """A question that fits the relations, ready to run."""
+
+    shape: Shape
+    constants: tuple[Value, ...]
+    """A value for each of the shape's parameters."""
+
+    @property
+    def types(self) -> tuple[Datatype, ...]:
+        """Each column's type: string, number, boolean or date."""
+        return self.shape.selection.types
+
+    @property
+    def relations(self) -> frozenset[str]:
+        """The stored relations that it reads."""
+        return self.shape.relations
+
+    @property
+    def is_incremental(self) -> bool:
+        """Whether its changes always follow from the changed rows, with no run of the whole."""
+        return self.shape.is_incremental(self.shape.relations)
+
+
+def check(
+    text: str,
+    relations: Mapping[str, Relation],
+    max_bytes: int = MAX_BYTES,
+    max_depth: int = MAX_DEPTH,
+) -> Query:
+    """Return `text` as a query over `relations`, or raise `QueryError` or `QueryLimitError`."""
+    expression = parse(text, max_bytes, max_depth)
+    planner = Planner(relations, budget=len(text) + _SPARE_NODES)
+    with mistakes_in(text):
+        try:
+            question = question_of(expression)
+            resolver = Resolver(expression, relations)
+            shape = shape_of(_selection(expression, question.kind, resolver, planner))
+        except logic.UnboundError as error:
+            raise _explain_unbound(error.var, expression) from None
+        except RecursionError:
+            raise too_complex("it nests too deeply") from None
+    constants = planner.comparisons.constants
+    used = tuple(constants[parameter.slot] for parameter in shape.parameters)
+    return Query(question.text, question.kind, question.columns, shape, used)
+
+
+def _selection(
+    expression: Expression, kind: Kind, resolver: Resolver, planner: Planner
+) -> plan.Selection:
+    """Return the plan of any kind of question. One that is not a set becomes a set of one row."""
+    head: tuple[plan.Term, ...]
+    if kind is Kind.TRUTH:
+        head = (plan.Truth(planner.condition(resolver.sentence(expression), {})),)
+    elif operator_of(expression) in COMPREHENSIONS:
+        rows = planner.selection(resolver.comprehension(expression), {})
+        if kind.is_set:
+            return rows
+        head = tuple(plan.Only(rows, at, datatype) for at, datatype in enumerate(rows.types))
+    else:
+        head = (planner.term(resolver.term(expression), {}),)
+    types = tuple(term.type or Datatype.STRING for term in head)
+    return plan.Selection((plan.Branch((), (), head),), types)
+
+
+def _explain_unbound(var: logic.Var, expression: Expression) -> MistakeError:
+    others = sorted(set(_variable_names(expression)) - {var.written.casefold()})
+    if nearest := get_close_matches(var.written.casefold(), others, n=1, cutoff=0.7):
+        hint = f"Did you mean ?{nearest[0]}?"
+    else:
+        hint = "Put it in a relation that is not negated, in every case of an or."
+    cause = f"Nothing gives ?{var.written} its values. {hint}"
+    return MistakeError("unbound-variable", cause, var.offset)
+
+
+def _variable_names(expression: Expression) -> Iterator[str]:
+    if isinstance(expression, Variable):
+        yield expression.name
+    elif isinstance(expression, Form):
+        for item in expression.items:
+            yield from _variable_names(item)
