@@ -32,10 +32,10 @@ class Site:
     a Request to either. `requests` lists what was asked for.
     """
 
-    def __init__(self, routes=None, host="127.0.0.1"):
+    def __init__(self, routes=None, host="127.0.0.1", port=0):
         self.routes = dict(routes or {})
         self.requests = []
-        self._server = _Server((host, 0), _Handler)
+        self._server = _Server((host, port), _Handler)
         self._server.site = self
         self.host, self.port = self._server.server_address
 
