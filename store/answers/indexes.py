@@ -130,6 +130,7 @@ class Indexes:
         dialect, datatypes = DIALECTS[self._store.dialect], self._datatypes[relation]
         keys = (dialect.key(table.c[name], datatypes[name]) for name in columns)
         index = sa.Index(_PREFIX + "_".join(map(_tag, (relation, *columns))), *keys)
+        table.append_constraint(index)
         if self._store.dialect == "sqlite":
             index.create(connection)
             return
