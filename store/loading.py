@@ -24,6 +24,7 @@ from uwm.store.tables import RECORD, is_current
 
 _LINE = "_line"
 _VARIANT = "_variant"
+_ROWS_THAT_SWAY_PLANS = 1000
 
 
 def load(
@@ -174,4 +175,6 @@ class _Merge:
         insert = self.table.insert().from_select(list(columns), sa.select(*columns.values()))
         if written := self.execute(insert, execution_options={"preserve_rowcount": True}).rowcount:
             draft.touch(self.relation)
+        if written >= _ROWS_THAT_SWAY_PLANS:
+            draft.catalog.database.analyze(draft.connection, self.table)
         return written

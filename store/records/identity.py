@@ -37,7 +37,8 @@ class Identity:
 
     def adapted(self, stored: Collection[Record], seen: Collection[Record]) -> Identity:
         """Return the identity that suits these two views of the source."""
-        found = find_per_view(self._sightings(stored), self._sightings(seen), self.choices.per_view)
+        sightings = replace(self, dropped=frozenset())._sightings
+        found = find_per_view(sightings(stored), sightings(seen), self.choices.per_view)
         adapted = replace(self, dropped=found.dropped)
         shared = adapted._shared_links(seen)
         if self.choices.shared:

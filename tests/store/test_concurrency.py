@@ -1,0 +1,146 @@
+"""Several processes on one store, and what happens when they or the database die."""
+
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from textwrap import dedent
+
+import pytest
+import sqlalchemy as sa
+
+from tests.support.needs import ROOT
+from tests.support.processes import Process, wait_for
+from tests.support.stores import column, flat, listing, settings_for
+from uwm.store import StoreError, StoreUnavailableError, open_store
+
+PRELUDE = """
+import sys, time
+from pathlib import Path
+from tests.support.stores import *
+from uwm.store import *
+settings = settings_for(sys.argv[1], Path(sys.argv[2]))
+store = open_store(settings)
+"""
+
+
+@pytest.fixture
+def elsewhere(store_url, tmp_path_factory):
+    """Start Python code in another process, with this store open as `store`."""
+
+    def start(code):
+        folder = tmp_path_factory.mktemp("elsewhere")
+        return Process([sys.executable, "-c", PRELUDE + dedent(code), store_url, folder], cwd=ROOT)
+
+    return start
+
+
+def test_a_follower_misses_no_row_of_concurrent_writers(store, elsewhere):
+    code = """
+        for number in range({0}, {0} + 40):
+            store.commit_articles(settings.source("paper"), [flat(number)])
+    """
+    cursor, held = store.revision(), []
+    with elsewhere(code.format(0)), elsewhere(code.format(100)), elsewhere(code.format(200)):
+        while len(held) < 120:
+            newest = store.wait(cursor, timeout=60)
+            assert newest > cursor
+            held += [row["title"] for _, row in store.history.changes("articles", cursor, newest)]
+            cursor = newest
+
+    assert sorted(held) == column(store, "title", "articles")
+    assert store.sources.status()[2].records == 120
+
+
+def test_a_wait_ends_with_its_time_or_with_the_store(store):
+    now = store.revision()
+    assert store.wait(now, timeout=0.01) == store.wait(now - 1, timeout=600) == now
+
+    threading.Timer(0.05, store.close).start()
+    assert store.wait(now, timeout=600) == now
+
+
+def test_postgres_wakes_a_wait_by_notification(postgres, tmp_path, monkeypatch):
+    monkeypatch.setattr("uwm.store.store._GLANCE_SECONDS", 600)
+    with open_store(settings_for(postgres.new_database(), tmp_path)) as store:
+        threading.Timer(0.3, store.load, ["flats", [flat(1)]]).start()
+        now = store.revision()
+        assert store.wait(now, timeout=600) == now + 1
+
+
+def test_a_lock_has_one_holder_even_within_a_process(store):
+    first, second = store.crawl_lock("north"), store.crawl_lock("north")
+
+    assert [first.acquire(), first.acquire(), second.acquire()] == [True, True, False]
+    second.release()
+    assert [first.is_held(), second.is_held()] == [True, False]
+    assert store.crawl_lock("south").acquire()
+    with ThreadPoolExecutor() as pool:
+        pool.submit(first.release).result()
+    assert [first.is_held(), second.acquire()] == [False, True]
+
+
+def test_a_killed_process_leaves_neither_locks_nor_half_a_commit(store, crawl, elsewhere):
+    code = """
+        lock = store.serve_lock()
+        assert lock.acquire()
+
+        class Stalling:
+            url = ""
+            @property
+            def html(self):  # Read after the rows are written.
+                print("stalled", flush=True)
+                time.sleep(600)
+
+        store.commit_listing(settings.source("north"), listing([flat(1)], page=Stalling()))
+    """
+    lock = store.serve_lock()
+    with elsewhere(code) as other:
+        other.wait_for_line("stalled")
+        assert not lock.acquire()
+        other.kill()
+
+    wait_for(lock.acquire, "the lock")
+    crawl([flat(2)])
+    assert column(store, "title") == ["Flat 2"]
+
+
+def test_everything_recovers_from_a_crash_of_postgres(postgres, tmp_path):
+    with (
+        open_store(settings_for(postgres.new_database(), tmp_path)) as store,
+        ThreadPoolExecutor() as pool,
+    ):
+        lock = store.serve_lock()
+        assert lock.acquire()
+        before = store.load("flats", [flat(1)]).revision
+        waiting = pool.submit(store.wait, before, 120)
+        postgres.kill()
+        try:
+            assert not lock.is_held()
+            with pytest.raises(StoreUnavailableError):
+                store.load("flats", [flat(2)])
+        finally:
+            postgres.start()
+
+        assert store.load("flats", [flat(3)]).revision == waiting.result() == before + 1
+        assert column(store, "title") == ["Flat 1", "Flat 3"]
+        assert [lock.is_held(), lock.acquire()] == [False, True]
+
+
+def test_a_full_disk_says_so_and_leaves_the_store_whole(tmp_path):
+    settings = settings_for("sqlite:///uwm.db", tmp_path)
+    north, many = settings.source("north"), [flat(number, text="x" * 999) for number in range(999)]
+
+    def fill(connection, *_):
+        connection.execute("PRAGMA max_page_count = 1")  # It stops at the file's present size.
+
+    with open_store(settings) as store:
+        before = store.commit_listing(north, listing([flat(-1)])).revision
+        sa.event.listen(store.engine, "checkout", fill)
+        with pytest.raises(StoreError, match="disk is full"):
+            store.commit_listing(north, listing(many))
+        with pytest.raises(StoreError, match="disk is full"):
+            store.load("flats", many)
+
+    with open_store(settings) as store:
+        assert (store.revision(), column(store, "title")) == (before, ["Flat -1"])
+        assert store.commit_listing(north, listing(many)).added == 999
