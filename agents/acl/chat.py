@@ -1,6 +1,10 @@
 """Plain chat with a person, read as the ACL message that it stands for."""
 
+from collections.abc import Mapping
+
 from uwm.agents.acl.message import Message
+from uwm.ontology import Value
+from uwm.ontology.formats.cells import as_text, printable
 
 APOLOGY = "Sorry. "
 """Opens every refusal, so that one that comes back from another program is not answered."""
@@ -22,8 +26,8 @@ def read_chat(body: str) -> Message:
         return Message("not-understood", text)
     if text.startswith(("(", ";")):
         return Message("query", text)
-    word, *rest = text.replace("(", " (", 1).split(maxsplit=1)
-    argument = text[len(word) :].strip() if rest else ""
+    word = text.replace("(", " ").split(maxsplit=1)[0]
+    argument = text.removeprefix(word).strip()
     match word.lower():
         case "subscribe":
             return Message("subscribe", argument)
@@ -32,3 +36,9 @@ def read_chat(body: str) -> Message:
         case "list" | "help" as command:
             return Message(command)
     return Message("", text)
+
+
+def describe_row(row: Mapping[str, Value]) -> str:
+    """One line, so that a site's line break cannot forge another row."""
+    line = ", ".join(f"{name}: {as_text(value) or '-'}" for name, value in row.items())
+    return " ".join(printable(line).split())

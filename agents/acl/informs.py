@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from uwm.agents.acl.chat import APOLOGY
+from uwm.agents.acl.chat import APOLOGY, describe_row
 from uwm.agents.acl.conversation import Conversation
 from uwm.agents.acl.message import Message
 from uwm.agents.acl.reasons import RequestError
@@ -17,7 +17,6 @@ from uwm.kif.replies import (
     result_sentence,
     set_sentence,
 )
-from uwm.ontology.formats.cells import as_text, printable
 
 _FRAME = 100  # bytes of operators and brackets around the rows and the question
 
@@ -128,9 +127,7 @@ def _sentences(question: Question, update: Update, packer: _Packer) -> list[str]
 
 def _chat_lines(name: str, question: Question, update: Update) -> Iterator[str]:
     def describe(row: Row) -> str:
-        cells = zip(question.columns, row, strict=True)
-        line = ", ".join(f"{column}: {as_text(value) or '-'}" for column, value in cells)
-        return " ".join(printable(line).split())  # a site's line break must not forge a row
+        return describe_row(dict(zip(question.columns, row, strict=True)))
 
     label = f"Subscription {name}: " if name else ""
     if not question.kind.is_set:

@@ -123,7 +123,8 @@ class Client:
         async with self._deadline(), aclosing(self._replies(id, request)) as replies:
             async for reply in replies:
                 if reply.parameters.get("in-reply-to") == token:
-                    return raise_if_refusal(reply)
+                    raise_if_refusal(reply)
+                    return
 
     async def _abandon(self, name: str) -> None:
         if name in self._unnamed:

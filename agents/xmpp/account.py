@@ -10,6 +10,7 @@ from slixmpp.jid import JID, InvalidJID
 from uwm.errors import InputError
 
 DEFAULT_PORT = 5222
+LOOPBACK = "127.0.0.1"
 
 
 @dataclass(frozen=True)

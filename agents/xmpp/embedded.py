@@ -25,10 +25,9 @@ from pyjabber.plugins.xep_0363.upload_server import TEMP_DIR
 from pyjabber.queues.QueueManager import QueueName, get_queue
 from pyjabber.stream.handlers.StanzaHandler import StanzaHandler
 
+from uwm.agents.xmpp.account import LOOPBACK
 from uwm.agents.xmpp.stanza import bare
 from uwm.errors import UwmError
-
-LOOPBACK = "127.0.0.1"
 
 # Importing pyjabber, as SPADE always does, makes a folder for uploads, which we never serve.
 shutil.rmtree(TEMP_DIR, ignore_errors=True)
@@ -93,6 +92,10 @@ def _confined(domain: str, port: int) -> Any:
 class _Connection(XMLProtocol):
     """Forgets a client that has gone, as pyjabber does only after a polite goodbye."""
 
+    _peer: Any
+    _xml_parser: Any
+    _timeout_monitor: Any
+
     def connection_lost(self, exc: Exception | None) -> None:
         ConnectionManager()._peerList.pop(self._peer, None)
         self._xml_parser.getContentHandler().cancel_queue_bridge()
@@ -111,7 +114,7 @@ async def _route(sender: Any, message: ElementTree.Element) -> None:
         for client in ConnectionManager()._peerList.values()
         if client.jid and bare(str(client.jid)) == bare(to) and not client.transport.is_closing()
     ]
-    addressed = [client for client in sessions if client.jid.resource and str(client.jid) == to]
+    addressed = [client for client in sessions if "/" in to and str(client.jid) == to]
     recipients = addressed or [client for client in sessions if client.online]
     for client in recipients:
         client.transport.write(_serialize(message))

@@ -1,0 +1,87 @@
+"""Taking turns: each sender waits in a line of its own, so that none holds up another."""
+
+import asyncio
+from collections import deque
+from collections.abc import Callable, Coroutine
+from contextlib import suppress
+from typing import Any
+
+from uwm.agents.acl.conversation import Request, read_request
+from uwm.agents.acl.message import REPLIES
+from uwm.agents.acl.reasons import RequestError
+from uwm.agents.service.access import check_allowed
+from uwm.agents.service.desk import Desk
+from uwm.agents.service.replies import Replies
+from uwm.agents.xmpp.link import LinkDownError
+from uwm.agents.xmpp.stanza import Stanza
+from uwm.config import Settings
+
+Spawn = Callable[[Coroutine[Any, Any, None]], asyncio.Task[None]]
+
+# A sender's requests are answered in order, unless one is slow: then the next may overtake it.
+_SLOW = 0.25
+_AT_ONCE = 3
+
+
+class Mailroom:
+    def __init__(self, settings: Settings, desk: Desk, replies: Replies, spawn: Spawn) -> None:
+        self._settings = settings
+        self._desk = desk
+        self._replies = replies
+        self._spawn = spawn
+        self._lines: dict[str, _Line] = {}
+
+    def take(self, stanza: Stanza) -> bool:
+        """Queue a request, or refuse it at once."""
+        request = read_request(stanza)
+        if request and request.message.performative not in REPLIES:
+            try:
+                self._queue(request)
+            except RequestError as error:
+                with suppress(LinkDownError):
+                    self._replies.refuse(request.conversation, error)
+        return True
+
+    def _queue(self, request: Request) -> None:
+        sender = request.conversation.owner
+        check_allowed(sender, self._settings.xmpp)
+        line = self._lines.setdefault(sender, _Line())
+        if len(line.waiting) >= (most := self._settings.limits.waiting_messages):
+            raise RequestError(
+                "too-many-messages",
+                f"{most:,} of your messages are waiting for an answer, which is the limit "
+                "(limits.waiting_messages). Send this one again when they have been answered.",
+            )
+        line.waiting.append(request)
+        self._serve_next(sender, line)
+
+    def _serve_next(self, sender: str, line: "_Line") -> None:
+        if line.waiting and not line.turn and len(line.running) < _AT_ONCE:
+            task = line.turn = self._spawn(self._desk.handle(line.waiting.popleft(), line.order))
+            line.running.add(task)
+
+            def give_way() -> None:
+                if line.turn is task:
+                    line.turn = None
+                self._serve_next(sender, line)
+
+            def finish(_: object) -> None:
+                timer.cancel()
+                line.running.remove(task)
+                if not task.cancelled():
+                    give_way()
+
+            timer = asyncio.get_running_loop().call_later(_SLOW, give_way)
+            task.add_done_callback(finish)
+        elif not line.waiting and not line.running:
+            del self._lines[sender]
+
+
+class _Line:
+    def __init__(self) -> None:
+        self.waiting: deque[Request] = deque()
+        self.running: set[asyncio.Task[None]] = set()
+        self.turn: asyncio.Task[None] | None = None
+        """The running request that may not be overtaken yet."""
+        self.order = asyncio.Lock()
+        """Held by requests about subscriptions: a `cancel` must never overtake its `subscribe`."""

@@ -1,0 +1,1 @@
+"""`uwm subscribe`: following a query from a terminal, with bookmarks and notifications."""

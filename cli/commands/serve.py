@@ -1,0 +1,24 @@
+"""uwm serve"""
+
+from uwm.cli.options import DEFAULT_CONFIG, Config
+
+
+def serve(config: Config = DEFAULT_CONFIG) -> None:
+    """Run the agent, the scheduled crawls and the dashboard, until stopped.
+
+    It prints a line that starts with `ready` once it answers. With no XMPP server in the settings
+    it starts its own, on loopback. A second `serve` on the same store waits as a standby.
+
+    Example: uwm serve -c uwm.toml
+    """
+    from uwm.cli.stopping import exit_when_stopped, run_until_stopped
+
+    exit_when_stopped()
+    from uwm.config import load_settings
+    from uwm.config.logs import start_logging
+
+    settings = load_settings(config)
+    start_logging(settings)
+    from uwm.agents.service import serving
+
+    run_until_stopped(serving.serve(settings, lambda line: print(line, flush=True)))
