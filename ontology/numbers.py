@@ -3,11 +3,12 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 # A space or an apostrophe belongs to a number only before a group of three digits.
 _NUMBER = re.compile(r"(?P<sign>^[-−])?(?P<body>(?:^[.,])?\d+(?:[.,]\d+|[\s'’]\d{3}(?!\d))*)")
-_GROUPING = re.compile(r"[\s'’]")
+_NOT_DIGIT = re.compile(r"\D")
+_SHORT = 300  # digits, which a double cannot overflow on
 _READS_TWO_WAYS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _OTHER_MARK = {".": ",", ",": "."}
 
@@ -24,6 +25,8 @@ def read_number(text: str, decimal: str | None = None) -> float | None:
     `decimal` is the mark to assume where the text reads two ways (`1.250`). Without it the
     mark is taken to group thousands, since few amounts have three decimals.
     """
+    if text.isdecimal() and len(text) < _SHORT:
+        return float(text)
     found = _NUMBER.search(text.strip())
     if found is None:
         return None
@@ -33,6 +36,24 @@ def read_number(text: str, decimal: str | None = None) -> float | None:
     if not math.isfinite(number):
         return None
     return -number if found["sign"] else number
+
+
+def read_column(
+    texts: Sequence[str | None], locale: str | None = None, language: str | None = None
+) -> list[float | None]:
+    """Read one attribute's values, which share a notation.
+
+    Where they read two ways, the other values decide, then `locale`, then the `language` that
+    their page declares. Pages often declare a wrong one, so a round 12.000 overrules it.
+    """
+    distinct = {text for text in texts if text}
+    doubtful = [found[0] for text in distinct if (found := _READS_TWO_WAYS.search(text))]
+    mark = None
+    if doubtful:
+        is_round = any(text.endswith("000") for text in doubtful)
+        mark = decimal_mark(filter(None, texts), locale or (None if is_round else language))
+    numbers = {text: read_number(text, mark) for text in distinct}
+    return [numbers[text] if text else None for text in texts]
 
 
 def decimal_mark(texts: Iterable[str], locale: str | None = None) -> str | None:
@@ -59,12 +80,12 @@ def plain_number(number: float) -> int | float:
 
 def _own_mark(body: str) -> str | None:
     """Return the decimal mark that one number reveals by itself, if it does."""
-    marks = [char for char in body if char in ".,"]
-    if not marks or _READS_TWO_WAYS.fullmatch(body):
+    at = max(body.rfind("."), body.rfind(","))
+    if at < 0 or _READS_TWO_WAYS.fullmatch(body):
         return None
-    last = marks[-1]
-    return _OTHER_MARK[last] if marks.count(last) > 1 else last
+    last = body[at]
+    return _OTHER_MARK[last] if body.count(last) > 1 else last
 
 
 def _digits(text: str) -> str:
-    return _GROUPING.sub("", text).replace(".", "").replace(",", "")
+    return text if text.isdecimal() else _NOT_DIGIT.sub("", text)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 import regex
@@ -43,13 +44,18 @@ class Rule:
                 f"The rule {self.name} took over {timeout:g} s on one text. Look for a repeat "
                 "inside a repeat, as in (a+)+, or raise limits.rule_time."
             ) from None
-        return [_found(match) for match in matches if match.end() > match.start()]
+        found = []
+        for match in matches:
+            start, end = match.span()
+            if end > start:
+                group = self._group if match.start(self._group) >= 0 else 0
+                found.append(Found(start, end, match[group], match.start(group)))
+        return found
+
+    @cached_property
+    def _group(self) -> int:
+        """The number of the group that the braces make, or 0 for the whole match."""
+        return self.pattern.groupindex.get(CAPTURE_GROUP, 0) if self.pattern else 0
 
 
 Rules = tuple[Rule, ...]
-
-
-def _found(match: regex.Match[str]) -> Found:
-    captured = CAPTURE_GROUP in match.re.groupindex and match.start(CAPTURE_GROUP) >= 0
-    group = CAPTURE_GROUP if captured else 0
-    return Found(match.start(), match.end(), match.group(group), match.start(group))

@@ -13,6 +13,8 @@ INLINE = frozenset(
     | {"time", "tt", "u", "var", "wbr"}
 )
 
+_CURRENCY_SIGNS = frozenset("$£€¥₹")
+
 # The parser lets no NUL into the tree, so one can stand for the edge of an inline element.
 _EDGE = "\0"
 _EDGE_BETWEEN_DIGITS = re.compile(r"\0(?<=\d\0)\0*(?=\d)")
@@ -29,14 +31,16 @@ def visible_text(*nodes: Element | str) -> str:
     Mark-up inside a word does not split it. Blocks, neighbouring elements and numbers stay apart.
     """
     parts: list[str] = []
+    edge = " "
     for node in nodes:
         if isinstance(node, str):
-            parts += (_EDGE, node, _EDGE)
+            parts.append(node)
+            edge = _EDGE
         elif node.tag not in UNSEEN:
-            gap = _EDGE if node.tag in INLINE and parts and parts[-1] == _EDGE else " "
-            parts += (gap, node.text or "")
+            parts += (edge if node.tag in INLINE else " ", node.text or "")
             _gather(node, parts)
-            parts.append("" if node.tag in INLINE else " ")
+            parts.append(_EDGE if node.tag in INLINE else " ")
+            edge = " "
     text = "".join(parts)
     if _EDGE in text:
         text = _EDGE_BETWEEN_DIGITS.sub(" ", text).replace(_EDGE, "")
@@ -48,12 +52,13 @@ def _gather(children: Iterable[Element], parts: list[str]) -> None:
     gap = _EDGE
     for child in children:
         tag = child.tag
+        text = child.text
         if tag in UNSEEN:
             parts.append(" ")
         else:
             inline = tag in INLINE
             parts.append(gap if inline else " ")
-            if text := child.text:
+            if text:
                 parts.append(text)
             if len(child):
                 _gather(child, parts)
@@ -61,4 +66,4 @@ def _gather(children: Iterable[Element], parts: list[str]) -> None:
         if tail := child.tail:
             parts.append(tail)
         # Two elements with nothing between them are nearly always set apart by a style sheet.
-        gap = _EDGE if tail or tag == "wbr" else " "
+        gap = _EDGE if tail or tag == "wbr" or text in _CURRENCY_SIGNS else " "

@@ -20,7 +20,8 @@ _GENERATED = re.compile(r"\d[a-zA-Z]|\d{3}|[a-zA-Z]\d\d|^_|^(?:css|sc|jsx)-|[A-Z
 _STYLING = hints.words(
     "col row flex grid block inline text font bold clearfix left right center active first last "
     "odd even m mt mb ml mr mx my p pt pb pl pr px py w h xs sm md lg xl items justify relative "
-    "absolute truncate overflow group gap bg break line hover rounded grow shrink border shadow container wrapper lazy lazyload lazyloaded loaded"
+    "absolute truncate overflow group gap bg break line hover rounded grow shrink border shadow "
+    "container wrapper lazy lazyload lazyloaded loaded"
 )
 _ANCESTORS = 4  # levels up at which a landmark is looked for
 _CLASSES = 3  # tried for each element
@@ -34,7 +35,7 @@ def descriptions(
     if not lineage:
         yield Place((), part)
         return
-    seen = set()
+    seen: set[tuple[Step, ...]] = set()
     for paths in (_named, _plain, _counted):
         places = [Place(steps) for steps in paths(region, lineage, name) if steps not in seen]
         seen.update(place.steps for place in places)

@@ -31,6 +31,10 @@ class Finder(ABC):
     def at(self, place: Place, region: Region) -> Field | None:
         """Return what a place holds, or None if the record lacks the place."""
 
+    def ballots(self, regions: Sequence[Region]) -> list[list[Candidate]]:
+        """Return each record's candidates, when learning."""
+        return [self.nominate(region) for region in regions]
+
     def elect(
         self, regions: Sequence[Region], ballots: Sequence[list[Candidate]]
     ) -> list[Candidate | None]:

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from uwm.ontology.rules import Found, Rule
+from uwm.ontology.rules import Found
 from uwm.page import Element, fold, visible_text
+from uwm.wrapper.fields.passage import Search
 from uwm.wrapper.fields.region import Region
 
 _LONE_NUMBER = re.compile(r"(?:(?P<label>[^\W\d][^\d:]{1,24}?):? ?)?(?P<number>\d[\d., ]{0,12})")
@@ -13,9 +14,7 @@ _LONGEST_LABEL = 40
 _HEAD_ROWS = 3  # a table's head is among its first rows
 
 
-def labelled_match(
-    rule: Rule, region: Region, element: Element, text: str, timeout: float
-) -> Found | None:
+def labelled_match(search: Search, region: Region, element: Element, text: str) -> Found | None:
     """Return the number that an element's `text` is, if the rule matches it with its label."""
     lone = _LONE_NUMBER.fullmatch(text)
     if lone is None or (lone["label"] and not len(element)):
@@ -25,15 +24,15 @@ def labelled_match(
         if 0 < len(label) <= _LONGEST_LABEL:
             unit = label.replace(number, "").strip(" :")
             phrases = f"{number} {unit} | {unit}: {number}"
-            if any(found.text == number for found in rule.find(phrases, timeout=timeout)):
+            if any(found.text == number for found in search(phrases)):
                 return Found(start, len(text), number, start)
     return None
 
 
 def _labels(region: Region, element: Element, text: str) -> Iterator[str]:
     """Yield what describes the element, and the ancestors that have no other text."""
-    for holder in region.lineage(element)[:3]:
-        if holder is not element and visible_text(holder) != text:
+    for holder in region.lineage(element, 3):
+        if holder is not element and (len(holder) > 3 or visible_text(holder) != text):
             return
         yield from map(_description, islice(holder.iter(), 6))
         previous = holder.getprevious()

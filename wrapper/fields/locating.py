@@ -10,15 +10,14 @@ from uwm.ontology.rules import MATCH_SECONDS
 from uwm.page import Element
 from uwm.wrapper.fields.describing import descriptions
 from uwm.wrapper.fields.finder import Finder
+from uwm.wrapper.fields.kinds import finder_for, positioned
 from uwm.wrapper.fields.position import Place, Position
-from uwm.wrapper.fields.reading import finder_for, positioned
 from uwm.wrapper.fields.region import Region
 from uwm.wrapper.fields.values import ValueFinder
 from uwm.wrapper.fields.voting import Candidate
 
-# Records that vote. All have a title, but a value's rarer layouts, such as a sale, must show too.
-_VOTERS = 16
-_VALUE_VOTERS = 60
+_VOTERS = 12
+_UNUSUAL_VOTERS = 12
 _MOST_PLACES = 4
 _LONG = 3  # steps
 
@@ -34,12 +33,13 @@ def locate(
     `known` are rows that an earlier wrapper read from the same site. Places that give their values
     are preferred, so that a repaired wrapper reads what the old one did.
     """
+    typical, unusual = _voters(regions)
     positions = {}
     titles: dict[Region, Element | None] = {}
     for rule in positioned(rules):
         finder = finder_for(rule, titles, timeout)
-        voters = _spread(regions, _VOTERS if rule.datatype.is_structural else _VALUE_VOTERS)
-        ballots = [finder.nominate(region) for region in voters]
+        voters = typical if rule.datatype.is_structural else typical + unusual
+        ballots = finder.ballots(voters)
         if known and "known" in finder.weights:
             _recognise(ballots, rule, known)
         winners = finder.elect(voters, ballots)
@@ -49,12 +49,18 @@ def locate(
     return {rule.name: positions[rule.name] for rule in rules if rule.name in positions}
 
 
-def _spread(regions: Sequence[Region], most: int) -> Sequence[Region]:
-    if len(regions) <= most:
-        return regions
-    # The golden ratio's multiples fall in step with no pattern, such as a grid's columns.
-    picked = sorted({int(turn * 0.6180339887 % 1 * len(regions)) for turn in range(most)})
-    return [regions[index] for index in picked]
+def _voters(regions: Sequence[Region]) -> tuple[list[Region], list[Region]]:
+    """Return a fair sample of the records, and one of each size that the sample lacks.
+
+    A record of another size may have another layout, as one with a reduced price has.
+    """
+    # The multiples of the golden ratio fall in step with no pattern, such as a grid's columns.
+    shuffled = sorted(range(len(regions)), key=lambda index: index * 0.6180339887 % 1)
+    typical = [regions[index] for index in sorted(shuffled[:_VOTERS])]
+    sizes = {len(list(region.iter())): region for region in reversed(regions)}
+    for region in typical:
+        sizes.pop(len(list(region.iter())), None)
+    return typical, list(sizes.values())[:_UNUSUAL_VOTERS]
 
 
 def _recognise(

@@ -2,15 +2,17 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 
-from uwm.ontology.rules import Found, Rule
+from uwm.ontology.rules import Found
 from uwm.page import UNSEEN, Element, visible_text
 from uwm.page.text import INLINE
 from uwm.wrapper.fields.joints import CURRENCY, Gap, Spacing, joint, power, with_cents
 
 Span = tuple[int, int]
+Search = Callable[[str], list[Found]]
+"""Gives a rule's matches in a text."""
 
 _CONTEXT = 20  # characters before a joint that can bear on it
 _CENTS_CLASS = re.compile(r"cent(?!er|r)|decimal|fraction|penn|pence|superscript", re.IGNORECASE)
@@ -38,12 +40,12 @@ class Passage:
             else:
                 self._walk(node)
 
-    def find(self, rule: Rule, timeout: float) -> list[Found]:
+    def find(self, search: Search) -> list[Found]:
         """Return the rule's matches. One within an element beats one that reaches into it."""
-        matches = rule.find(self.text, timeout=timeout)
-        if len(self._starts) < 2:
+        matches = search(self.text)
+        if not matches or len(self._starts) < 2:
             return matches
-        smallest = (self._smallest(found, rule, timeout) for found in matches)
+        smallest = (self._smallest(found, search) for found in matches)
         return list(dict.fromkeys(filter(None, smallest)))
 
     def respaced(self) -> Iterable["Passage"]:
@@ -101,7 +103,7 @@ class Passage:
     def _piece(self, offset: int) -> int:
         return max(bisect_right(self._starts, offset) - 1, 0)
 
-    def _smallest(self, found: Found, rule: Rule, timeout: float) -> Found | None:
+    def _smallest(self, found: Found, search: Search) -> Found | None:
         """In `<i>Baths 1</i><i>Beds 2</i>`, turn the match `1 Beds` into `Beds 2`, or drop it."""
         first, last = self._piece(found.start), self._piece(found.end - 1)
         if first == last:
@@ -111,7 +113,7 @@ class Passage:
         for start, end in (opening, closing):
             if start >= found.start and end <= found.end:
                 continue
-            for inner in rule.find(self.text[start:end], timeout=timeout):
+            for inner in search(self.text[start:end]):
                 left, right = inner.start + start, inner.end + start
                 overlaps = left < found.end and right > found.start
                 if overlaps and (left < found.start or right > found.end):

@@ -1,6 +1,6 @@
 """A position: the places in a record where an attribute is looked for, in order."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeVar
 
@@ -39,19 +39,25 @@ class Step(NamedTuple):
         number = f":{self.number}" if self.number else ""
         return f"{'> ' if self.is_child else ''}{tag}{''.join(tests)}{number}"
 
-    def accepts(self, element: Element, region: Region) -> bool:
-        """Whether the element passes, leaving aside what is around it."""
+    def among(self, elements: Iterable[Element], region: Region) -> Iterator[Element]:
+        """Yield those that pass, of elements that have the step's tag."""
+        # Most elements fail on their first class or attribute, so that test is made quick.
+        name, hint = ("class", self.classes[0]) if self.classes else ("", "")
+        if self.attributes and not hint:
+            name, hint = self.attributes[0][0], self.attributes[0][1] or ""
+        for element in elements:
+            if (not hint or hint in element.get(name, "")) and self._accepts(element, region):
+                yield element
+
+    def _accepts(self, element: Element, region: Region) -> bool:
         for name in self.classes:
-            classes = element.get("class")
-            if not classes or name not in classes or name not in classes.split():
+            if name not in element.get("class", "").split():
                 return False
         for name, value in self.attributes:
             found = element.get(name)
             if found is None or (value and found != value):
                 return False
-        if self.tag != "*" and element.tag != self.tag:
-            return False
-        return not self.number or nth(region.namesakes(element), self.number) == [element]
+        return not self.number or region.is_nth(element, self.number)
 
 
 class Place(NamedTuple):
@@ -66,34 +72,28 @@ class Place(NamedTuple):
     def select(self, region: Region) -> Iterator[Element | None]:
         """Yield the elements in page order. None stands for the whole record."""
         if not self.steps:
-            yield None
-            return
-        last = self.steps[-1]
-        alone = len(self.steps) == 1 and not last.is_child
-        hint = last.classes[0] if last.classes else ""
-        for top in region.elements:
-            for element in top.iter(last.tag):
-                # Most elements fail this, and it saves them a call.
-                if hint and hint not in element.get("class", ""):
-                    continue
-                if last.accepts(element, region) and (alone or self._follows(element, region)):
-                    yield element
+            return iter([None])
+        first = self.steps[0]
+        if first.is_child:
+            tops = [top for top in region.elements if first.tag in ("*", top.tag)]
+            reached = first.among(tops, region)
+        else:
+            reached = first.among(region.iter(first.tag), region)
+        for step in self.steps[1:]:
+            reached = step.among(_below(reached, step), region)
+        return reached
 
-    def _follows(self, element: Element, region: Region) -> bool:
-        """Whether the earlier steps lead to an element that passes the last."""
-        lineage = region.lineage(element)
-        reached = [0]
-        for step, later in zip(self.steps[-2::-1], self.steps[::-1], strict=False):
-            above = range(reached[0] + 1, len(lineage))
-            reached = [
-                level
-                for level in above
-                if (not later.is_child or level - 1 in reached)
-                and step.accepts(lineage[level], region)
-            ]
-            if not reached:
-                return False
-        return not self.steps[0].is_child or reached[-1] == len(lineage) - 1
+
+def _below(elements: Iterable[Element], step: Step) -> Iterator[Element]:
+    seen = set()
+    for outer in elements:
+        if step.is_child:
+            yield from outer.iterchildren(step.tag)
+        else:
+            for inner in outer.iterdescendants(step.tag):
+                if inner not in seen:
+                    seen.add(inner)
+                    yield inner
 
 
 @dataclass(frozen=True)

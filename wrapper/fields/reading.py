@@ -1,19 +1,19 @@
 """Running positions over records, to give rows."""
 
+import re
 from collections.abc import Mapping, Sequence
 
 from uwm.ontology import Datatype, Rule, Rules, Value
 from uwm.ontology.dates import read_date
-from uwm.ontology.numbers import decimal_mark, read_number
+from uwm.ontology.numbers import read_column
 from uwm.ontology.rules import MATCH_SECONDS
 from uwm.page import Element, Page
-from uwm.wrapper.fields.finder import Field, Finder
-from uwm.wrapper.fields.images import ImageFinder
-from uwm.wrapper.fields.links import LinkFinder
+from uwm.wrapper.fields.finder import Field
+from uwm.wrapper.fields.joints import CURRENCY
+from uwm.wrapper.fields.kinds import finder_for, positioned
+from uwm.wrapper.fields.locating import locate
 from uwm.wrapper.fields.position import Position
 from uwm.wrapper.fields.region import Region
-from uwm.wrapper.fields.titles import TitleFinder
-from uwm.wrapper.fields.values import ValueFinder
 
 
 def read(
@@ -24,7 +24,7 @@ def read(
     locale: str | None = None,
     timeout: float = MATCH_SECONDS,
 ) -> list[dict[str, Value]]:
-    """Return a row for each record. An attribute with no position is looked for anywhere.
+    """Return a row for each record. An attribute with no position is located on the spot.
 
     `locale` settles numbers and dates that read two ways. `timeout` is for one match of a rule.
     """
@@ -38,7 +38,7 @@ def read(
             column = [bool(rule.find(region.text, timeout=timeout)) for region in regions]
         else:
             texts = [field and field.value for field in fields[rule.name]]
-            column = _typed(texts, rule.datatype, page, locale)
+            column = _typed(texts, rule, page, locale)
         for row, value in zip(rows, column, strict=True):
             row[rule.name] = value
     return rows
@@ -48,45 +48,32 @@ def find_fields(
     regions: Sequence[Region], rules: Rules, positions: Mapping[str, Position], timeout: float
 ) -> dict[str, list[Field | None]]:
     """Return, for each rule that has a position, its field in each record."""
+    if unplaced := tuple(rule for rule in positioned(rules) if rule.name not in positions):
+        positions = {**locate(regions, unplaced, timeout=timeout), **positions}
     fields = {}
     titles: dict[Region, Element | None] = {}
     for rule in positioned(rules):
-        position = positions.get(rule.name, Position())
-        fields[rule.name] = column = finder_for(rule, titles, timeout).find(position, regions)
+        column = finder_for(rule, titles, timeout).find(positions[rule.name], regions)
+        fields[rule.name] = column
         if rule.datatype is Datatype.TITLE:
             titles.update({r: f.element for r, f in zip(regions, column, strict=True) if f})
     return fields
 
 
-def positioned(rules: Rules) -> list[Rule]:
-    """Return the rules that have a position. Titles come first, since they help to find links."""
-    kept = [rule for rule in rules if rule.datatype not in (Datatype.TEXT, Datatype.BOOLEAN)]
-    return sorted(kept, key=lambda rule: rule.datatype is not Datatype.TITLE)
-
-
-def finder_for(rule: Rule, titles: Mapping[Region, Element | None], timeout: float) -> Finder:
-    """Return the finder for a rule's datatype."""
-    match rule.datatype:
-        case Datatype.TITLE:
-            return TitleFinder()
-        case Datatype.LINK:
-            return LinkFinder(titles)
-        case Datatype.IMAGE:
-            return ImageFinder()
-        case _:
-            return ValueFinder(rule, timeout)
-
-
 def _typed(
-    texts: Sequence[str | None], datatype: Datatype, page: Page, locale: str | None
+    texts: Sequence[str | None], rule: Rule, page: Page, locale: str | None
 ) -> Sequence[Value]:
-    match datatype:
+    match rule.datatype:
         case Datatype.NUMBER:
-            mark = decimal_mark(filter(None, texts), locale)
-            return [read_number(text, mark) if text else None for text in texts]
+            return read_column(texts, locale, None if _is_money(rule) else page.language)
         case Datatype.DATE:
             return [read_date(text, locale or page.language) if text else None for text in texts]
         case Datatype.LINK | Datatype.IMAGE:
             return [page.link(text) for text in texts]
         case _:
             return texts
+
+
+def _is_money(rule: Rule) -> bool:
+    """Prices do not have three decimals, whatever the language: 1.250 € is 1250."""
+    return rule.pattern is not None and re.search(CURRENCY, rule.pattern.pattern) is not None

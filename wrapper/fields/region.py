@@ -1,9 +1,11 @@
 """The part of a page that one record covers."""
 
 from collections.abc import Iterator
+from itertools import chain, islice
 from typing import Self
 
 from uwm.page import Element, visible_text
+from uwm.page.parsing import MAX_DEPTH
 from uwm.wrapper.fields.passage import Passage
 
 
@@ -40,16 +42,25 @@ class Region:
 
     def iter(self, *tags: str) -> Iterator[Element]:
         """Yield its elements at any depth in page order, all or those with one of `tags`."""
-        for top in self.elements:
-            yield from top.iter(*tags)
+        if len(self.elements) == 1:
+            return self.elements[0].iter(*tags)
+        return chain.from_iterable(top.iter(*tags) for top in self.elements)
 
-    def lineage(self, element: Element | None) -> list[Element]:
+    def lineage(self, element: Element | None, most: int = MAX_DEPTH) -> list[Element]:
         """Return `element` and its ancestors within the region, innermost first."""
-        found = []
-        while element is not None and element is not self.parent:
+        found: list[Element] = []
+        while element is not None and element is not self.parent and len(found) < most:
             found.append(element)
             element = element.getparent()
         return found
+
+    def is_nth(self, element: Element, number: int) -> bool:
+        """Whether `element` has this rank among its namesakes: from 1, or back from -1."""
+        if element in self.elements:
+            namesakes = self.namesakes(element)
+            return number in (rank := namesakes.index(element) + 1, rank - len(namesakes) - 1)
+        ahead = (s for s in element.itersiblings(preceding=number > 0) if s.tag == element.tag)
+        return len(list(islice(ahead, abs(number)))) == abs(number) - 1
 
     def namesakes(self, element: Element) -> list[Element]:
         """Return `element` and its siblings within the region that have its tag."""

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import lru_cache, partial
 from statistics import median
 from typing import ClassVar
 
@@ -69,22 +70,33 @@ class ValueFinder(Finder):
 
     def __init__(self, rule: Rule, timeout: float) -> None:
         self._rule = rule
-        self._timeout = timeout
+        # The records of a list repeat many of their texts.
+        self._find = lru_cache(maxsize=256)(partial(rule.find, timeout=timeout))
         self._name = hints.words(rule.name)
         # A rule called `postage` or `old_price` wants just what others avoid.
         self._wants_aside = not self._name.isdisjoint(_ASIDE_NAMES)
 
     def nominate(self, region: Region) -> list[Candidate]:
         passage = region.passage()
-        matches = passage.find(self._rule, self._timeout)
-        for other in () if matches else passage.respaced():
-            if respaced := other.find(self._rule, self._timeout):
-                return self._candidates(region, other, respaced)
-        return self._candidates(region, passage, matches + self._labelled(region, matches))
+        matches = passage.find(self._find)
+        if self._rule.datatype is Datatype.NUMBER:
+            matches = [*matches, *self._labelled(region, matches)]
+        return self._candidates(region, passage, matches)
+
+    def ballots(self, regions: Sequence[Region]) -> list[list[Candidate]]:
+        """A rule that matches in few records may expect other spacing between their nodes."""
+        ballots = super().ballots(regions)
+        empty = [region for region, ballot in zip(regions, ballots, strict=True) if not ballot]
+        if 2 * len(empty) < len(regions) or not any(map(self._respaced, empty[:2])):
+            return ballots
+        return [b or self._respaced(region) for region, b in zip(regions, ballots, strict=True)]
 
     def search(self, region: Region) -> list[Candidate]:
+        # Most records that get here have no value, and their plain text tells so at less cost.
+        if not self._find(region.text):
+            return []
         passage = region.passage()
-        ballot = self._candidates(region, passage, passage.find(self._rule, self._timeout))
+        ballot = self._candidates(region, passage, passage.find(self._find))
         return [c for c in ballot if "struck" not in c.signals and "aside" not in c.signals]
 
     def at(self, place: Place, region: Region) -> Field | None:
@@ -108,8 +120,8 @@ class ValueFinder(Finder):
         ballot = [c for _, text, found in matched for c in self._candidates(region, text, found)]
         for later in ballot[1:]:
             later.signals.pop("first", None)
-        best = max(ballot, key=lambda candidate: weigh(candidate, self.weights))
-        return None if "struck" in best.signals else Field(best.value, best.element)
+        best = max(ballot, key=lambda candidate: weigh(candidate, self.weights), default=None)
+        return None if best is None or "struck" in best.signals else Field(best.value, best.element)
 
     def elect(
         self, regions: Sequence[Region], ballots: Sequence[list[Candidate]]
@@ -131,10 +143,18 @@ class ValueFinder(Finder):
         ]
 
     def _is_void(self, region: Region, element: Element | None) -> bool:
-        return any(
-            outer.tag in UNSEEN or (hints.is_struck(outer) and not self._wants_aside)
-            for outer in region.lineage(element)
-        )
+        """Whether an element is struck out, or inside something that is never shown."""
+        if element is None:
+            return False
+        if next(element.iterancestors(*UNSEEN), None) is not None:
+            return True
+        return not self._wants_aside and any(map(hints.is_struck, region.lineage(element, _NEAR)))
+
+    def _respaced(self, region: Region) -> list[Candidate]:
+        for passage in region.passage().respaced():
+            if matches := passage.find(self._find):
+                return self._candidates(region, passage, matches)
+        return []
 
     def _labelled(self, region: Region, matches: list[Found]) -> list[Found]:
         """Return the record's lone numbers that the rule matches together with their labels."""
@@ -145,7 +165,7 @@ class ValueFinder(Finder):
                 continue
             if not any(match.start < end and match.end > start for match in matches):
                 text = passage.text[start:end]
-                if lone := labelled_match(self._rule, region, element, text, self._timeout):
+                if lone := labelled_match(self._find, region, element, text):
                     found[end] = Found(lone.start + start, end, lone.text, lone.start + start)
         return list(found.values())
 
@@ -155,7 +175,7 @@ class ValueFinder(Finder):
         """Try labels and other spacing, where the rule matches nothing as the texts stand."""
         for element, passage in shown:
             if element is not None and (
-                lone := labelled_match(self._rule, region, element, passage.text, self._timeout)
+                lone := labelled_match(self._find, region, element, passage.text)
             ):
                 yield element, passage, [lone]
                 continue
@@ -165,7 +185,7 @@ class ValueFinder(Finder):
                     break
 
     def _matches(self, passage: Passage, part: Part | None) -> list[Found]:
-        matches = passage.find(self._rule, self._timeout)
+        matches = passage.find(self._find)
         if part is None:
             return matches
         if part.kind == "match":
@@ -206,7 +226,7 @@ class ValueFinder(Finder):
                 or _ASIDE_AFTER.match(passage.text, found.end, line[1])
             )
         )
-        struck = any(map(hints.is_struck, lineage))
+        struck = any(map(hints.is_struck, lineage[:_NEAR]))
         flags = {
             "named": self._name <= names or (self._wants_aside and (aside or struck)),
             "prominent": any(element.tag in _PROMINENT for element in lineage),
@@ -233,17 +253,20 @@ def _compare_amounts(passage: Passage, matches: list[Found], ballot: list[Candid
     amounts = [
         (found, candidate, read_number(found.text) or 0)
         for found, candidate in zip(matches, ballot, strict=True)
-        if _MONEY.search(passage.text, found.start, found.end) and "struck" not in candidate.signals
+        if _MONEY.search(passage.text, found.start, found.end)
+        and "struck" not in candidate.signals
+        and not _RANGE.search(passage.text, max(found.start - _CONTEXT, 0), found.start)
     ]
     for found, candidate, amount in amounts:
         for other_found, other, other_amount in amounts:
+            if "aside" in other.signals:
+                continue
             if amount < _DEEPEST_CUT * other_amount:
                 candidate.signals["dwarfed"] = 1
             between = max(other_found.start - found.end, found.start - other_found.end)
             if (
                 _DEEPEST_CUT * amount <= other_amount < amount
                 and between <= _CONTEXT
-                and "aside" not in other.signals
                 and (other.element is None or other.element.tag != "td")
             ):
                 candidate.signals["undercut"] = other.signals["alone"]
