@@ -6,6 +6,8 @@ rest from its own copy of the settings.
 
 import asyncio
 import logging
+import math
+import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
 
@@ -36,6 +38,7 @@ _OUTAGES = (ConnectorException, psycopg.OperationalError, StoreUnavailableError)
 _LINK_OPTIONS = {"connect_timeout": 10, "keepalives_idle": 10, "tcp_user_timeout": 20_000}
 _CONNECTION_WAIT = 5.0
 _BETWEEN_CONNECTIONS = 1.0
+_BETWEEN_WARNINGS = 30.0
 
 
 @asynccontextmanager
@@ -70,12 +73,15 @@ async def _create_tables(url: str) -> None:
 
 async def through_outages(work: Callable[[], Awaitable[None]]) -> None:
     """Do `work` for ever, starting it afresh whenever it ends or loses the database."""
+    said = -math.inf
     while True:
         try:
             await work()
         except* _OUTAGES as errors:
-            cause = str(errors.exceptions[0]).strip().partition("\n")[0]
-            log.warning("waiting for the database: %s", cause)
+            if time.monotonic() - said > _BETWEEN_WARNINGS:
+                said = time.monotonic()
+                cause = str(errors.exceptions[0]).strip().partition("\n")[0]
+                log.warning("waiting for the database: %s", cause)
         await asyncio.sleep(_BETWEEN_CONNECTIONS)
 
 

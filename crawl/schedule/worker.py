@@ -14,7 +14,7 @@ from procrastinate.jobs import DeleteJobCondition, Job, Status
 from uwm.config import Settings
 from uwm.crawl.runner import crawl_unattended
 from uwm.crawl.schedule.queue import CRAWL, WARC, open_queue, through_outages
-from uwm.errors import InputError
+from uwm.errors import InputError, UwmError
 from uwm.store import Store, open_store
 
 log = logging.getLogger(__name__)
@@ -28,6 +28,8 @@ _ATTEMPTS = 5
 
 async def work(settings: Settings) -> None:
     """Take jobs until cancelled. A database that is away is waited for."""
+    # It logs each lost connection with a traceback. We say that in a line, and log jobs ourselves.
+    logging.getLogger("procrastinate").setLevel(logging.CRITICAL)
     await through_outages(lambda: _work_while_connected(settings))
 
 
@@ -98,6 +100,12 @@ class _Rescue:
     ) -> Any:
         try:
             return await run()
+        except UwmError as error:
+            log.error("%s: %s", context.job.task_kwargs["source"], error)
+            raise
+        except Exception:
+            log.exception("%s: the job crashed", context.job.task_kwargs["source"])
+            raise
         finally:
             self._ended.add(_attempt(context.job))
 

@@ -1,0 +1,89 @@
+import json
+
+import pytest
+
+from tests.support import needs
+from tests.support.processes import uwm, uwm_rows
+from tests.support.site import Response, Site
+from tests.support.watching import RULES, framed, listed, redirect
+from uwm.crawl.rendering import render_page
+from uwm.page import visible_text
+
+_SHELL = framed("""<div id="app"></div><img src="/logo.png"><script src="/app.js"></script>""")
+_SCRIPT = """
+fetch('/api' + location.search).then(answer => answer.json()).then(page => setTimeout(() => {
+    document.getElementById('app').innerHTML = page.html;
+}, 100));
+"""
+
+
+@pytest.fixture(autouse=True)
+def _chromium():
+    needs.program("chromium")
+
+
+@pytest.fixture
+def scripted(site, lettings):
+    """Let `lettings` build its two pages in JavaScript."""
+
+    def api(request):
+        page = lettings.page(int(request.path.partition("page=")[2] or 1))
+        content = page.partition("</h1>")[2].partition("</main>")[0]
+        return Response(json.dumps({"html": content}), headers={"Content-Type": "application/json"})
+
+    lettings.per_page = 6
+    lettings.overrides = {1: _SHELL, 2: _SHELL}
+    site.routes["/app.js"] = Response(_SCRIPT, headers={"Content-Type": "text/javascript"})
+    site.routes["/api"] = api
+    return lettings
+
+
+async def test_crawls_a_list_that_scripts_build(scripted, watch, site):
+    assert "render = true" in (await watch().crawl()).reason
+    site.requests.clear()
+
+    watcher = watch(render=True, retire_after=1)
+    crawl = await watcher.crawl()
+    assert (crawl.state, crawl.pages) == ("ok", 2)
+    assert watcher.prices == listed(scripted)
+    assert all(request.headers["User-Agent"].startswith("uwm/") for request in site.requests)
+    assert site.paths.count("/flats") == 1
+    assert "/logo.png" not in site.paths
+
+    site.routes["/api?page=2"] = Response(status=500)
+    crawl = await watcher.crawl()
+    assert (crawl.state, crawl.removed) == ("failed", 0)
+    assert "/api?page=2 answered 500" in crawl.reason
+
+
+def test_extract_renders_on_request(scripted, tmp_path):
+    (tmp_path / "flats.rules").write_text(RULES, encoding="utf-8")
+    command = ["extract", scripted.url, "--rules", tmp_path / "flats.rules"]
+    assert "--render" in uwm(*command).stderr
+    rows = uwm_rows(*command, "--render")
+    assert [row["price"] for row in rows] == [each["price"] for each in scripted.flats[:6]]
+
+
+@pytest.mark.usefixtures("pretend_internet", "names")
+def test_the_browser_reaches_no_private_address(site):
+    with Site({"/": "Inside"}, host="127.0.0.2") as inside:
+        site.routes["/bounce"] = redirect(inside.url())
+        site.routes["/data"] = "Outside"
+        html = f"""<body><iframe src="{inside.url()}"></iframe><img src="{inside.url()}">
+        <script src="{inside.url()}"></script><script>
+        for (const url of ['{inside.url()}', '/bounce', '/data'])
+            fetch(url).then(answer => answer.text()).then(text => document.body.append(text));
+        new WebSocket('ws://{inside.host}:{inside.port}/');
+        navigator.sendBeacon('{inside.url()}');
+        window.open('{inside.url()}');
+        </script>"""
+        page = render_page(html.encode(), site.url())
+    assert visible_text(page.root) == "Outside"
+    assert "/bounce" in site.paths
+    assert inside.requests == []
+
+
+@pytest.mark.usefixtures("names")
+def test_renders_a_saved_page_that_has_no_address():
+    page = render_page("<body><script>document.write('£' + 6 * 7)</script>".encode())
+    assert (visible_text(page.root), page.url) == ("£42", None)

@@ -1,0 +1,88 @@
+import asyncio
+import itertools
+import time
+from contextlib import ExitStack, asynccontextmanager
+
+import pytest
+
+from tests.support.processes import start_uwm, uwm, wait_for
+from tests.support.watching import Lettings, flat, listed, prices, trickle, write_settings
+from uwm.crawl import scheduled_crawls
+from uwm.store import open_store
+
+_WORKERS = "[crawl]\nworkers = true"
+
+
+@pytest.fixture
+def start_worker(tmp_path):
+    with ExitStack() as stack:
+        yield lambda: stack.enter_context(start_uwm("worker", cwd=tmp_path))
+
+
+@asynccontextmanager
+async def serving(folder, sources, postgres):
+    """Queue the sources as `uwm serve` does, and give the store."""
+    settings = write_settings(folder, sources, postgres.new_database(), _WORKERS)
+    with open_store(settings) as store:
+        async with scheduled_crawls(settings):
+            yield store
+
+
+async def until(condition, what):
+    await asyncio.to_thread(wait_for, condition, what, 90)
+
+
+def test_a_worker_needs_postgresql(tmp_path):
+    write_settings(tmp_path, [])
+    assert "PostgreSQL" in uwm("worker", cwd=tmp_path, expect=2).stderr
+
+
+async def test_one_host_is_crawled_by_one_worker_at_a_time(tmp_path, site, postgres, start_worker):
+    visits = []
+
+    def slowly(page):
+        def answer(_request):
+            start = time.monotonic()
+            time.sleep(0.3)
+            visits.append((start, time.monotonic()))
+            return page
+
+        return answer
+
+    lists = [Lettings(site, 4, path=f"/list{number}") for number in range(4)]
+    for each in lists:
+        each.overrides[1] = slowly(each.page(1))
+    sources = [{"name": each.path, "url": each.url, "every": "1ms"} for each in lists]
+    async with serving(tmp_path, sources, postgres) as store:
+        workers = [start_worker(), start_worker()]
+        await until(lambda: all("ready" in worker.output for worker in workers), "the workers")
+        wanted = len(visits) + 8
+        await until(lambda: len(visits) >= wanted, "two rounds")
+        assert {status.state for status in store.sources.status()} == {"ok"}
+        assert [worker.stop() for worker in workers] == [0, 0]
+    assert all(one[1] <= next_one[0] for one, next_one in itertools.pairwise(sorted(visits)))
+
+
+async def test_work_goes_on_after_a_worker_and_the_database_are_killed(
+    tmp_path, site, lettings, postgres, start_worker
+):
+    lettings.overrides[3] = trickle
+    source = {"name": "lettings", "url": lettings.url, "every": "500ms", "timeout": "200s"}
+    async with serving(tmp_path, [source], postgres) as store:
+        first = start_worker()
+        await until(lambda: "/flats?page=3" in site.paths, "the first worker to reach page 3")
+        second = start_worker()
+        first.kill()
+        lettings.overrides.clear()
+        await until(lambda: prices(store) == listed(lettings), "the job to be taken over")
+        assert "taking over" in second.output
+
+        postgres.kill()
+        try:
+            await until(lambda: "waiting for the database" in second.output, "the outage to show")
+        finally:
+            postgres.start()
+        lettings.flats.append(flat(13))
+        await until(lambda: prices(store) == listed(lettings), "a crawl after the restart")
+        assert second.stop() == 0
+        assert "Traceback" not in second.output
