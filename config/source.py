@@ -37,6 +37,18 @@ LOAD_SOURCE = "load"
 
 Discovery = Annotated[Literal["auto", "rss", "sitemap", "recursive"], Lowercase]
 
+_QUERY_WORDS = re.compile(
+    "and|or|not|exists|forall|member|contains|kappa|setofall|the|cardinality|setof|listof|quote"
+    "|attribute|true|false|bottom"
+)
+_STORE_PREFIXES = ("uwm_", "sqlite_", "pg_", "procrastinate_")
+
+
+def is_free_relation_name(name: str) -> bool:
+    """Whether a user's relation can have this name."""
+    taken = name in BUILT_IN or _QUERY_WORDS.fullmatch(name) or name.startswith(_STORE_PREFIXES)
+    return not taken and NAME.fullmatch(name) is not None
+
 
 def _rule_set(source: object, info: ValidationInfo) -> object:
     try:
@@ -61,10 +73,8 @@ class RelationSettings(Table):
     def _is_free(cls, name: str) -> str:
         if not NAME.fullmatch(name):
             raise ValueError(f"expected {NAME_HELP}")
-        if name in (*BUILT_IN, "attribute"):
-            raise ValueError(f"the relation {name} is built in. Choose another name")
-        if name.startswith(("uwm_", "sqlite_", "pg_", "procrastinate_")):
-            raise ValueError("names that start like this are kept for the store's own tables")
+        if not is_free_relation_name(name):
+            raise ValueError("this name is built in to queries or the store. Choose another")
         return name
 
 

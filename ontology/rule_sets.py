@@ -10,7 +10,7 @@ from uwm.ontology.rule_syntax import parse_rules
 from uwm.ontology.rules import Rule, Rules
 
 _SHIPPED = Path(__file__).parent / "shipped"
-_MAX_BYTES = 1_000_000
+MAX_RULES_BYTES = 1_000_000
 
 DEFAULT_RULES: Rules = tuple(Rule(kind.value, kind) for kind in Datatype if kind.is_structural)
 
@@ -41,7 +41,7 @@ def load_rules(*sources: str | PathLike[str]) -> Rules:
     rules: dict[str, Rule] = {}
     for source in sources:
         path = find_rule_set(source)
-        found = parse_rules(read_text(path, _MAX_BYTES), origin=str(path))
+        found = parse_rules(read_text(path, MAX_RULES_BYTES), origin=str(path))
         if not found:
             raise InputError(f"{path} holds no rules. Write one a line, such as: boolean garden")
         rules |= {rule.name: rule for rule in found}

@@ -1,0 +1,78 @@
+"""`uwm init`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from uwm.cli.listings import Render, no_records, open_page
+from uwm.cli.options import DEFAULT_CONFIG, RowFormat, RuleSets
+from uwm.cli.output import print_rows, say
+from uwm.errors import InputError
+from uwm.ontology import Rules
+from uwm.ontology.formats import Format
+
+_PREVIEW_ROWS = 10
+
+
+def init(
+    folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="Where to write.")] = Path(),
+    url: Annotated[
+        str | None, typer.Option("--url", metavar="ADDRESS", help="A page of results to watch.")
+    ] = None,
+    rules: RuleSets = None,
+    render: Render = False,
+    format: RowFormat = Format.TABLE,
+) -> None:
+    """Write a commented uwm.toml and a rules file. With --url, preview that site's records.
+
+    Example: uwm init --url https://example.org/flats --rules real-estate
+    """
+    import shlex
+
+    from uwm.cli.pages import is_address
+    from uwm.cli.starter import make_starter
+
+    config = folder / DEFAULT_CONFIG
+    if config.exists():
+        raise InputError(f"{config} exists already. Edit it, or name another folder.")
+    if url and not is_address(url):
+        raise InputError(f"--url must start with http:// or https://, unlike {url!r}.")
+    starter = make_starter(rules or [], url, render)
+    if url:
+        _preview(url, starter.rules, render, format)
+    _write(starter.files, folder)
+    option = "" if folder == Path() else f" -c {shlex.quote(str(config))}"
+    say("Next:" if url else "Add a [[source]] for each site to the settings. Then:")
+    say(f"  uwm serve{option}")
+    say(f'  uwm subscribe{option} "{starter.first_query}"')
+
+
+def _preview(url: str, rules: Rules, render: bool, format: Format) -> None:
+    from uwm.wrapper import learn
+
+    page = open_page(url, None, None, render)
+    rows = learn([page], rules).extract(page)
+    if not rows:
+        say(no_records(url, page, render))
+        return
+    # The whole text would crowd the other attributes out of a table.
+    columns = [rule.name for rule in rules if rule.datatype != "text"] or [rules[0].name]
+    shown = print_rows(columns, rows[:_PREVIEW_ROWS], format)
+    say(f"\nThat is {shown} of the {len(rows)} records on this page.")
+
+
+def _write(files: dict[str, str], folder: Path) -> None:
+    for name, text in files.items():
+        path = folder / name
+        if path.exists():
+            say(f"Kept {path}, which was there already.")
+            continue
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            path.write_text(text, encoding="utf-8")
+        except OSError as error:
+            raise InputError(
+                f"Cannot write {path}: {error.strerror}. Name another folder."
+            ) from None
+        say(f"Wrote {path}.")

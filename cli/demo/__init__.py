@@ -1,0 +1,1 @@
+"""What `uwm demo` shows: two made-up sites, a real `uwm serve`, and a real client."""
