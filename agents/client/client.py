@@ -50,7 +50,8 @@ class Client:
         self._silence = silence
         self._host: Agent | None = None
         self._session: Session | None = None
-        self._unnamed: set[str] = set()
+        self._unnamed: dict[str, asyncio.Task[None] | None] = {}
+        """The subscriptions without an id, each with the task that cancels it once one does."""
 
     @classmethod
     def attach(
@@ -105,7 +106,7 @@ class Client:
         with session.conversation(name) as inbox:
             follower = Follower(kif, question, inbox, partial(session.send, name), self._silence)
             if not id:
-                self._unnamed.add(name)
+                self._unnamed[name] = None
             try:
                 async with aclosing(follower.changes(bookmark)) as changes:
                     async with self._deadline():
@@ -127,11 +128,17 @@ class Client:
                     return
 
     async def _abandon(self, name: str) -> None:
-        if name in self._unnamed:
+        """Leaving the loop and closing the client may both ask for this, at the same time."""
+
+        async def cancel() -> None:
             with suppress(UwmError, TimeoutError):
                 async with asyncio.timeout(_GOODBYE):
                     await self.cancel(name)
-            self._unnamed.discard(name)
+            del self._unnamed[name]
+
+        if name in self._unnamed:
+            task = self._unnamed[name] = self._unnamed[name] or asyncio.create_task(cancel())
+            await asyncio.shield(task)
 
     async def _replies(self, name: str, request: Message) -> AsyncGenerator[Message, None]:
         """Send a request, again if it may have been lost, and give whatever comes back."""

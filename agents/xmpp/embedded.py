@@ -90,13 +90,22 @@ def _confined(domain: str, port: int) -> Any:
 
 
 class _Connection(XMLProtocol):
-    """Forgets a client that has gone, as pyjabber does only after a polite goodbye."""
-
     _peer: Any
+    _transport: Any
     _xml_parser: Any
     _timeout_monitor: Any
 
+    def data_received(self, data: bytes) -> None:
+        """Hold what comes with the end of the TLS handshake: pyjabber would lose it, and hang."""
+        if self._transport.is_closing():
+            return
+        if self._transport.get_protocol() is self:
+            super().data_received(data)
+        else:
+            asyncio.get_running_loop().call_soon(self.data_received, data)
+
     def connection_lost(self, exc: Exception | None) -> None:
+        """Forget the client, as pyjabber does only after a polite goodbye."""
         ConnectionManager()._peerList.pop(self._peer, None)
         self._xml_parser.getContentHandler().cancel_queue_bridge()
         self._timeout_monitor.cancel()
