@@ -1,0 +1,28 @@
+"""Subscriptions: who asked what, and how far behind each is."""
+
+from aiohttp import web
+
+from uwm.agents.dashboard.service import Service
+from uwm.agents.dashboard.templating import Pager, render
+from uwm.store import Store, Subscription
+
+
+def overview(service: Service, request: web.Request) -> web.Response:
+    """A page of subscriptions, those furthest behind first."""
+    backlog = backlogs(service.store)
+    backlog.sort(key=lambda pair: (pair[1] is not None, -(pair[1] or 0)))
+    pager = Pager.asked(request, len(backlog))
+    return render("subscriptions.html", backlog=backlog[pager.start : pager.end], pager=pager)
+
+
+def backlogs(store: Store) -> list[tuple[Subscription, int | None]]:
+    """Return each subscription with the number of revisions that it has yet to be told about.
+
+    That is None while its first result has not been sent.
+    """
+    subscriptions, through = store.subscriptions.all(), store.subscriptions.through()
+    newest = store.revision()
+    return [
+        (each, None if each.revision is None else newest - max(each.revision, through))
+        for each in subscriptions
+    ]
