@@ -2,6 +2,7 @@
 
 import csv
 import re
+import unicodedata
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -9,10 +10,12 @@ from itertools import islice, zip_longest
 
 from uwm.ontology.formats.cells import unguard_formula
 from uwm.store.tuples.entries import Entry, LineError, attribute_name
+from uwm.store.tuples.notation import number_readings
 
 _SEPARATORS = ",;\t|"
 _ROWS_SEARCHED_FOR_HEADER = 30
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
+_TOTAL = re.compile(r"(grand |sub)?(totale?s?|totaal|sum|summe|gesamt|somme|suma):?", re.I)
 # The module's own limit, 128 kB, is less than a long article.
 _LONGEST_CELL = 2**31 - 1
 
@@ -53,9 +56,23 @@ def sheet_entries(text: str, header: Header) -> Iterator[Entry]:
     names = [name for name in header.names if name]
     yield Entry(header.line, names, None)
     for line, cells in _rows(text, header.separator):
-        is_comment = len(cells) == 1 < len(names) and cells[0].startswith("#")
-        if line > header.line and not is_comment:
-            yield Entry(line, names, list(_named_cells(line, cells, header)))
+        is_prose = len(cells) == 1 < len(names)
+        if line <= header.line or (is_prose and cells[0].startswith("#")):
+            continue
+        if is_prose or _is_total(cells):
+            raise LineError(
+                line,
+                f"{cells[0][:40]!r} looks like a note or a total, not a row. Remove the line, "
+                "or fill in its other cells.",
+            )
+        yield Entry(line, names, list(_named_cells(line, cells, header)))
+
+
+def _is_total(cells: list[str]) -> bool:
+    """Whether a row is a label and sums, with a gap under some column that cannot be summed."""
+    if "" not in cells or not _TOTAL.fullmatch(cells[0]):
+        return False
+    return all(number_readings(cell) for cell in cells[1:] if cell)
 
 
 def _named_cells(line: int, cells: list[str], header: Header) -> Iterator[str | None]:
@@ -79,7 +96,7 @@ def _rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
     line = 1
     try:
         for row in reader:
-            cells = [cell.strip().replace("\r\n", "\n") for cell in row]
+            cells = list(map(_tidy, row))
             if any(cells):
                 yield line, cells
             line = reader.line_num + 1
@@ -87,3 +104,8 @@ def _rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
         raise LineError(
             line, f'the quotes do not pair up ({error}). Inside quotes, write a quote as "".'
         ) from None
+
+
+def _tidy(cell: str) -> str:
+    """Remove the differences that nobody can see in a spreadsheet, but a query would."""
+    return unicodedata.normalize("NFC", cell).replace("\r\n", "\n").replace("\xa0", " ").strip()

@@ -38,7 +38,7 @@ def day(year, month, day, *time):
         "title;price;garden\r\nLoft, top floor;1.250,50 €;WAHR\r\nKüche;;FALSCH\r\n;;\r\n",
         "Title\t PRICE \tGarden\t\rLoft, top floor\t£1,250.50\tYes\t\rKüche\t\tno\t\r",
         "sep=|\nFlats, May\nSource|the agent\n\ngarden|title|price\n# a remark\n"
-        "1|Loft, top floor|1 250,5\n\n0| Küche \n",
+        "1|Loft,\xa0top floor|1 250,5\n\n0| Ku\u0308che \n",
         '{"title": "Loft, top floor", "price": 1250.5, "garden": true}\r\n\r\n'
         '{"Title": "K\\u00fcche", "price": null, "garden": "FALSE"}',
         '[\n {\n  "title": "Loft, top floor",\n  "price": "1250.50", "garden": 1\n },\n'
@@ -125,6 +125,8 @@ def test_a_date_that_reads_two_ways_is_settled_by_the_file_or_the_user():
         ('title,price\n"two\nlines",1\nx,cheap\n', "line 4: price must be a number"),
         ("title,price\nLoft, top floor,1\n", "line 2: '1' is in a column that has no name"),
         ('title,price\nx,1\n"open,2\ny,3\n', "line 3: the quotes do not pair up"),
+        ("title,price,pcode\nx,1,N1\nTotal,1,\n", "line 3: 'Total' looks like a note or a total"),
+        ("title,price\nx,1\nPrinted in May\n", "line 3: 'Printed in May' looks like a note"),
         ("garden\nmaybe\n", "line 2: garden must be true or false"),
         ('{"price": 1}\n\n{"colour": 1}', "line 3: flats has no attribute 'colour'"),
         ('{"price": 1}\n{"price": 2\n{"price": 3}', "line 2: this is not JSON"),
