@@ -19,7 +19,9 @@ def decide(claims: Iterable[Claim], page: Reading) -> dict[Field, Any]:
         if claim.value not in (None, "", []):
             value = TREATMENTS[claim.field].read(claim.value, page)
             if value is not None:
-                rivals.setdefault(claim.field, []).append(_discount(replace(claim, value=value), page))
+                rivals.setdefault(claim.field, []).append(
+                    _discount(replace(claim, value=value), page)
+                )
     answers = {}
     for field, among in rivals.items():
         best = max(among, key=lambda claim: (_support(claim, among), claim.weight))
@@ -29,7 +31,7 @@ def decide(claims: Iterable[Claim], page: Reading) -> dict[Field, Any]:
 
 
 def _discount(claim: Claim, page: Reading) -> Claim:
-    """Templates fill in the site's name for the author, so it stands only if nobody else is named."""
+    """Templates fill in the site's name for the author, so anybody else comes first."""
     if claim.field == "authors" and all(map(page.site.is_called, claim.value)):
         return replace(claim, weight=claim.weight / 3)
     return claim

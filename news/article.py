@@ -5,8 +5,10 @@ from datetime import date, datetime
 
 from uwm.news.arbiter import decide
 from uwm.news.extractors import all_claims
+from uwm.news.opinion import likely_encoding
 from uwm.news.reading import Reading
-from uwm.page import Page, parse_page
+from uwm.page import MAX_PAGE_BYTES, Page, parse_page
+from uwm.page.saved import Document
 
 
 @dataclass(frozen=True)
@@ -34,5 +36,16 @@ def extract_article(html: str | bytes | Page, url: str | None = None) -> Article
 
     Raises InputError for what is not a web page.
     """
-    page = Reading(html if isinstance(html, Page) else parse_page(html, url))
+    if isinstance(html, bytes):
+        html = parse_article_page(Document(html, url))
+    page = Reading(parse_page(html, url) if isinstance(html, str) else html)
     return Article(**decide(all_claims(page), page))
+
+
+def parse_article_page(
+    document: Document, encoding: str | None = None, max_bytes: int = MAX_PAGE_BYTES
+) -> Page:
+    """Parse a page that may have been saved as UTF-8 with its old `<meta charset>` left in."""
+    html, url, content_type = document
+    encoding = encoding or (None if content_type else likely_encoding(html))
+    return parse_page(html, url, encoding, max_bytes, content_type=content_type)

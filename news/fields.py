@@ -37,7 +37,9 @@ def _read_title(value: str, page: Reading) -> str | None:
 
 def _read_lead(value: str, page: Reading) -> str | None:
     lead = tidy(value)
-    is_headline = page.headline is not None and squash(lead) == squash(page.layout.text(page.headline))
+    is_headline = page.headline is not None and squash(lead) == squash(
+        page.layout.text(page.headline)
+    )
     return lead if len(words(lead)) > 3 and not is_headline else None
 
 

@@ -1,6 +1,5 @@
 """Where on the page the headline stands. Byline, date, lead and picture gather around it."""
 
-
 from uwm.news.blocks import Layout
 from uwm.news.site import Site
 from uwm.news.words import hints, words
@@ -24,7 +23,9 @@ def find_headline(layout: Layout, titles: list[str], site: Site) -> Element | No
         if rank + 1.1 <= best_fit:
             continue
         bag = set(words(text))
-        likeness = max((len(bag & title) / max(len(bag), len(title)) for title in declared), default=0)
+        likeness = max(
+            (len(bag & title) / max(len(bag), len(title)) for title in declared), default=0
+        )
         # Headlines written for search engines may share no word with the one shown.
         fit = rank + likeness + 0.03 * min(len(bag), 5) * (element.tag == "h1")
         if fit > best_fit and not site.is_called(text):

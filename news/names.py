@@ -13,7 +13,9 @@ BY = (
 )
 """The words that introduce an author, in the languages that have most of the web."""
 
-_OPENING = regex.compile(rf"^(?:.{{0,30}}?\b(?=by\s|Von\s))?(?:{BY}|aut[h]?or(?:in)?\b)\s*", regex.IGNORECASE)
+_OPENING = regex.compile(
+    rf"^(?:.{{0,30}}?\b(?=by\s|Von\s))?(?:{BY}|aut[h]?or(?:in)?\b)\s*", regex.IGNORECASE
+)
 _SEPARATOR = regex.compile(
     r"\s*[,;|•·、，&/]\s*|\s[-–—]\s|\s(?:and|AND|und|et|y|e|og|och|en|ve|i|и|with|mit)\s"
 )

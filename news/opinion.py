@@ -7,6 +7,7 @@ from functools import cached_property
 
 import lxml.html
 from lxml import etree
+from w3lib.encoding import resolve_encoding
 
 from uwm.page import Page
 
@@ -15,9 +16,15 @@ with warnings.catch_warnings():
     warnings.filterwarnings("ignore", "SOCKS support")
     import trafilatura
     from trafilatura.settings import Document
+    from trafilatura.utils import detect_encoding
 
 # It logs a warning for every page that has no text, which for a crawler is nothing unusual.
 logging.getLogger("trafilatura").setLevel(logging.CRITICAL)
+
+
+def likely_encoding(html: bytes) -> str | None:
+    """Return UTF-8 if the bytes are that, and else the declared or likeliest web encoding."""
+    return next(filter(resolve_encoding, detect_encoding(html)), None)
 
 
 class Opinion:

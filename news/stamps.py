@@ -91,7 +91,9 @@ def _read_day(match: regex.Match[str], locale: str) -> date | None:
         return date(year, int(match["month"]), int(match["day"]))
     day, month = int(match["first"]), int(match["second"])
     american = locale in ("en", "en-us", "en_us") and match["mark"] != "."
-    return date(year, day, month) if month > 12 or (american and day <= 12) else date(year, month, day)
+    return (
+        date(year, day, month) if month > 12 or (american and day <= 12) else date(year, month, day)
+    )
 
 
 def _with_time(day: date, clock: re.Match[str]) -> Stamp:

@@ -53,7 +53,7 @@ def ends_sentence(text: str) -> bool:
 
 def hints(element: Element) -> frozenset[str]:
     """Return an element's tag, in angle brackets, and the words in its class, id and the like."""
-    return _hints(element.tag, " ".join(filter(None, map(element.get, _NAMING))))
+    return _hints(str(element.tag), " ".join(filter(None, map(element.get, _NAMING))))
 
 
 @lru_cache(maxsize=4096)

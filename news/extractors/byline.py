@@ -13,10 +13,20 @@ from uwm.news.reading import Reading
 from uwm.news.words import hints
 from uwm.page import Element, visible_text
 
-_HINTS = frozenset(
-    "author authors autor autoren autore auteur byline writer journalist reporter creator".split()
-)
-_NOT_THE_NAME = frozenset("bio description role job position date time image avatar".split())
+_HINTS = {
+    "author",
+    "authors",
+    "autor",
+    "autoren",
+    "autore",
+    "auteur",
+    "byline",
+    "writer",
+    "journalist",
+    "reporter",
+    "creator",
+}
+_NOT_THE_NAME = {"bio", "description", "role", "job", "position", "date", "time", "image", "avatar"}
 _PROFILE = re.compile(r"/(?:authors?|autor(?:en|es|e)?|auteurs?|by|profiles?|journalists?|staff)/.")
 _INTRODUCED = regex.compile(rf"(?:^|[\d|•·,–—-]\s*)(?i:{BY})\s*(?P<names>\P{{Ll}}.+)")
 _LONGEST = 160

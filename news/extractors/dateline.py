@@ -9,7 +9,9 @@ from uwm.news.reading import Reading
 from uwm.news.stamps import read_stamp
 from uwm.news.words import ends_sentence
 
-_UPDATED = re.compile(r"updat|modif|aktualis|actualiz|atualiz|mis à jour|aggiorn|обновл|更新|수정", re.I)
+_UPDATED = re.compile(
+    r"updat|modif|aktualis|actualiz|atualiz|mis à jour|aggiorn|обновл|更新|수정", re.I
+)
 _LONGEST = 150
 
 

@@ -7,7 +7,7 @@ from uwm.news.reading import Reading
 from uwm.news.words import hints
 from uwm.page import Element, visible_text
 
-_KICKERS = frozenset("kicker overline topline roofline dachzeile eyebrow label badge".split())
+_KICKERS = {"kicker", "overline", "topline", "roofline", "dachzeile", "eyebrow", "label", "badge"}
 
 
 def claims(page: Reading) -> Iterator[Claim]:

@@ -8,7 +8,7 @@ from uwm.news.reading import Reading
 from uwm.news.words import hints
 from uwm.page import Element
 
-_LEADING = frozenset("<figure> <picture> hero featured lead main cover".split())
+_LEADING = {"<figure>", "<picture>", "hero", "featured", "lead", "main", "cover"}
 _NARROWEST = 300
 _SOURCES = ("data-src", "data-lazy-src", "data-original", "src")
 _CANDIDATE = re.compile(r"(\S+?),?\s+(\d+)w")

@@ -9,7 +9,9 @@ from uwm.news.claims import GOOD, STRONG, Claim
 from uwm.news.reading import Reading
 
 _PRICE = regex.compile(r"\p{Sc}\s?\d|\d\s?\p{Sc}")
-_BUY = re.compile(r"add.?to.?(?:cart|bag|basket)|cart/add|warenkorb|au panier|al carr", re.IGNORECASE)
+_BUY = re.compile(
+    r"add.?to.?(?:cart|bag|basket)|cart/add|warenkorb|au panier|al carr", re.IGNORECASE
+)
 _LONGEST = 40
 
 

@@ -7,11 +7,32 @@ from uwm.news.claims import STRONG, WEAK, Claim
 from uwm.news.reading import Reading
 from uwm.news.words import ends_sentence, hints, length
 
-_HINTS = frozenset(
-    "lead lede standfirst subtitle subtitles subhead subheading subheadline intro introduction dek "
-    "deck summary excerpt abstract perex chapo ingress teaser description vorspann "
-    "entradilla bajada sumario".split()
-)
+_HINTS = {
+    "lead",
+    "lede",
+    "standfirst",
+    "subtitle",
+    "subtitles",
+    "subhead",
+    "subheading",
+    "subheadline",
+    "intro",
+    "introduction",
+    "dek",
+    "deck",
+    "summary",
+    "excerpt",
+    "abstract",
+    "perex",
+    "chapo",
+    "ingress",
+    "teaser",
+    "description",
+    "vorspann",
+    "entradilla",
+    "bajada",
+    "sumario",
+}
 _SHORTEST, _LONGEST = 40, 700
 
 

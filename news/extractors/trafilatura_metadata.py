@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from uwm.news.claims import FAIR, WEAK, Claim
 from uwm.news.names import is_personal, read_names
-from uwm.news.story import is_prose
 from uwm.news.reading import Reading
+from uwm.news.story import is_prose
 
 
 def claims(page: Reading) -> Iterator[Claim]:
