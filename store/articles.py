@@ -35,7 +35,7 @@ def write_articles(
         {"source": source.name, "address": digest(address), "stamp": stamp}
         for address, stamp in visited.items()
     ]
-    draft.catalog.database.upsert(draft.connection, schema.seen_addresses, addresses)
+    draft.upsert(schema.seen_addresses, addresses)
     return Commit(draft.revision, added, len(news) - added)
 
 

@@ -56,7 +56,7 @@ def log_crawl(draft: Draft, source: Source, outcome: Outcome, counts: Commit, re
     visit["not_before"] = entry["not_before"]
     if outcome.state is State.OK:
         visit["last_success"] = draft.time
-    draft.catalog.database.upsert(draft.connection, schema.visits, [visit])
+    draft.upsert(schema.visits, [visit])
 
 
 def _count(draft: Draft, source: Source) -> int:

@@ -1,6 +1,7 @@
 """Turns one crawl of a listing site into one transaction."""
 
 from dataclasses import replace
+from datetime import datetime
 
 import sqlalchemy as sa
 
@@ -8,15 +9,13 @@ from uwm.config import Source
 from uwm.store import schema
 from uwm.store.health import log_crawl, update_health
 from uwm.store.records.identity import Choices, Identity
-from uwm.store.records.matching import Matching, match
+from uwm.store.records.matching import match
 from uwm.store.records.retirement import Absence, Patience
 from uwm.store.records.values import content_of, storable_record
 from uwm.store.reports import Commit, Listing, State
 from uwm.store.revisions import Draft
-from uwm.store.sources import read_note, remember, write_notes
+from uwm.store.sources import remember
 from uwm.store.tables import batches
-
-_CHOICES = "identity"
 
 
 def write_listing(draft: Draft, source: Source, listing: Listing) -> Commit:
@@ -38,53 +37,61 @@ def write_listing(draft: Draft, source: Source, listing: Listing) -> Commit:
 
 
 def _write_records(draft: Draft, source: Source, listing: Listing) -> Commit:
-    relation = draft.catalog.relation(source.relation)
-    matching = _match(draft, source, listing)
-    retired = _note_absences(draft, source, listing, matching.absent)
-    draft.put(relation, source.name, matching.added | matching.changed)
-    draft.end(relation, retired)
-    return Commit(draft.revision, len(matching.added), len(matching.changed), len(retired))
-
-
-def _match(draft: Draft, source: Source, listing: Listing) -> Matching:
-    relation = draft.catalog.relation(source.relation)
+    relation, started = draft.catalog.relation(source.relation), listing.outcome.started
     attributes = content_of(relation)
     stored = draft.of_source(relation, source.name)
     seen = [storable_record(record, attributes) for record in listing.records]
-    note = read_note(draft.connection, source.name, _CHOICES) or {}
-    choices = Choices(**{name: frozenset(members) for name, members in note.items()})
+    last_compared, choices = _recall(draft, source)
+
     identity = Identity(attributes, source.key, source.ignore_params, choices=choices)
     identity = identity.adapted(stored.values(), seen)
-    if identity.choices != choices:
-        note = {name: sorted(members) for name, members in vars(identity.choices).items()}
-        write_notes(draft.catalog.database, draft.connection, source.name, {_CHOICES: note})
-    return match(source.name, stored, seen, identity)
+    matching = match(source.name, stored, seen, identity)
+    # A record that was not absent before was seen by the last crawl that came this far.
+    fresh = Absence(last_seen=last_compared or started)
+    retired = _note_absences(draft, source, listing, dict.fromkeys(matching.absent, fresh))
+
+    draft.put(relation, source.name, matching.added | matching.changed)
+    draft.end(relation, retired)
+    _memorise(draft, source, started, identity.choices)
+    return Commit(draft.revision, len(matching.added), len(matching.changed), len(retired))
 
 
-def _note_absences(draft: Draft, source: Source, listing: Listing, absent: set[str]) -> set[str]:
+def _recall(draft: Draft, source: Source) -> tuple[datetime | None, Choices]:
+    query = sa.select(schema.visits.c.last_compared, schema.visits.c.choices)
+    compared, kept = draft.connection.execute(query.filter_by(source=source.name)).first() or (
+        None,
+        None,
+    )
+    return compared, Choices(**{name: frozenset(members) for name, members in (kept or {}).items()})
+
+
+def _memorise(draft: Draft, source: Source, compared: datetime, choices: Choices) -> None:
+    kept = {name: sorted(members) for name, members in vars(choices).items()}
+    visit = {"source": source.name, "last_compared": compared, "choices": kept}
+    draft.upsert(schema.visits, [visit])
+
+
+def _note_absences(
+    draft: Draft, source: Source, listing: Listing, absent: dict[str, Absence]
+) -> set[str]:
     """Count this crawl against each absent record, and return those whose time is up."""
-    table, visits = schema.absences, schema.visits
-    connection, database = draft.connection, draft.catalog.database
+    table, connection = schema.absences, draft.connection
     mine = table.c.source == source.name
     known = {
         row.record: Absence(row.last_seen, row.misses)
         for row in connection.execute(table.select().where(mine))
     }
-    # A record that was not absent before was seen by the last crawl that came this far.
-    last = connection.scalar(sa.select(visits.c.last_compared).filter_by(source=source.name))
-    fresh = Absence(last or listing.outcome.started)
-    absences = {record: known.get(record, fresh).after(listing) for record in absent}
+    absent = {record: known.get(record, fresh).after(listing) for record, fresh in absent.items()}
     patience = Patience(source.retire_after, source.expire)
-    retired = {record for record in absent if patience.retires(absences[record], listing)}
+    retired = {record for record, absence in absent.items() if patience.retires(absence, listing)}
+    pending = absent.keys() - retired
 
-    for batch in batches(known.keys() - (absent - retired)):
+    for batch in batches(known.keys() - pending):
         connection.execute(table.delete().where(mine, table.c.record.in_(batch)))
     updates = [
-        {"source": source.name, "record": record, **absences[record]._asdict()}
-        for record in absent - retired
-        if absences[record] != known.get(record)
+        {"source": source.name, "record": record, **absent[record]._asdict()}
+        for record in pending
+        if absent[record] != known.get(record)
     ]
-    database.upsert(connection, table, updates)
-    visit = {"source": source.name, "last_compared": listing.outcome.started}
-    database.upsert(connection, visits, [visit])
+    draft.upsert(table, updates)
     return retired

@@ -83,13 +83,20 @@ def _staged_rows(
     relation: Relation, rows: Iterable[Record], key: Sequence[str]
 ) -> Iterator[list[Any]]:
     attributes = content_of(relation)
-    names = list(attributes)
-    texts = [names.index(name) for name in _texts(relation)]
+    names, alphabetical, texts = list(attributes), sorted(attributes), _texts(relation)
     fingerprints = Fingerprints(attributes, key)
     for line, row in enumerate(rows):
-        values: list[Any] = [storable(row.get(name)) for name in names]
-        folded = [values[place] and values[place].casefold() for place in texts]
-        yield [line, *fingerprints.of(values), row.get("first_seen"), *values, *folded]
+        values: dict[str, Any] = {
+            name: storable(value) for name in alphabetical if (value := row.get(name)) is not None
+        }
+        folded = [values[name].casefold() if name in values else None for name in texts]
+        yield [
+            line,
+            *fingerprints.of(values),
+            row.get("first_seen"),
+            *map(values.get, names),
+            *folded,
+        ]
 
 
 def _drop_repeats(connection: sa.Connection, staged: sa.Table) -> bool:

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from enum import StrEnum
-from typing import Any
 
 from uwm.ontology import Value
 
@@ -70,8 +69,6 @@ class Listing:
     page: SavedPage | None = None
     cache: Mapping[str, CachedPage | None] = field(default_factory=dict)
     """By address; None keeps what is cached. A complete crawl drops the addresses left out."""
-    notes: Mapping[str, Any] = field(default_factory=dict)
-    """JSON values for `Sources.note` to give back."""
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """The next revision, while its one writer is putting it together."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from typing import Any
@@ -76,6 +76,10 @@ class Draft:
         if count := self.connection.execute(ending).rowcount:
             self.touch(relation)
         return count
+
+    def upsert(self, table: sa.Table, rows: Sequence[dict[str, Any]]) -> None:
+        """Write to one of the fixed tables in the same transaction. This alone is no revision."""
+        self.catalog.database.upsert(self.connection, table, rows)
 
     def touch(self, relation: Relation) -> None:
         """Note that a relation changes in this revision."""

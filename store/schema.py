@@ -70,8 +70,10 @@ visits = sa.Table(
     _key("source"),
     sa.Column("last_attempt", UtcDateTime),
     sa.Column("last_success", UtcDateTime),
-    sa.Column("last_compared", UtcDateTime),
     sa.Column("not_before", UtcDateTime),
+    # When a crawl's records were last matched with the stored ones, and what that taught.
+    sa.Column("last_compared", UtcDateTime),
+    sa.Column("choices", sa.JSON),
 )
 
 crawls = sa.Table(
@@ -117,8 +119,6 @@ cached_pages = sa.Table(
     sa.Column("encoding", ForeignText),
     _required("body", sa.LargeBinary),
 )
-
-notes = sa.Table("uwm_notes", metadata, _key("source"), _key("name"), sa.Column("value", sa.JSON))
 
 seen_addresses = sa.Table(
     "uwm_seen_addresses",

@@ -1,7 +1,7 @@
 """What the store remembers of each source, apart from its records."""
 
 import zlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, fields
 from datetime import datetime
 from typing import Any
@@ -12,7 +12,6 @@ from uwm.config import Source
 from uwm.ontology.relations import SOURCES
 from uwm.store import schema
 from uwm.store.catalog import Catalog
-from uwm.store.databases import Database
 from uwm.store.records.values import digest
 from uwm.store.reports import CachedPage, Listing, SavedPage, State
 from uwm.store.revisions import Draft
@@ -115,43 +114,19 @@ class Sources:
             for row in self._rows(query.where(table.c.address.in_(batch)))
         }
 
-    def note(self, name: str, key: str) -> Any:
-        """Return the JSON value that was kept under `key`, or None."""
-        with self._database.read() as connection:
-            return read_note(connection, name, key)
-
-    def set_note(self, name: str, key: str, value: Any) -> None:
-        """Keep a JSON value under `key`."""
-        with self._database.write_aside() as connection:
-            write_notes(self._database, connection, name, {key: value})
-
     def _rows(self, query: sa.Executable) -> Sequence[Any]:
         with self._database.read() as connection:
             return connection.execute(query).all()
 
 
-def read_note(connection: sa.Connection, source: str, key: str) -> Any:
-    """Return one of a source's notes, or None."""
-    return connection.scalar(sa.select(schema.notes.c.value).filter_by(source=source, name=key))
-
-
-def write_notes(
-    database: Database, connection: sa.Connection, source: str, notes: Mapping[str, Any]
-) -> None:
-    """Add to a source's notes, or replace those of the same keys."""
-    rows = [{"source": source, "name": key, "value": value} for key, value in notes.items()]
-    database.upsert(connection, schema.notes, rows)
-
-
 def remember(draft: Draft, source: str, listing: Listing) -> int | None:
-    """Keep a crawl's wrapper, pages and notes. Return the version of the wrapper now in use."""
-    connection, database = draft.connection, draft.catalog.database
-    write_notes(database, connection, source, listing.notes)
+    """Keep a crawl's wrapper and pages. Return the version of the wrapper now in use."""
+    connection = draft.connection
     _cache(draft, source, listing)
     if page := listing.page:
         html = zlib.compress(page.html.encode(errors="replace"), level=1)
         row = {"source": source, "url": page.url, "html": html}
-        database.upsert(connection, schema.last_pages, [row])
+        draft.upsert(schema.last_pages, [row])
     old, new = _newest_wrapper(connection, source), listing.wrapper
     version = old.version if old else None
     if new and not (old and old.text == new.text):
@@ -165,7 +140,7 @@ def _cache(draft: Draft, source: str, listing: Listing) -> None:
     table, connection = schema.cached_pages, draft.connection
     pages = {digest(address): page for address, page in listing.cache.items()}
     rows = [{"source": source, "address": key, **vars(page)} for key, page in pages.items() if page]
-    draft.catalog.database.upsert(connection, table, rows)
+    draft.upsert(table, rows)
     if listing.complete:
         cached = connection.scalars(sa.select(table.c.address).filter_by(source=source))
         for batch in batches(set(cached) - pages.keys()):

@@ -2,33 +2,33 @@
 
 from collections.abc import Sequence
 
-from uwm.ontology import Datatype, Value
-from uwm.store.records.links import USUALLY_PER_VIEW, parse_link
-from uwm.store.records.values import Attributes, digest
+from uwm.ontology import Datatype
+from uwm.store.records.links import USUALLY_PER_VIEW, has_parameters, parse_link
+from uwm.store.records.values import Attributes, Record, digest
 
 
 class Fingerprints:
     """Names rows by their key, else their link, else their values except text and image."""
 
     def __init__(self, attributes: Attributes, key: Sequence[str]) -> None:
-        place = {name: index for index, name in enumerate(attributes)}
-        # Sorted, and later rid of missing values, so that an edit of the rules changes no name.
-        self._all = sorted(place.items())
+        self._key = sorted(key)
         vague = (Datatype.TEXT, Datatype.IMAGE)
-        self._telling = [pair for pair in self._all if attributes[pair[0]] not in vague]
-        self._key = [pair for pair in self._all if pair[0] in key]
-        self._link = place["link"]
+        self._vague = {name for name, datatype in attributes.items() if datatype in vague}
 
-    def of(self, values: Sequence[Value]) -> tuple[str, str]:
-        """Return digests of a row's identity and of all of it. `values` follow the attributes."""
-        row: list[object] = list(values)
-        if address := values[self._link]:
-            link = parse_link(str(address)).without(USUALLY_PER_VIEW.__contains__)
-            row[self._link] = tuple(link)
-        whole = _present(row, self._all)
-        identity = _present(row, self._key) or row[self._link] or _present(row, self._telling)
-        return digest("identity", identity or whole), digest("row", whole)
+    def of(self, row: Record) -> tuple[str, str]:
+        """Return digests of a row's identity and of all of it.
 
-
-def _present(row: Sequence[object], places: Sequence[tuple[str, int]]) -> list[object]:
-    return [(name, row[index]) for name, index in places if row[index] is not None]
+        `row` has its attributes in alphabetical order and lacks those that are missing, so that no
+        edit of the rules changes either digest.
+        """
+        values: dict[str, object] = dict(row)
+        if (link := row.get("link")) and has_parameters(str(link)):
+            place, parameters = parse_link(str(link)).without(USUALLY_PER_VIEW.__contains__)
+            values["link"] = (place, parameters) if parameters else place
+        identity = (
+            {name: values[name] for name in self._key if name in values}
+            or values.get("link")
+            or {name: value for name, value in values.items() if name not in self._vague}
+            or values
+        )
+        return digest(identity), digest("row", values)

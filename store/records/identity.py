@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection, Hashable, Iterable, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
-from functools import cached_property, lru_cache
+from functools import cache, cached_property
 
 from uwm.ontology import Datatype
-from uwm.store.records.links import Link, parse_link
-from uwm.store.records.per_view import Sighting, find_per_view
+from uwm.store.records.links import Link, has_parameters, parse_link
+from uwm.store.records.per_view import PerView, Sighting, find_per_view
 from uwm.store.records.values import Attributes, Record, digest
 
 
@@ -37,12 +37,14 @@ class Identity:
 
     def adapted(self, stored: Collection[Record], seen: Collection[Record]) -> Identity:
         """Return the identity that suits these two views of the source."""
-        sightings = replace(self, dropped=frozenset())._sightings
-        found = find_per_view(sightings(stored), sightings(seen), self.choices.per_view)
+        whole, both = replace(self, dropped=frozenset()), (*stored, *seen)
+        found = PerView(frozenset(), self.choices.per_view)
+        if any(has_parameters(str(record["link"])) for record in both):
+            found = find_per_view(whole._sightings(stored), whole._sightings(seen), found.learned)
         adapted = replace(self, dropped=found.dropped)
         shared = adapted._shared_links(seen)
         if self.choices.shared:
-            live = {digest(link) for record in (*stored, *seen) if (link := adapted.link(record))}
+            live = {digest(*link) for record in both if (link := adapted.link(record))}
             shared |= self.choices.shared & live
         return replace(adapted, choices=Choices(found.learned, frozenset(shared)))
 
@@ -51,14 +53,14 @@ class Identity:
         if any(record[name] is not None for name in self.key):
             return "key", tuple(self._compared(record, name) for name in self.key)
         link = self.link(record)
-        if link and not (self.choices.shared and digest(link) in self.choices.shared):
+        if link and not (self.choices.shared and digest(*link) in self.choices.shared):
             return "link", link
         return "values", link, self._values(record) or self._everything(record)
 
     def link(self, record: Record, name: str = "link") -> Link | None:
         """Return one of the record's addresses without its per-view parameters."""
         address = record[name]
-        return parse_link(str(address)).without(self._is_dropped) if address else None
+        return self._reduce(str(address)) if address else None
 
     def differ(self, old: Record, new: Record) -> bool:
         """Whether two versions differ in more than their text and per-view parameters."""
@@ -75,8 +77,16 @@ class Identity:
             for name, value in new.items()
         }
 
-    def _is_dropped(self, name: str) -> bool:
-        return name in self.dropped or _matches(name, tuple(self.ignore_params))
+    @cached_property
+    def _reduce(self) -> Callable[[str], Link]:
+        """Matching asks for each link several times, and many links have the same parameters."""
+        dropped, patterns = self.dropped, [pattern.lower() for pattern in self.ignore_params]
+
+        @cache
+        def is_dropped(name: str) -> bool:
+            return name in dropped or any(fnmatchcase(name, pattern) for pattern in patterns)
+
+        return cache(lambda address: parse_link(address).without(is_dropped))
 
     def _compared(self, record: Record, name: str) -> Hashable:
         is_address = self.attributes[name] in (Datatype.LINK, Datatype.IMAGE)
@@ -103,13 +113,12 @@ class Identity:
         ]
 
     def _shared_links(self, records: Iterable[Record]) -> set[str]:
-        covered = defaultdict(set)
+        covered = defaultdict(list)
         for record in records:
             if link := self.link(record):
-                covered[link].add(self._values(record))
-        return {digest(link) for link, values in covered.items() if len(values) > 1}
-
-
-@lru_cache(maxsize=1024)
-def _matches(name: str, patterns: tuple[str, ...]) -> bool:
-    return any(fnmatchcase(name, pattern.lower()) for pattern in patterns)
+                covered[link].append(record)
+        return {
+            digest(*link)
+            for link, group in covered.items()
+            if len(group) > 1 and len(set(map(self._values, group))) > 1
+        }

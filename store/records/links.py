@@ -1,7 +1,6 @@
 """Links taken apart, so that they can be compared without their per-view parameters."""
 
 from collections.abc import Callable
-from functools import lru_cache
 from typing import NamedTuple
 
 from uwm.page.links import clean_link
@@ -30,13 +29,19 @@ class Link(NamedTuple):
         return tuple(value for key, value in self.parameters if key == name)
 
 
-@lru_cache(maxsize=4096)
+def has_parameters(address: str) -> bool:
+    """Whether there is anything to take apart."""
+    return "=" in address or "?" in address or "#" in address
+
+
 def parse_link(address: str) -> Link:
     """Take an address apart. Names are lower-cased, and trackers are left out.
 
     Sites also put parameters in the path (`/dp/B01/ref=sr_1_3`) and the fragment. A fragment that
     has no `=` is the parameter `#`.
     """
+    if not has_parameters(address):
+        return Link(address)
     rest, _, fragment = clean_link(address).partition("#")
     place, _, query = rest.partition("?")
     pairs = query.split("&") if query else []

@@ -35,8 +35,6 @@ def find_per_view(
 ) -> PerView:
     """Compare a crawl with what is stored. `learned` comes from the last call."""
     names = {name for sighting in (*stored, *seen) for name, _ in sighting.link.parameters}
-    if not names:
-        return PerView(frozenset(), frozenset(learned))
     twins = _twins(stored, seen, lambda sighting: sighting.values)
     if not twins and len(seen) > 1:
         # Where every record has a counter or a clock, only titles stay the same.

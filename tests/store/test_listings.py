@@ -122,13 +122,13 @@ def test_health_is_a_relation_that_changes_only_with_the_news(store, crawl, sett
     assert [entry.state for entry in store.sources.crawls("north")] == ["blocked", "blocked", "ok"]
 
 
-def test_wrappers_pages_and_notes_are_kept(store, crawl):
+def test_wrappers_and_pages_are_kept(store, crawl):
     page = SavedPage("https://north.example/", "<p>£1")
     cached = CachedPage('"e"', None, "utf-8", b"\0\xff")
     crawl(
         [flat(1)], wrapper=NewWrapper("one", "first"), page=page, cache={"a": cached, "b": cached}
     )
-    crawl([flat(1)], wrapper=NewWrapper("one", "again"), notes={"k": [1]}, cache={"a": None})
+    crawl([flat(1)], wrapper=NewWrapper("one", "again"), cache={"a": None})
     crawl([flat(1)], wrapper=NewWrapper("two", "redesign"), complete=False)
 
     kept = store.sources
@@ -137,7 +137,7 @@ def test_wrappers_pages_and_notes_are_kept(store, crawl):
         (1, "one"),
     ]
     assert kept.wrapper("north").version == kept.status()[0].wrapper_version == 2
-    assert (kept.last_page("north"), kept.note("north", "k")) == (page, [1])
+    assert kept.last_page("north") == page
     assert (kept.cached_page("north", "a"), kept.cached_page("north", "b")) == (cached, None)
     assert (kept.wrapper("south"), kept.last_page("south")) == (None, None)
 

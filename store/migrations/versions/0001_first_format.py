@@ -54,7 +54,7 @@ def upgrade() -> None:
 def _create_tables_of_sources() -> None:
     source = {"source": NAME}
     times = dict.fromkeys(["last_attempt", "last_success", "last_compared", "not_before"], TIME)
-    _create("uwm_visits", source, optional=times)
+    _create("uwm_visits", source, optional={**times, "choices": sa.JSON()})
     counts = dict.fromkeys(["pages", "records", "added", "changed", "removed"], WHOLE)
     crawl = {**source, "started": TIME, "finished": TIME, "state": NAME, **counts}
     _create("uwm_crawls", {}, crawl, {"reason": TEXT})
@@ -71,7 +71,6 @@ def _create_tables_of_sources() -> None:
         {"body": sa.LargeBinary()},
         {"etag": TEXT, "last_modified": TEXT, "encoding": TEXT},
     )
-    _create("uwm_notes", {**source, "name": NAME}, optional={"value": sa.JSON()})
     _create(
         "uwm_seen_addresses",
         {**source, "address": NAME},
