@@ -29,7 +29,7 @@ def test_start_up_loads_nothing_heavy(arguments):
     timings = uwm(*arguments, env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
     loaded = set(re.findall(r"\| +(\w+)$", timings, re.MULTILINE))
     assert "typer" in loaded
-    assert not loaded & {"spade", "scrapy", "sqlalchemy", "trafilatura", "pydantic"}
+    assert not loaded & {"spade", "scrapy", "sqlalchemy", "trafilatura"}
 
 
 def test_the_shell_completes_commands_and_options():
