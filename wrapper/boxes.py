@@ -7,17 +7,17 @@ and a content security policy keeps the page's own styles from loading anything.
 import copy
 import html
 import re
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import cycle
 
 import nh3
 from lxml import etree
 
-from uwm.ontology import Rules
+from uwm.ontology import Datatype, Rules
 from uwm.ontology.rules import MATCH_SECONDS
 from uwm.page import UNSEEN, Element, Page
 from uwm.wrapper.fields import Position, Region
+from uwm.wrapper.fields.finder import Field
 from uwm.wrapper.fields.reading import find_fields
 
 POLICY = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'"
@@ -25,15 +25,14 @@ POLICY = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-a
 _RECORD, _FIELD = "data-uwm-record", "data-uwm-field"
 # Okabe and Ito's colours, which people with colour blindness can tell apart.
 _COLOURS = ("#0072b2", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
-_TAGS = (nh3.ALLOWED_TAGS | {"address", "big", "button", "font", "label", "main"}) | {
-    "picture",
-    "section",
-    "tfoot",
-}
-_ATTRIBUTES = {"class", "id", "style", "title", "alt", "lang", "dir", "hidden", _RECORD, _FIELD} | {
+_TAGS = {*nh3.ALLOWED_TAGS, "address", "big", "button", "font", "label", "main", "section", "tfoot"}
+_ATTRIBUTES = {
+    *(_RECORD, _FIELD, "class", "id", "style", "title", "alt", "lang", "dir", "hidden"),
     *("align", "valign", "width", "height", "colspan", "rowspan", "border", "bgcolor", "color"),
     *("size", "face", "cellpadding", "cellspacing"),
 }
+_DROPPED = ("title", "meta", "link", "base", "iframe", "textarea", "input", "source")
+_SHOWN_TEXTS = etree.XPath(f".//text()[not({' or '.join(f'ancestor::{tag}' for tag in UNSEEN)})]")
 _LOADS = re.compile(r"@import[^;]*;?|url\([^)]*\)?", re.IGNORECASE)
 # Important rules in the first layer outrank everything in the page's own style sheets.
 _STYLE = f"""@layer uwm {{
@@ -65,30 +64,52 @@ def box_page(
     """Return a document that shows `page` with boxes round the records and their attributes."""
     root = copy.deepcopy(page.root)
     twins = dict(zip(page.root.iter(), root.iter(), strict=True))
-    for element in root.xpath(f"//*[@{_RECORD} or @{_FIELD}]"):
-        element.attrib.pop(_RECORD, None)
-        element.attrib.pop(_FIELD, None)
-    labels: dict[Element, list[str]] = defaultdict(list)
-    fields = find_fields(regions, rules, positions, timeout)
+    etree.strip_attributes(root, _RECORD, _FIELD)
+    columns = find_fields(regions, rules, positions, timeout)
+    for rule in rules:
+        if rule.datatype is Datatype.BOOLEAN:
+            matches = (rule.find(region.text, timeout=timeout) for region in regions)
+            columns[rule.name] = [
+                Field(found[0].text, None) if found else None for found in matches
+            ]
     for index, region in enumerate(regions):
-        box = _box_record(region, twins, index + 1)
-        for name, column in fields.items():
-            if field := column[index]:
-                labels[box if field.element is None else twins[field.element]].append(name)
-    for element, names in labels.items():
-        element.set(_FIELD, " ".join(names))
-    counts = {name: sum(map(bool, column)) for name, column in fields.items()}
-    return _document(root, _legend(len(regions), counts), list(fields))
+        tops = _box_record(region, twins, index + 1)
+        for rule in rules:
+            if rule.name in columns and (field := columns[rule.name][index]):
+                holders = tops if field.element is None else [twins[field.element]]
+                words = None if rule.datatype.is_structural else _enclose(holders, field.value)
+                box = holders[0] if words is None else words
+                box.set(_FIELD, f"{box.get(_FIELD, '')} {rule.name}".strip())
+    counts = {name: sum(map(bool, column)) for name, column in columns.items()}
+    return _document(root, _legend(len(regions), counts), list(columns))
 
 
-def _box_record(region: Region, twins: Mapping[Element, Element], number: int) -> Element:
-    """Mark the record in the copied tree, and return the element that its box starts with."""
+def _enclose(holders: list[Element], value: str) -> Element | None:
+    """Give the words that have `value` an element of their own, if they are in one text node."""
+    words = re.compile(rf"(?<![\d.,])[$£€]?{re.escape(value)}(?!\d)")
+    for text in (text for holder in holders for text in _SHOWN_TEXTS(holder)):
+        if found := words.search(text):
+            box, node = etree.Element("span"), text.getparent()
+            box.text, box.tail = found[0], text[found.end() :]
+            if text.is_tail:
+                node.tail = None
+                node.addnext(box)
+                node.tail = text[: found.start()]
+            else:
+                node.text = text[: found.start()]
+                node.insert(0, box)
+            return box
+    return None
+
+
+def _box_record(region: Region, twins: Mapping[Element, Element], number: int) -> list[Element]:
+    """Mark the record in the copied tree, and return its elements there."""
     tops = [twins[element] for element in region.elements]
     if len(tops) < len(region.nodes) and region.parent is not None:
         tops = [_wrap(region, twins[region.parent], tops)]
     for top in tops:
         top.set(_RECORD, str(number))
-    return tops[0]
+    return tops
 
 
 def _wrap(region: Region, parent: Element, tops: list[Element]) -> Element:
@@ -130,10 +151,10 @@ def _document(root: Element, legend: str, names: list[str]) -> str:
     )
     sheets = "\n".join(sheet.text or "" for sheet in root.iter("style"))
     title = html.escape(root.findtext("head/title") or "Records")
-    etree.strip_elements(root, *UNSEEN, "title", "iframe", "textarea", with_tail=False)
+    etree.strip_elements(root, *UNSEEN, *_DROPPED, with_tail=False)
     for element in root.iter():
         # The sanitiser would drop an unknown element, and its box with it.
-        if element.tag not in _TAGS and element.tag not in ("tbody", "head", "link", "meta"):
+        if element.tag not in _TAGS:
             element.tag = "div"
     body = nh3.clean(
         etree.tostring(root, method="html", encoding="unicode"),

@@ -1,13 +1,16 @@
 """What the four kinds of attribute that have a position (value, title, link, image) share."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Hashable, Sequence
 from typing import ClassVar, NamedTuple
 
 from uwm.page import Element
 from uwm.wrapper.fields.position import Place, Position
 from uwm.wrapper.fields.region import Region
 from uwm.wrapper.fields.voting import Candidate, Weights, vote
+
+_LOSSES_PER_WIN = 2  # beyond which a spot is taken to hold something else
 
 
 class Field(NamedTuple):
@@ -38,8 +41,32 @@ class Finder(ABC):
     def elect(
         self, regions: Sequence[Region], ballots: Sequence[list[Candidate]]
     ) -> list[Candidate | None]:
-        """Return each record's winning candidate."""
-        return vote(regions, ballots, self.weights, self.pooled)
+        """Return each record's winner.
+
+        A record has none if its best stands where the other records keep something else. So the
+        postage never fills in for a missing price, nor the seller's link for a missing link.
+        """
+        winners = vote(regions, ballots, self.weights, self.pooled)
+        balance: Counter[Hashable] = Counter()
+        for ballot, winner in zip(ballots, winners, strict=True):
+            for candidate in ballot:
+                if winner and candidate.value == winner.value:
+                    balance[candidate.spot] += _LOSSES_PER_WIN
+                elif self.is_rival(candidate):
+                    balance[candidate.spot] -= 1
+        return [w if w and self.is_fit(w) and balance[w.spot] >= 0 else None for w in winners]
+
+    def is_fit(self, candidate: Candidate) -> bool:
+        """Whether a candidate would do if the record had no other."""
+        return True
+
+    def is_rival(self, loser: Candidate) -> bool:
+        """Whether a candidate that lost shows that its spot holds something else."""
+        return self.is_fit(loser)
+
+    def field(self, region: Region, winner: Candidate) -> Field:
+        """Return what a winner gives."""
+        return Field(winner.value, winner.element)
 
     def search(self, region: Region) -> list[Candidate]:
         """Return the candidates of a record that has none of the attribute's places."""
@@ -63,7 +90,7 @@ class Finder(ABC):
             rest = [regions[index] for index in lacking]
             ballots = [_without(self.search(region), position, region) for region in rest]
             for index, winner in zip(lacking, self.elect(rest, ballots), strict=True):
-                fields[index] = Field(winner.value, winner.element) if winner else None
+                fields[index] = self.field(regions[index], winner) if winner else None
         return [field if field and field.value else None for field in fields]
 
 

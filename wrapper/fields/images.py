@@ -1,7 +1,8 @@
 """Finding a record's picture: not a logo or an icon, nor the stand-in for one yet to load."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from functools import lru_cache
 from typing import ClassVar
 
 from uwm.page import Element
@@ -12,15 +13,16 @@ from uwm.wrapper.fields.region import Region
 from uwm.wrapper.fields.voting import Candidate, Weights
 
 # Each lazy-loading script has its own attribute: data-src, data-original, data-lazy-srcset...
-_LAZY = re.compile(r"(?!src(?:set)?$).*(?:src|lazy|original|image|img|thumb|url|bg|background)")
+_LAZY = re.compile(r"(?!src(?:set)?$).*(?:src|lazy|original)")
+_PERHAPS_LAZY = re.compile(r"data-.*(?:image|img|thumb|url|echo)")
 _NOT_MAIN = re.compile(r"hover|fallback|error|placeholder|default|second|alt|low|lqip")
 _ADDRESS = re.compile(r"(?!data:|blob:|about:)(?:https?://|/|[^\s{\[]*[/.][^\s\d])", re.IGNORECASE)
 _STAND_IN = re.compile(
     r"placeholder|(?:^|[/_.-])(?:blank|spacer|pixel|1x1|transparent|clear|empty|gr[ae]y|loading"
-    r"|loader|spinner|lazy(?:load)?|no[_-]?(?:image|img|photo|pic))[\d_x-]*\.(?:gif|png|svg|jpe?g)",
+    r"|loader|spinner|wait|lazy(?:load)?|no[_-]?(?:image|img|photo|pic))[\d_x-]*\.(?:gif|png|svg|jpe?g)",
     re.IGNORECASE,
 )
-_DECORATION = re.compile(r"logo|icon|avatar|badge|sprite|rating|stars?\b|flag|\.svg", re.IGNORECASE)
+_DECORATION = re.compile(r"\b(?:logo|icon|avatar|badge|sprite|rating|flag|svg)s?\b", re.IGNORECASE)
 _BACKGROUND = re.compile(r"""background[^;]*?url\(\s*['"]?([^'")]+)""", re.IGNORECASE)
 # An address may itself hold commas, so only the space or the descriptor after it ends it.
 _SOURCE = re.compile(r"([^\s,]\S*?)(?:\s+([\d.]+)[wx]\s*(?:,|$)|,\s|,?\s*$)")
@@ -45,7 +47,7 @@ class ImageFinder(Finder):
         for element in region.iter():
             if source := _source(element):
                 sizes = [element.get(side, "") for side in ("width", "height")]
-                described = f"{source.rpartition('/')[2]} {' '.join(hints.names(element))}"
+                described = f"{source} {' '.join(hints.names(element))}"
                 signals: dict[str, float] = {
                     "linked": any(outer.tag == "a" for outer in region.lineage(element)),
                     "first": not ballot,
@@ -55,12 +57,11 @@ class ImageFinder(Finder):
                 ballot.append(Candidate(source, element, signals, {"varied": source}))
         return ballot
 
-    def elect(
-        self, regions: Sequence[Region], ballots: Sequence[list[Candidate]]
-    ) -> list[Candidate | None]:
-        """A record whose best picture is an icon has none."""
-        winners = super().elect(regions, ballots)
-        return [winner if winner and winner.score > 1.5 else None for winner in winners]
+    def is_fit(self, candidate: Candidate) -> bool:
+        return not candidate.signals["tiny"]
+
+    def search(self, region: Region) -> list[Candidate]:
+        return [picture for picture in self.nominate(region) if not picture.signals["decoration"]]
 
     def at(self, place: Place, region: Region) -> Field | None:
         blank = None
@@ -87,17 +88,23 @@ def _sources(element: Element) -> Iterator[str]:
                 yield value.strip()
         return
     yield from _own_sources(element)
-    parent = element.getparent()
-    if parent is not None:
-        for twin in parent.iterfind("source" if parent.tag == "picture" else "noscript/img"):
-            yield from _own_sources(twin)
+    # libxml2 does not know that `source` is empty, so the `img` may lie inside it.
+    parent = next((outer for outer in element.iterancestors() if outer.tag != "source"), element)
+    for twin in parent.iterfind(".//source" if parent.tag == "picture" else "noscript/img"):
+        yield from _own_sources(twin)
 
 
 def _own_sources(element: Element) -> Iterator[str]:
-    lazy = [name for name in element.attrib if _LAZY.match(name) and not _NOT_MAIN.search(name)]
-    for name in (*sorted(lazy, key=len), "src", "srcset"):
+    for name in _source_attributes(tuple(element.keys())):
         if value := element.get(name, "").strip():
             yield _largest(value) if name.endswith("set") else value
+
+
+@lru_cache(maxsize=256)
+def _source_attributes(names: tuple[str, ...]) -> list[str]:
+    """Return the attributes that may hold an image's address, the likeliest first."""
+    main = sorted((name for name in names if not _NOT_MAIN.search(name)), key=len)
+    return [*filter(_LAZY.match, main), "src", "srcset", *filter(_PERHAPS_LAZY.match, main)]
 
 
 def _largest(srcset: str) -> str:

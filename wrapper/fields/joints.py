@@ -11,7 +11,8 @@ _ENDS_IN_AMOUNT = re.compile(rf"\d ?{CURRENCY}?$")
 _STARTS_WITH_AMOUNT = re.compile(rf"{CURRENCY} ?\d")
 _DECIMALS = re.compile(r"[.,](?:\d\d(?!\d)|$)")
 _AWAITS_DECIMALS = re.compile(r"\d[.,]$")
-_CENTS = re.compile(rf"\d\d(?: ?{CURRENCY})?\*?")
+_CENTS = re.compile(rf"(?P<sign>€?)(?P<rest>\d\d(?: ?{CURRENCY})?\*?)")
+_ENDS_IN_CURRENCY = re.compile(rf"{CURRENCY} ?$")
 _WHOLE_AMOUNT = re.compile(
     rf"(?<![\d.,])(?P<units>\d+|\d{{1,3}}(?:[., ]\d{{3}})+)(?P<currency> ?{CURRENCY})?$"
 )
@@ -66,10 +67,12 @@ def with_cents(before: str, after: str) -> tuple[int, str] | None:
 
     Return how many characters to cut off `before`, and what to put in their place.
     """
-    amount = _CENTS.fullmatch(after) and _WHOLE_AMOUNT.search(before)
-    if not amount:
+    cents = _CENTS.fullmatch(after)
+    amount = cents and _WHOLE_AMOUNT.search(before)
+    if not cents or not amount:
         return None
     units, currency = amount["units"], amount["currency"] or ""
     # The page shows no mark, so take the one that rules for its notation will expect.
-    continental = "." in units or ("," not in units and bool(currency or len(after) > 3))
-    return len(currency), f"{',' if continental else '.'}{after}{currency}"
+    sign_leads = _ENDS_IN_CURRENCY.search(before, 0, amount.start()) is not None
+    mark = "." if "," in units or (sign_leads and "." not in units) else ","
+    return len(currency), f"{mark}{cents['rest']}{cents['sign']}{currency}"

@@ -11,6 +11,7 @@ from uwm.wrapper.fields.region import Region
 
 _LONE_NUMBER = re.compile(r"(?:(?P<label>[^\W\d][^\d:]{1,24}?):? ?)?(?P<number>\d[\d., ]{0,12})")
 _LONGEST_LABEL = 40
+_ICONS = ("img", "svg", "i")
 _HEAD_ROWS = 3  # a table's head is among its first rows
 
 
@@ -36,12 +37,22 @@ def _labels(region: Region, element: Element, text: str) -> Iterator[str]:
             return
         yield from map(_description, islice(holder.iter(), 6))
         previous = holder.getprevious()
+        if (icon := _icon(holder)) is not None:
+            yield from map(_description, islice(icon.iter(), 2))
         if previous is not None and previous.tag in ("dt", "th"):
             yield visible_text(previous)
         elif holder.tag == "td":
             yield column_head(holder)
         if holder.get("itemprop") == "price":
             yield from holder.xpath("../*[@itemprop='priceCurrency']/@content")
+
+
+def _icon(number: Element) -> Element | None:
+    """In a row of icons and numbers, return this number's: rows start with either."""
+    parent = number.getparent()
+    leads = parent is not None and parent[0].tag in _ICONS
+    beside = number.getprevious() if leads else number.getnext()
+    return beside if beside is not None and beside.tag in _ICONS else None
 
 
 def _description(element: Element) -> str:

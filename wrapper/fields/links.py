@@ -77,6 +77,10 @@ class LinkFinder(Finder):
             for link, href in links.items()
         ]
 
+    def search(self, region: Region) -> list[Candidate]:
+        ballot = self.nominate(region)
+        return [link for link in ballot if link.signals.get("titled") or not _is_aside(link.value)]
+
     def at(self, place: Place, region: Region) -> Field | None:
         for element in place.select(region):
             if element is None:
@@ -92,6 +96,10 @@ class LinkFinder(Finder):
         if title is None:
             return None
         return next((e for e in (*region.lineage(title), *title.iter("a")) if e in links), None)
+
+
+def _is_aside(href: str) -> bool:
+    return is_side_link(href) or _ACTION.search(href) is not None
 
 
 def is_side_link(href: str) -> bool:

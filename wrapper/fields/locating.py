@@ -13,7 +13,6 @@ from uwm.wrapper.fields.finder import Finder
 from uwm.wrapper.fields.kinds import finder_for, positioned
 from uwm.wrapper.fields.position import Place, Position
 from uwm.wrapper.fields.region import Region
-from uwm.wrapper.fields.values import ValueFinder
 from uwm.wrapper.fields.voting import Candidate
 
 _VOTERS = 12
@@ -90,8 +89,7 @@ class _Election:
         for spot, _ in Counter(w.spot for w in self.winners if w).most_common(2 * _MOST_PLACES):
             if len(places) < _MOST_PLACES and (example := self._example(spot, wrong)):
                 places, wrong = self._improved(places, wrong, *example)
-        is_value = isinstance(self.finder, ValueFinder)
-        return Position(places, excepted=self._rivals() if is_value else ())
+        return Position(places, excepted=self._rivals())
 
     def _example(self, spot: Hashable, among: Iterable[int]) -> tuple[Region, Candidate] | None:
         """Return a record that `spot` won, against as many rivals as can be had."""
@@ -122,7 +120,7 @@ class _Election:
         rivals = {
             element
             for loser in self.ballots[self.regions.index(region)]
-            if loser.value != winner.value and "struck" not in loser.signals
+            if loser.value != winner.value and self.finder.is_rival(loser)
             for element in region.lineage(loser.element)
         } - {winner.element}
         risky = []
@@ -152,7 +150,7 @@ class _Election:
         return wrong
 
     def _agrees(self, value: str, element: Element | None, winner: Candidate) -> bool:
-        if self.rule.datatype is Datatype.TITLE and not winner.part:
+        if self.rule.datatype is Datatype.TITLE:
             return bool(value) and element is winner.element
         return value == winner.value
 
@@ -161,9 +159,12 @@ class _Election:
         won = {winner.spot for winner in self.winners if winner}
         lost: dict[Hashable, list[tuple[Region, Candidate]]] = {}
         for region, ballot, winner in zip(self.regions, self.ballots, self.winners, strict=True):
+            # A record has many other texts, links and pictures: name only those known to mislead.
+            if winner and self.rule.datatype.is_structural:
+                continue
             for loser in ballot:
                 differs = winner is None or loser.value != winner.value
-                if differs and loser.spot not in won and "struck" not in loser.signals:
+                if differs and loser.spot not in won and self.finder.is_rival(loser):
                     lost.setdefault(loser.spot, []).append((region, loser))
         rivals = []
         for losers in sorted(lost.values(), key=len, reverse=True)[: _MOST_PLACES - 1]:

@@ -2,7 +2,7 @@
 
 position = choice ("," choice)* | "nowhere"
 choice   = place | "anywhere" ["except" place ("," place)*]
-place    = ("record" | step+) ["::text" | "::line(" n ")" | "::match(" n ")"]
+place    = ("record" | step+) ["::text" | "::alt" | "::line(" n ")" | "::match(" n ")"]
 step     = [">"] [tag] ("." class | "[" name ["=" value] "]")* [":" n]
 """
 
@@ -87,12 +87,14 @@ class _Reader:
         )
 
     def _part(self) -> Part | None:
-        if self._take(r"::text\b"):
-            return Part("text")
+        if part := self._take(r"::(text|alt)\b"):
+            return Part("text" if part[1] == "text" else "alt")
         if part := self._take(rf"::(line|match)\(({_NUMBER})\)"):
             return Part("line" if part[1] == "line" else "match", int(part[2]))
         if self._text.startswith(":", self._at):
-            self._fail("expected :2, :-1, ::text, ::line(2) or ::match(2); counting starts at 1")
+            self._fail(
+                "expected :2, :-1, ::text, ::alt, ::line(2) or ::match(2); counting starts at 1"
+            )
         return None
 
     def _word(self, word: str) -> bool:

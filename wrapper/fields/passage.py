@@ -15,6 +15,7 @@ Search = Callable[[str], list[Found]]
 """Gives a rule's matches in a text."""
 
 _CONTEXT = 20  # characters before a joint that can bear on it
+_SHORT = 8  # characters: cents or a power have fewer
 _CENTS_CLASS = re.compile(r"cent(?!er|r)|decimal|fraction|penn|pence|superscript", re.IGNORECASE)
 _PRICE_ALONE = re.compile(rf"\D{{0,5}}{CURRENCY} ?[\d., ]+\*?|[\d., ]+{CURRENCY} ?\d\d")
 
@@ -170,8 +171,8 @@ class Passage:
     def _join(self, piece: str, owner: Element | None) -> int:
         """Append a piece to the text, and return where it starts."""
         before = self.text[-_CONTEXT:]
-        if len(piece) < 8 and piece[0].isdigit() and owner is not None:
-            if (cents := with_cents(before, piece)) and self._holds_cents(owner):
+        if len(piece) < _SHORT and owner is not None:
+            if (cents := with_cents(before, piece)) and self._holds_cents(owner, piece):
                 self.text = self.text[: len(self.text) - cents[0]] + cents[1]
                 return len(self.text) - len(piece)
             natural = self._spacing is Spacing.NATURAL
@@ -184,11 +185,12 @@ class Passage:
             self.line_starts.append(start)
         return start
 
-    def _holds_cents(self, owner: Element) -> bool:
+    def _holds_cents(self, owner: Element, piece: str) -> bool:
         """Whether two digits are set as cents, or make a price with all that is beside them."""
         parent = owner.getparent()
         if parent is None or owner is self._owners[-1]:
             return False
         if "sup" in (owner.tag, parent.tag) or _CENTS_CLASS.search(owner.get("class", "")):
             return True
-        return self._gap < Gap.LINE and _PRICE_ALONE.fullmatch(visible_text(parent)) is not None
+        beside = self._gap < Gap.LINE and piece.isdigit() and len(parent) <= 4
+        return beside and _PRICE_ALONE.fullmatch(visible_text(parent)) is not None

@@ -11,9 +11,9 @@ T = TypeVar("T")
 
 
 class Part(NamedTuple):
-    """Less than a whole element: its own text, one of its lines, or one match of the rule."""
+    """Less than a whole element: its own text, its `alt`, one line, or one match of the rule."""
 
-    kind: Literal["text", "line", "match"]
+    kind: Literal["text", "alt", "line", "match"]
     number: int = 0
     """Counts from 1, or back from -1."""
 

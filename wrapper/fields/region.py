@@ -8,6 +8,9 @@ from uwm.page import Element, visible_text
 from uwm.page.parsing import MAX_DEPTH
 from uwm.wrapper.fields.passage import Passage
 
+# The unseen elements that may have ordinary ones inside.
+_CONTAINERS = ("template", "noscript", "svg")
+
 
 class Region:
     """A run of `parent`'s children: elements, without their tails, and bare text."""
@@ -68,3 +71,8 @@ class Region:
         if parent is None or parent is self.parent:
             return [top for top in self.elements if top.tag == element.tag]
         return [sibling for sibling in parent if sibling.tag == element.tag]
+
+
+def is_shown(element: Element | None) -> bool:
+    """Whether an element lies outside all that has no visible text, such as a `template`."""
+    return element is None or next(element.iterancestors(*_CONTAINERS), None) is None

@@ -3,19 +3,19 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator
-from itertools import groupby, islice
+from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import ClassVar, NamedTuple
 from urllib.parse import unquote
 
-from uwm.page import UNSEEN, Element, fold, visible_text
-from uwm.page.text import INLINE
+from uwm.page import Element
 from uwm.wrapper.fields import hints
 from uwm.wrapper.fields.finder import Field, Finder
 from uwm.wrapper.fields.links import addresses, is_side_link
-from uwm.wrapper.fields.position import Part, Place, nth
-from uwm.wrapper.fields.region import Region
-from uwm.wrapper.fields.voting import Candidate, Weights
+from uwm.wrapper.fields.parts import bare_parts, text_at
+from uwm.wrapper.fields.position import Part, Place
+from uwm.wrapper.fields.region import Region, is_shown
+from uwm.wrapper.fields.voting import Candidate, Weights, vote
 
 _HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 _BOLD = frozenset({"b", "strong", "big"})
@@ -54,9 +54,10 @@ class TitleFinder(Finder):
         "odd_length": -1.0,
         "late": -1.5,
         "lines": -2.0,  # it has several
-        "composite": -1.0,  # it holds a link or heading, and more
+        "composite": -1.0,  # it holds a link, a heading or a label, and more
         "fragment": -3.0,  # it is a little of a link or heading, or of a sentence
         "hidden": -2.0,
+        "unwritten": -3.5,  # it is only the description of a picture
         "known": 6.0,  # an earlier wrapper read this value
     }
 
@@ -65,11 +66,18 @@ class TitleFinder(Finder):
 
     def at(self, place: Place, region: Region) -> Field | None:
         for element in place.select(region):
-            if element is not None and next(element.iterancestors(*UNSEEN), None) is not None:
-                continue
-            if title := _title(region, element, place.part):
+            if is_shown(element) and (title := text_at(region, element, place.part)):
                 return Field(title, element)
         return None
+
+    def elect(
+        self, regions: Sequence[Region], ballots: Sequence[list[Candidate]]
+    ) -> list[Candidate | None]:
+        """Every record that has text has a title."""
+        return vote(regions, ballots, self.weights, self.pooled)
+
+    def field(self, region: Region, winner: Candidate) -> Field:
+        return Field(text_at(region, winner.element, winner.part), winner.element)
 
 
 class _Marks(NamedTuple):
@@ -112,29 +120,24 @@ class _Survey:
                 ballot.extend(self._parts(element))
         if len(self._region.elements) < len(self._region.nodes):
             ballot.extend(self._parts(None))
-        return ballot
+        return [*ballot, *self._described_pictures()]
 
-    def _parts(self, element: Element | None) -> Iterator[Candidate]:
-        """Yield the bare texts of an element that has other content too."""
-        nodes = _content(self._region, element)
-        if not any(map(_is_bare_text, nodes)):
-            return
-        lines = list(islice(_lines(nodes), 3))
-        if len(lines) > 1:
-            for number, line in enumerate(lines, 1):
-                if any(map(_is_bare_text, line)):
-                    yield self._candidate(visible_text(*line), element, Part("line", number))
-        elif _has_affix(nodes):
-            text = _title(self._region, element, Part("text"))
-            yield self._candidate(text, element, Part("text"))
+    def _parts(self, element: Element | None) -> list[Candidate]:
+        parts = bare_parts(self._region, element)
+        return [self._candidate(text, element, part) for part, text in parts]
+
+    def _described_pictures(self) -> Iterator[Candidate]:
+        for image in islice(self._region.iter("img"), 2):
+            if text := text_at(self._region, image, Part("alt")):
+                link = next(image.iterancestors("a"), image)
+                signals = {"unwritten": 1.0, **_shape(text)}
+                facets = _facets(text, self._links.get(link, ""))
+                yield Candidate(text, image, signals, facets, Part("alt"))
 
     def _candidate(self, text: str, element: Element | None, part: Part | None) -> Candidate:
         marks, (start, end) = self._marked(element), self._passage.span(element)
         href = "" if marks.link is None else self._links[marks.link]
         words = _words(text)
-        # A character of Chinese, Japanese or Korean says about as much as its three bytes would.
-        length = len(text.encode()) if max(text) > "\u2e80" else len(text)
-        shortest, longest = _USUAL_LENGTH
         is_whole = part is None and marks.heading is None
         signals = {
             "heading": marks.heading is not None,
@@ -146,16 +149,13 @@ class _Survey:
             "misnamed": marks.misnamed,
             "echoed": max([0, *[len(words & echo) for echo in self._echoes]]) / max(len(words), 3),
             "bold": marks.bold,
-            "letters": min(len(_NOT_LETTERS.sub("", text)) / (_USUAL_LETTERS * len(text)), 1),
-            "odd_length": math.log(max(shortest / length, length / longest, 1)),
             "late": start / len(self._passage.text),
             "lines": is_whole and self._passage.count_lines(start, end) > 1,
             "composite": part is None and self._is_composite(element),
             "fragment": self._missing_share(len(text), element, marks),
             "hidden": marks.hidden,
         }
-        facets = {"varied": text, "reworded": _NOT_LETTERS.sub("", text), "linked": href}
-        return Candidate(text, element, signals, facets, part)
+        return Candidate(text, element, signals | _shape(text), _facets(text, href), part)
 
     def _marked(self, element: Element | None) -> _Marks:
         if element is None or element not in self._spans:
@@ -180,6 +180,8 @@ class _Survey:
     def _is_composite(self, element: Element | None) -> bool:
         if element is None or not len(element):
             return False
+        if element[0].tag == "span" and (element[0].text or "").rstrip().endswith(":"):
+            return True
         return any(inner in self._spans for inner in element.iterdescendants("a", *_HEADINGS))
 
     def _missing_share(self, length: int, element: Element | None, marks: _Marks) -> float:
@@ -196,54 +198,18 @@ class _Survey:
         return max(1 - length / (end - start), 0)
 
 
-def _title(region: Region, element: Element | None, part: Part | None) -> str:
-    if part is None or part.kind == "match":
-        text = region.text if element is None else visible_text(element)
-        return text if element is None else _uncut(text, region, element)
-    nodes = _content(region, element)
-    if part.kind == "text":
-        return fold(" ".join(node for node in nodes if isinstance(node, str)))
-    return "".join(visible_text(*line) for line in nth(list(_lines(nodes)), part.number))
+def _shape(text: str) -> dict[str, float]:
+    # A character of Chinese, Japanese or Korean says about as much as its three bytes would.
+    length = len(text.encode()) if max(text) > "\u2e80" else len(text)
+    shortest, longest = _USUAL_LENGTH
+    return {
+        "letters": min(len(_NOT_LETTERS.sub("", text)) / (_USUAL_LETTERS * len(text)), 1),
+        "odd_length": math.log(max(shortest / length, length / longest, 1)),
+    }
 
 
-def _uncut(text: str, region: Region, element: Element) -> str:
-    """Sites that cut a long title short often give the whole of it as a tooltip."""
-    if text.endswith(("...", "…")) and (stem := text.rstrip(".… ")):
-        for holder in (*region.lineage(element), *element.iter("a")):
-            if (whole := fold(holder.get("title", ""))).startswith(stem):
-                return whole
-    return text
-
-
-def _content(region: Region, element: Element | None) -> list[Element | str]:
-    if element is None:
-        return list(region.nodes)
-    nodes: list[Element | str] = [element.text] if element.text else []
-    for child in element:
-        nodes += (child, child.tail) if child.tail else (child,)
-    return nodes
-
-
-def _lines(nodes: list[Element | str]) -> Iterator[list[Element | str]]:
-    """Split at line breaks and around blocks, and yield the lines that have text."""
-    for inline, run in groupby(nodes, _runs_on):
-        for line in [list(run)] if inline else [[block] for block in run]:
-            if visible_text(*line):
-                yield line
-
-
-def _runs_on(node: Element | str) -> bool:
-    return isinstance(node, str) or node.tag in INLINE or node.tag == "img"
-
-
-def _is_bare_text(node: Element | str) -> bool:
-    return isinstance(node, str) and bool(node.strip())
-
-
-def _has_affix(nodes: list[Element | str]) -> bool:
-    """Whether one bare text has a label or a badge beside it, rather than highlights in it."""
-    others = {node.tag for node in nodes if not isinstance(node, str) and visible_text(node)}
-    return sum(map(_is_bare_text, nodes)) == 1 and bool(others) and others <= {"span", "small", "a"}
+def _facets(text: str, href: str) -> dict[str, str]:
+    return {"varied": text, "reworded": _NOT_LETTERS.sub("", text), "linked": href}
 
 
 def _words(text: str) -> set[str]:

@@ -18,7 +18,7 @@ from uwm.wrapper.fields.region import Region
 
 Weights = Mapping[str, float]
 
-_DIGITS = re.compile(r"\d+")
+_SERIAL_NUMBER = re.compile(r"[-_]\d+|\d{3,}")
 
 
 @dataclass(slots=True, eq=False)
@@ -74,18 +74,20 @@ def _variety(peers: list[Candidate], facet: str) -> float:
 
 
 def _assign_spots(region: Region, ballot: list[Candidate]) -> None:
-    """A spot is a path of tags, the classes at its end, and a rank among those alike."""
+    """A spot is a path of tags, the classes or column at its end, and a rank among those alike."""
     seen: Counter[Hashable] = Counter()
     for candidate in ballot:
         # The record's own classes tell its state (odd, featured), not its layout.
         lineage = region.lineage(candidate.element)
         classes = [_steady(element.get("class", "")) for element in lineage[:-1][:2]]
         kind = candidate.part.kind if candidate.part and candidate.part.kind != "match" else ""
-        key = (kind, *[str(element.tag) for element in lineage], *classes)
+        cell = next((element for element in lineage[:2] if element.tag == "td"), None)
+        column = None if cell is None else region.namesakes(cell).index(cell)
+        key = (kind, column, *[str(element.tag) for element in lineage], *classes)
         seen[key] += 1
         candidate.spot = (key, seen[key])
 
 
 @lru_cache(maxsize=4096)
 def _steady(classes: str) -> str:
-    return " ".join(_DIGITS.sub("", classes).split())
+    return " ".join(_SERIAL_NUMBER.sub("", classes).split())
