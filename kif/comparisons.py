@@ -60,10 +60,10 @@ class Comparisons:
         lists: dict[bool, tuple[plan.Term, list[plan.Parameter]]] = {}
         for other in others:
             left, right = self._aligned(subject, other)
-            if isinstance(right, plan.Parameter) and not isinstance(left, plan.Parameter):
-                lists.setdefault(_is_symbol(other.term), (left, []))[1].append(right)
-            elif isinstance(left, plan.Parameter | plan.Missing):
+            if isinstance(left, plan.Parameter | plan.Missing):
                 cases.append(_equal(right, left))
+            elif isinstance(right, plan.Parameter):
+                lists.setdefault(_is_symbol(other.term), (left, []))[1].append(right)
             else:
                 cases.append(_equal(left, right))
         for left, constants in lists.values():

@@ -42,6 +42,7 @@ _INFIX: dict[str, custom_op[Any]] = {
     )
     for operator in _FUNCTIONS
 }
+_MAX_KEYS = 500  # writing a key for each of more strings takes longer than reading the table
 
 
 class Dialect:
@@ -137,7 +138,7 @@ class Postgres(Dialect):
         return (self.key(value, datatype) == self.key(constant, datatype)) & (value == constant)
 
     def among(self, value: Sql, constants: list[Sql], datatype: Datatype) -> Sql:
-        if not _is_column(value):
+        if not _is_column(value) or (datatype.is_text and len(constants) > _MAX_KEYS):
             return value.in_(constants)
         if _is_exact(datatype):
             return self.key(value, datatype).in_(constants)

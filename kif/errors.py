@@ -52,6 +52,15 @@ def mistakes_in(text: str) -> Iterator[None]:
         raise QueryError(mistake.code, str(mistake), text, mistake.offset) from None
 
 
+@contextmanager
+def refusing_depth() -> Iterator[None]:
+    """Refuse a query whose plan or SQL nests deeper than Python can follow."""
+    try:
+        yield
+    except RecursionError:
+        raise too_complex("it nests too deeply") from None
+
+
 def too_complex(detail: str) -> QueryLimitError:
     """Return the refusal of a query that no setting would let through."""
     return QueryLimitError(

@@ -1,6 +1,7 @@
 """The ways in which a plan looks rows up, and so the indexes that would serve it."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from uwm.kif import plan
@@ -37,6 +38,7 @@ def tuple_lookups(shape: Shape) -> list[Lookup]:
     for branch in shape.selection.branches:
         for scan in branch.stored_scans:
             uses = _Uses(scan, branch)
+            fixed = _Uses(scan, searching_by_equality(branch)).fixed
             head = [
                 term.name
                 for term in branch.head
@@ -45,8 +47,22 @@ def tuple_lookups(shape: Shape) -> list[Lookup]:
             # In this order the same index often serves the query too.
             head.sort(key=lambda name: name != uses.ranged)
             if head:
-                lookups.append(Lookup(scan.relation, _unique([*uses.fixed, *head])))
+                lookups.append(Lookup(scan.relation, _unique([*fixed, *head])))
     return list(dict.fromkeys(lookups))
+
+
+def searching_by_equality(branch: plan.Branch) -> plan.Branch:
+    """Return a branch with the same meaning, in which only `=` can use an index.
+
+    When a whole tuple is known, a range or a list is a far worse way to find its row.
+    """
+    conditions = (
+        condition
+        if isinstance(condition, plan.Compare) and condition.operator == "="
+        else plan.Connective("filter", (condition,))
+        for condition in branch.conditions
+    )
+    return replace(branch, conditions=tuple(conditions))
 
 
 class _Uses:
@@ -85,8 +101,6 @@ def _searches(
                 for one, other in ((left, right), (right, left)):
                     if isinstance(one, plan.Column) and one.scan == scan.number:
                         yield one, operator, other
-            case plan.Connective(operator="and"):
-                yield from _searches(scan, condition.operands)
 
 
 def _unique(names: Iterable[str]) -> tuple[str, ...]:

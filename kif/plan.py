@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import ClassVar, TypeGuard
+from typing import ClassVar
 
 from uwm.kif.schema import Facts
 from uwm.ontology import Datatype
@@ -144,11 +144,6 @@ class Selection:
 
 
 Node = Term | Condition | Selection
-
-
-def is_equality(condition: Condition) -> TypeGuard[Compare]:
-    """Return whether a condition is `=`."""
-    return isinstance(condition, Compare) and condition.operator == "="
 
 
 def walk(root: Node) -> Iterator[Node]:

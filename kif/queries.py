@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 
 from uwm.kif import logic, plan
-from uwm.kif.errors import MistakeError, mistakes_in, too_complex
+from uwm.kif.errors import MistakeError, mistakes_in, refusing_depth
 from uwm.kif.forms import COMPREHENSIONS
 from uwm.kif.parser import MAX_BYTES, MAX_DEPTH, parse
 from uwm.kif.planner import Planner
@@ -52,15 +52,13 @@ def check(
     """Return `text` as a query over `relations`, or raise `QueryError` or `QueryLimitError`."""
     expression = parse(text, max_bytes, max_depth)
     planner = Planner(relations, budget=len(text) + _SPARE_NODES)
-    with mistakes_in(text):
+    with mistakes_in(text), refusing_depth():
         try:
             question = question_of(expression)
             resolver = Resolver(expression, relations)
             shape = shape_of(_selection(expression, question.kind, resolver, planner))
         except logic.UnboundError as error:
             raise _explain_unbound(error.var, expression) from None
-        except RecursionError:
-            raise too_complex("it nests too deeply") from None
     constants = planner.comparisons.constants
     used = tuple(constants[parameter.slot] for parameter in shape.parameters)
     return Query(question.text, question.kind, question.columns, shape, used)

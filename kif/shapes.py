@@ -16,6 +16,7 @@ class Shape:
     def __init__(self, selection: plan.Selection) -> None:
         self.selection = selection
         nodes = list(plan.walk(selection))
+        self.size = len(nodes)
         self.branches = [node for node in nodes if isinstance(node, plan.Branch)]
         """Every branch, subqueries included."""
         parameters = {node for node in nodes if isinstance(node, plan.Parameter)}

@@ -1,4 +1,4 @@
-"""Runs one statement within the time limit, which the database itself enforces."""
+"""Runs statements within the time limit, which the database itself enforces."""
 
 import math
 import time
@@ -13,46 +13,56 @@ from uwm.kif.errors import QueryLimitError, too_complex
 
 # A few milliseconds of work. Each look at the clock has to wait for Python's global lock.
 _SQLITE_STEPS = 200_000
+_SQLITE_LIMITS = ("stack overflow", "too many", "too large", "at most 64", "too deep")
+
 # Compiling to machine code takes longer than most queries, and cannot be interrupted.
 _POSTGRES_SETTINGS = sa.text(
     "SELECT set_config('statement_timeout', :milliseconds, true), set_config('jit', 'off', true)"
 )
 _POSTGRES_CANCELLED = "57014"
-_POSTGRES_PAST_A_LIMIT = "54"
-_SQLITE_PAST_A_LIMIT = ("stack overflow", "too many", "too large", "at most 64", "too deep")
+_POSTGRES_LIMITS = "54"
 
 
-def fetch(
-    connection: sa.Connection, statement: Statement, values: Mapping[str, Any], seconds: float
-) -> Sequence[sa.Row[*tuple[Any, ...]]]:
-    """Return a statement's rows, or raise `QueryLimitError`."""
-    try:
-        with _time_limit(connection, seconds):
-            return connection.execute(statement, values).all()
-    except RecursionError:
-        raise too_complex("it nests too deeply") from None
-    except sa.exc.OperationalError as error:
-        cause, state = str(error.orig), getattr(error.orig, "sqlstate", None) or ""
-        if cause == "interrupted" or state == _POSTGRES_CANCELLED:
-            raise QueryLimitError(
-                "timeout",
-                f"The query was stopped after {seconds:g} s. "
-                "Narrow it, or raise limits.answer_time.",
-            ) from None
-        if state.startswith(_POSTGRES_PAST_A_LIMIT) or (
-            connection.dialect.name == "sqlite"
-            and any(sign in cause for sign in _SQLITE_PAST_A_LIMIT)
-        ):
-            raise too_complex(f'the database says "{cause.splitlines()[0]}"') from None
-        raise
+class Runner:
+    """Runs the few statements of one shape."""
+
+    def __init__(self, seconds: float) -> None:
+        self._seconds = seconds
+        # Their compiled forms go when the shape does, and push nothing out of the engine's cache.
+        self._options: dict[str, Any] = {"compiled_cache": {}}
+
+    def fetch(
+        self, connection: sa.Connection, statement: Statement, values: Mapping[str, Any]
+    ) -> Sequence[Sequence[Any]]:
+        """Return a statement's rows, or raise `QueryLimitError`."""
+        is_sqlite = connection.dialect.name == "sqlite"
+        try:
+            with (_sqlite_deadline if is_sqlite else _postgres_deadline)(connection, self._seconds):
+                return connection.execute(statement, values, execution_options=self._options).all()
+        except sa.exc.OperationalError as error:
+            cause = str(error.orig).partition("\n")[0]
+            state = getattr(error.orig, "sqlstate", None) or ""
+            if cause == "interrupted" or state == _POSTGRES_CANCELLED:
+                raise QueryLimitError(
+                    "timeout",
+                    f"The query was stopped after {self._seconds:g} s. "
+                    "Narrow it, or raise limits.answer_time.",
+                ) from None
+            if state.startswith(_POSTGRES_LIMITS) or (
+                is_sqlite and any(limit in cause for limit in _SQLITE_LIMITS)
+            ):
+                raise too_complex(f'the database says "{cause}"') from None
+            raise
 
 
 @contextmanager
-def _time_limit(connection: sa.Connection, seconds: float) -> Iterator[None]:
-    if connection.dialect.name != "sqlite":
-        connection.execute(_POSTGRES_SETTINGS, {"milliseconds": str(math.ceil(seconds * 1000))})
-        yield
-        return
+def _postgres_deadline(connection: sa.Connection, seconds: float) -> Iterator[None]:
+    connection.execute(_POSTGRES_SETTINGS, {"milliseconds": str(math.ceil(seconds * 1000))})
+    yield
+
+
+@contextmanager
+def _sqlite_deadline(connection: sa.Connection, seconds: float) -> Iterator[None]:
     deadline = time.monotonic() + seconds
     driver: Any = connection.connection.driver_connection
     driver.set_progress_handler(lambda: time.monotonic() > deadline, _SQLITE_STEPS)

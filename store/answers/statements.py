@@ -14,6 +14,7 @@ from uwm.kif import plan
 from uwm.kif.compiler import Compiler, Select, Statement, union
 from uwm.kif.dialects import Dialect, Sql
 from uwm.kif.layout import BEGAN, ENDED, column_type
+from uwm.kif.lookups import searching_by_equality
 from uwm.kif.shapes import Shape
 
 REVISION = sa.bindparam("revision", type_=sa.BigInteger)
@@ -140,9 +141,5 @@ class Statements:
 
 def _yielding(branch: plan.Branch, row: list[plan.Column]) -> plan.Branch:
     """Return a branch narrowed to one tuple, such that the database searches by that tuple."""
-    conditions = [
-        condition if plan.is_equality(condition) else plan.Connective("filter", (condition,))
-        for condition in branch.conditions
-    ]
     same = [plan.Compare("=", *pair) for pair in zip(branch.head, row, strict=True)]
-    return plan.Branch(branch.scans, (*conditions, *same))
+    return plan.Branch(branch.scans, (*searching_by_equality(branch).conditions, *same))

@@ -1,15 +1,25 @@
 """Many standing queries, kept by shape so that each shape costs one statement a commit."""
 
 from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, field
 from threading import Lock
 from typing import Generic, TypeVar
 
 from uwm.kif import Query, QueryLimitError
 from uwm.kif.replies import Row
 from uwm.kif.shapes import Shape
-from uwm.store.answers.answers import Answers, Change
+from uwm.store.answers.answers import Answers
+from uwm.store.answers.prepared import Change, Prepared
 
 Key = TypeVar("Key", bound=Hashable)
+
+
+@dataclass
+class _Group(Generic[Key]):
+    """The queries of one shape. Those with the same constants too are worked out once."""
+
+    prepared: Prepared
+    keys: dict[Row, set[Key]] = field(default_factory=dict)
 
 
 class Watchlist(Generic[Key]):
@@ -19,17 +29,16 @@ class Watchlist(Generic[Key]):
         self._answers = answers
         self._lock = Lock()
         self._queries: dict[Key, Query] = {}
-        self._keys: dict[Shape, dict[Row, set[Key]]] = {}
-
-    def __len__(self) -> int:
-        return len(self._queries)
+        self._groups: dict[Shape, _Group[Key]] = {}
 
     def add(self, key: Key, query: Query) -> None:
         """Watch a query, in place of any that has the same key."""
         with self._lock:
             self._forget(key)
+            if query.shape not in self._groups:
+                self._groups[query.shape] = _Group(self._answers.prepare(query.shape))
+            self._groups[query.shape].keys.setdefault(query.constants, set()).add(key)
             self._queries[key] = query
-            self._keys.setdefault(query.shape, {}).setdefault(query.constants, set()).add(key)
 
     def remove(self, key: Key) -> None:
         """Stop watching the query with this key, if there is one."""
@@ -46,25 +55,25 @@ class Watchlist(Generic[Key]):
             return
         changed = self._answers.store.changed_relations(since, until)
         with self._lock:
-            groups = [
-                (shape, list(keys))
-                for shape, keys in self._keys.items()
+            affected = [
+                (group, list(group.keys))
+                for shape, group in self._groups.items()
                 if not shape.relations.isdisjoint(changed)
             ]
-        groups.sort(key=lambda group: not group[0].is_incremental(changed))
-        for shape, batch in groups:
-            for constants, outcome in self._answers.changes(shape, batch, since, until, changed):
+        affected.sort(key=lambda pair: not pair[0].prepared.shape.is_incremental(changed))
+        for group, queries in affected:
+            for constants, outcome in group.prepared.changes(queries, since, until, changed):
                 with self._lock:
-                    keys = list(self._keys.get(shape, {}).get(constants, ()))
+                    keys = list(group.keys.get(constants, ()))
                 yield from ((key, outcome) for key in keys)
 
     def _forget(self, key: Key) -> None:
         query = self._queries.pop(key, None)
         if query is None:
             return
-        by_constants = self._keys[query.shape]
-        by_constants[query.constants].remove(key)
-        if not by_constants[query.constants]:
-            del by_constants[query.constants]
-        if not by_constants:
-            del self._keys[query.shape]
+        keys = self._groups[query.shape].keys
+        keys[query.constants].remove(key)
+        if not keys[query.constants]:
+            del keys[query.constants]
+        if not keys:
+            del self._groups[query.shape]
