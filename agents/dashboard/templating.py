@@ -1,4 +1,4 @@
-"""Pages from templates. Every value is escaped unless a template says otherwise, and none does."""
+"""Pages from templates. Every value in them is escaped."""
 
 import math
 import re

@@ -20,7 +20,6 @@ function selectMistake(line, column) {
   const lead = [...lines[line - 1]].slice(0, column - 1).join("");
   const start = [...lines.slice(0, line - 1), lead].join("\n").length;
   const [word] = editor.value.slice(start).match(/^(?:[^\s()]+|.?)/);
-  editor.focus();
   editor.setSelectionRange(start, start + word.length);
 }
 
