@@ -26,17 +26,23 @@ _LOCK_POLL = 0.2
 
 
 async def crawl_source(
-    source: Source, settings: Settings, store: Store, progress: Progress = unwatched
+    source: Source,
+    settings: Settings,
+    store: Store,
+    progress: Progress = unwatched,
+    *,
+    relearn: bool = False,
 ) -> CrawlEntry:
     """Crawl a source, once any other crawl of it has ended, and return how that went.
 
     Trouble with the site is an outcome like any other. Only StoreError is raised.
+    With `relearn`, a listing's wrapper is learned afresh even if the stored one still fits.
     """
     lock = store.crawl_lock(source.name)
     try:
         while not await asyncio.to_thread(lock.acquire):
             await asyncio.sleep(_LOCK_POLL)
-        return await _crawl(source, settings, store, lock, progress)
+        return await _crawl(source, settings, store, lock, progress, relearn)
     finally:
         await asyncio.to_thread(lock.release)
 
@@ -46,33 +52,38 @@ async def crawl_unattended(source: Source, settings: Settings, store: Store) -> 
     lock = store.crawl_lock(source.name)
     try:
         if await asyncio.to_thread(lock.acquire):
-            crawl = await _crawl(source, settings, store, lock, unwatched)
-            level = logging.INFO if crawl.state == State.OK else logging.WARNING
-            log.log(level, "%s", describe(source, crawl))
+            crawl = await _crawl(source, settings, store, lock, unwatched, relearn=False)
+            log_crawl(source.name, crawl)
     except StoreError as error:
         log.error("%s: %s", source.name, error)
     finally:
         await asyncio.to_thread(lock.release)
 
 
-def describe(source: Source, crawl: CrawlEntry) -> str:
+def log_crawl(name: str, crawl: CrawlEntry) -> None:
+    """Log how a crawl went, as a warning unless it went well."""
+    level = logging.INFO if crawl.state == State.OK else logging.WARNING
+    log.log(level, "%s", describe(name, crawl))
+
+
+def describe(name: str, crawl: CrawlEntry) -> str:
     """One line on how a crawl went."""
     pages = f"{crawl.pages} page{'' if crawl.pages == 1 else 's'}"
     records = f"{crawl.records} record{'' if crawl.records == 1 else 's'}"
     changes = f"{crawl.added} new, {crawl.changed} changed, {crawl.removed} retired"
-    line = f"{source.name}: {crawl.state}, {pages}, {records} ({changes})."
+    line = f"{name}: {crawl.state}, {pages}, {records} ({changes})."
     return f"{line} {crawl.reason}" if crawl.reason else line
 
 
 async def _crawl(
-    source: Source, settings: Settings, store: Store, lock: Lock, progress: Progress
+    source: Source, settings: Settings, store: Store, lock: Lock, progress: Progress, relearn: bool
 ) -> CrawlEntry:
     started = datetime.now(UTC)
     try:
         if source.is_news:
             await _crawl_news(source, settings, store, progress)
         else:
-            listing = await read_source(source, settings, store, progress)
+            listing = await read_source(source, settings, store, progress, relearn)
             await asyncio.to_thread(_commit, source, listing, store, lock)
     except StoreError:
         raise

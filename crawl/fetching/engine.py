@@ -5,6 +5,7 @@ can install only once and never restart. So it gets a thread of its own, for the
 """
 
 import asyncio
+import logging
 import threading
 from collections.abc import AsyncIterator, Coroutine, Mapping
 from contextlib import asynccontextmanager
@@ -32,6 +33,10 @@ _NO_DEFAULT_PARTS: dict[str, Any] = {
     "REMOTE_CONTROL_ENABLED": False,
     "STATS_DUMP": False,
 }
+
+# Whatever they would warn of reaches the user as a FetchError, in our words.
+for _library in ("scrapy", "scrapy-playwright"):
+    logging.getLogger(_library).addHandler(logging.NullHandler())
 
 _starting = threading.Lock()
 _loops: list[asyncio.AbstractEventLoop] = []

@@ -156,6 +156,7 @@ def _scrapy_settings(source: Source) -> dict[str, Any]:
         "DOWNLOAD_WARNSIZE": 0,
         "METAREFRESH_MAXDELAY": 5,  # a later one is a page that reloads itself, not a redirect
         "REDIRECT_MAX_TIMES": 10,
+        "RETRY_GIVE_UP_LOG_LEVEL": "DEBUG",
         "RETRY_TIMES": source.retries,
         # A response that used up its whole time would most likely do so again.
         "RETRY_EXCEPTIONS": [kind for kind in RETRY_EXCEPTIONS if "Timeout" not in str(kind)],

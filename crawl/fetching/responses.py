@@ -21,13 +21,15 @@ _LONGEST_ABSENCE = timedelta(days=1)
 
 # What pages that check for a human say, or load.
 _CHALLENGE = re.compile(
-    r"captcha|challenge-platform|cf-chl|turnstile|_incapsula_|just a moment\.\.\."
+    r"captcha|challenge-platform|cf-chl|turnstile|_incapsula_|awswaf|just a moment\.\.\."
     r"|access (?:to this page has been )?denied|unusual traffic|checking your browser"
     r"|are you (?:a )?(?:human|robot)|(?:you are|you['’]re) (?:a )?human|not a robot"
     r"|(?:request|you) (?:was|has been|have been) blocked",
     re.IGNORECASE,
 )
-_CHALLENGE_LENGTH = 1500  # characters of text; an ordinary page may have a captcha in a form
+# In characters of visible text.
+_CHALLENGE_LENGTH = 1500
+_BARE_LENGTH = 150
 
 
 def header(response: Response, name: str) -> str | None:
@@ -78,15 +80,18 @@ def _opening(response: Response) -> str:
     return response.body[:20_000].decode("latin-1")
 
 
-def check_challenge(page: Page) -> None:
-    """Raise FetchError if a page on which nothing was found is a captcha or a refusal."""
+def check_challenge(page: Page, has_list: bool = False) -> None:
+    """Raise FetchError if a page is a captcha or a refusal, whatever its status was."""
     text = visible_text(page.root)
     if len(text) > _CHALLENGE_LENGTH:
         return
-    # Sites load a captcha's script on every page, so a script counts only on one that is bare.
-    scripts = "|//script/@src" if len(text) < _CHALLENGE_LENGTH / 10 else ""
-    names = page.root.xpath(f"//title/text()|//@id|//@class|//iframe/@src|//form/@action{scripts}")
-    if _CHALLENGE.search(" ".join([text, *names])):
+    signs = page.root.xpath("//title//text() | //h1//text()")
+    # Beside a list, a captcha more likely guards a form. Some sites load its script on every page.
+    if not has_list:
+        signs += [text, *page.root.xpath("//@id | //@class | //iframe/@src | //form/@action")]
+        if len(text) < _BARE_LENGTH:
+            signs += page.root.xpath("//script/@src")
+    if _CHALLENGE.search(" ".join(signs)):
         raise FetchError(
             Trouble.REFUSED,
             f"{shown(page.url or 'The page')} is a captcha or a block page: "

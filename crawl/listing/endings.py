@@ -17,9 +17,9 @@ def fingerprint(rows: Sequence[Mapping[str, Value]], rules: Rules) -> int:
     """The same for two pages that hold the same records, in any order."""
     passing = (Datatype.TEXT, Datatype.IMAGE, Datatype.LINK)
     names = [rule.name for rule in rules if rule.datatype not in passing]
-    records = {(str(row["link"]), *(row[name] for name in names)) for row in rows}
+    records = {(str(row["link"]), tuple(row[name] for name in names)) for row in rows}
     # A link's query may differ at each view, so it counts only where nothing else tells rows apart.
-    steady = {(link.partition("?")[0], *values) for link, *values in records}
+    steady = {(link.partition("?")[0], values) for link, values in records}
     return hash(frozenset(steady if len(steady) == len(records) > 1 else records))
 
 

@@ -7,7 +7,6 @@ from datetime import UTC, datetime
 from uwm.config import Settings, Source
 from uwm.config.source import LISTING_MAX_PAGES
 from uwm.crawl.fetching import Fetched, FetchError, Trouble
-from uwm.crawl.fetching.responses import check_challenge
 from uwm.crawl.fetching.site import Site, shown
 from uwm.crawl.listing import endings
 from uwm.crawl.listing.pages import Pages, open_pages
@@ -30,11 +29,11 @@ class _End:
 
 
 async def read_source(
-    source: Source, settings: Settings, store: Store, progress: Progress
+    source: Source, settings: Settings, store: Store, progress: Progress, relearn: bool
 ) -> Listing:
     """Fetch and read a source's list. Nothing is written: the caller commits the result."""
     started = datetime.now(UTC)
-    reader = await asyncio.to_thread(Reader, source, settings, store)
+    reader = await asyncio.to_thread(Reader, source, settings, store, relearn)
     async with open_pages(source, settings, store) as pages:
         walk = _Walk(source, pages, reader)
         end = await walk.to_the_end(progress)
@@ -95,8 +94,6 @@ class _Walk:
         html = decode(fetched.body, fetched.encoding)
         page = parse_page(html, fetched.url, max_bytes=len(html))
         reading = self._reader.read(page)
-        if not reading.rows:
-            check_challenge(page)
         if reading.trouble:
             self._misfit = self._misfit or f"{shown(fetched.url)}: {reading.trouble}"
         if not reading.rows:

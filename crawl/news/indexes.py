@@ -106,8 +106,8 @@ def _read_sitemap(body: bytes, url: str) -> Iterator[Entry]:
                 yield entry
             # Only the open elements stay in memory.
             element.clear()
-            while element.getprevious() is not None:
-                del element.getparent()[0]
+            if (parent := element.getparent()) is not None:
+                del parent[: parent.index(element)]
     except etree.XMLSyntaxError as error:
         raise _malformed(url, str(error)) from None
     for fault in elements.error_log.filter_from_fatals():

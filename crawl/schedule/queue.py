@@ -12,6 +12,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
 
 from uwm.config import Settings, Source
+from uwm.crawl.archives import Archive
 from uwm.crawl.fetching.site import Site
 from uwm.crawl.schedule.timetable import TICK, Timetable
 from uwm.errors import InputError, UwmError
@@ -111,11 +112,9 @@ async def queue_crawl(app: App, source: Source) -> None:
         await job.defer_async(source=source.name)
 
 
-async def queue_warcs(
-    settings: Settings, source: Source, locations: Sequence[str], hosts: Sequence[str]
-) -> None:
+async def queue_archives(settings: Settings, archives: Sequence[Archive]) -> None:
     """Queue one job for each WARC file, so that they spread over the workers."""
     async with open_queue(settings) as app:
-        for location in locations:
+        for archive in archives:
             job = app.configure_task(WARC, queue=WARC)
-            await job.defer_async(source=source.name, location=location, hosts=list(hosts))
+            await job.defer_async(**archive.model_dump(mode="json"))

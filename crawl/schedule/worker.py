@@ -12,7 +12,8 @@ from procrastinate.exceptions import ConnectorException
 from procrastinate.jobs import DeleteJobCondition, Job, Status
 
 from uwm.config import Settings
-from uwm.crawl.runner import crawl_unattended
+from uwm.crawl.archives import Archive, import_archive
+from uwm.crawl.runner import crawl_unattended, log_crawl
 from uwm.crawl.schedule.queue import CRAWL, WARC, open_queue, through_outages
 from uwm.errors import InputError, UwmError
 from uwm.store import Store, open_store
@@ -57,10 +58,9 @@ def _define_tasks(app: App, settings: Settings, store: Store) -> None:
             log.error("%s Give this worker the same settings as `uwm serve`.", error)
 
     @app.task(name=WARC, queue=WARC, retry=RetryStrategy(max_attempts=_ATTEMPTS, wait=2))
-    async def warc(source: str, location: str, hosts: list[str]) -> None:
-        from uwm.crawl.archives import import_archive
-
-        await import_archive(location, source, hosts, settings, store)
+    async def warc(**job: Any) -> None:
+        archive = Archive(**job)
+        log_crawl(archive.location, await import_archive(archive, settings, store))
 
 
 async def _take(app: App, queue: str, at_a_time: int, rescue: "_Rescue") -> None:
@@ -101,10 +101,10 @@ class _Rescue:
         try:
             return await run()
         except UwmError as error:
-            log.error("%s: %s", context.job.task_kwargs["source"], error)
+            log.error("%s: %s", _subject(context.job), error)
             raise
         except Exception:
-            log.exception("%s: the job crashed", context.job.task_kwargs["source"])
+            log.exception("%s: the job crashed", _subject(context.job))
             raise
         finally:
             self._ended.add(_attempt(context.job))
@@ -122,13 +122,17 @@ class _Rescue:
                     await self._free(job)
 
     async def _free(self, job: Job) -> None:
-        source = job.task_kwargs["source"]
+        subject = _subject(job)
         if job.attempts < _ATTEMPTS:
             await self._jobs.retry_job(job)
-            log.warning("%s: taking over from a worker that is gone", source)
+            log.warning("%s: taking over from a worker that is gone", subject)
         else:
             await self._jobs.finish_job(job, Status.FAILED, delete_job=True)
-            log.error("%s: giving up on a job that %d workers left unfinished", source, _ATTEMPTS)
+            log.error("%s: giving up on a job that %d workers left unfinished", subject, _ATTEMPTS)
+
+
+def _subject(job: Job) -> str:
+    return str(job.task_kwargs.get("location") or job.task_kwargs["source"])
 
 
 def _attempt(job: Job) -> tuple[int | None, int]:

@@ -174,6 +174,24 @@ async def test_a_bad_page_keeps_the_wrapper_and_the_table(watcher, lettings, pag
     assert (crawl.state, crawl.reason, crawl.added, crawl.changed) == ("ok", None, 0, 0)
 
 
+async def test_no_wrapper_is_learned_from_a_block_page(watch, lettings):
+    lettings.overrides[1] = framed(f"<ul>{_HELP}</ul>", "Access denied")
+    watcher = watch()
+    crawl = await watcher.crawl()
+    assert (crawl.state, crawl.records, watcher.status.wrapper_version) == ("blocked", 0, None)
+
+
+async def test_a_wrapper_of_the_wrong_list_can_be_learned_afresh(watch, lettings):
+    lettings.overrides[1] = framed(f"<ul>{_HELP}</ul>")
+    watcher = watch(retire_after=1)
+    assert (await watcher.crawl()).records == 5
+    lettings.overrides.clear()
+    lettings.layout = lambda flats: f"{cards(flats)}<aside><ul>{_HELP}</ul></aside>"
+    await watcher.crawl(relearn=True)
+    assert watcher.prices == listed(lettings)
+    assert "--relearn" in watcher.store.sources.wrapper("lettings").reason
+
+
 async def test_robots_txt_blocks_the_source(watcher, site):
     site.routes["/robots.txt"] = "User-agent: *\nDisallow: /flats"
     await watcher.crawl()

@@ -1,11 +1,14 @@
 import asyncio
 import gzip
 import itertools
+import ssl
+import subprocess
 from datetime import UTC, datetime, timedelta
 from email.utils import format_datetime
 
 import pytest
 
+from tests.support import needs
 from tests.support.processes import free_port
 from tests.support.site import Response, Site
 from tests.support.watching import redirect, source_settings, trickle
@@ -187,6 +190,24 @@ async def test_goes_through_the_proxy(site):
     assert page.body == b"By proxy"
     assert proxy.requests[-1].headers["Proxy-Authorization"].startswith("Basic ")
     assert site.requests == []
+
+
+async def test_checks_certificates(tmp_path, monkeypatch):
+    request = (
+        "req -x509 -newkey rsa:2048 -nodes -subj /CN=site -addext subjectAltName=DNS:localhost"
+    )
+    command = [needs.program("openssl"), *request.split(), "-keyout", "key", "-out", "certificate"]
+    subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(tmp_path / "certificate", tmp_path / "key")
+    secure = Site({"/": "Hello"})
+    secure._server.socket = context.wrap_socket(secure._server.socket, server_side=True)
+    with secure:
+        url = f"https://localhost:{secure.port}/"
+        assert "certificate" in str(await failure(url))
+        monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "certificate"))
+        assert (await fetch(url)).body == b"Hello"
+        assert "certificate" in str(await failure(url.replace("localhost", secure.host)))
 
 
 async def test_asks_whether_a_page_has_changed(site):

@@ -1,11 +1,14 @@
 import asyncio
 import itertools
+import threading
 import time
 from contextlib import ExitStack, asynccontextmanager
 
 import pytest
 
+from tests.support.newspaper import story, warc
 from tests.support.processes import start_uwm, uwm, wait_for
+from tests.support.site import Response
 from tests.support.watching import Lettings, flat, listed, prices, trickle, write_settings
 from uwm.crawl import scheduled_crawls
 from uwm.store import open_store
@@ -61,6 +64,25 @@ async def test_one_host_is_crawled_by_one_worker_at_a_time(tmp_path, site, postg
         assert {status.state for status in store.sources.status()} == {"ok"}
         assert [worker.stop() for worker in workers] == [0, 0]
     assert all(one[1] <= next_one[0] for one, next_one in itertools.pairwise(sorted(visits)))
+
+
+def test_warc_files_spread_over_the_workers(tmp_path, site, postgres, start_worker):
+    # A worker reads one file at a time, so only two workers can pass this together.
+    both = threading.Barrier(2, timeout=90)
+
+    def archive(request):
+        number = int(request.path.partition("=")[2])
+        both.wait()
+        return Response(warc({f"https://courier.example/{number}": story(number)}))
+
+    site.routes["/warc"] = archive
+    settings = write_settings(tmp_path, [], postgres.new_database(), _WORKERS)
+    workers = [start_worker(), start_worker()]
+    uwm("crawl", "--warc", site.url("/warc?n=1"), "--warc", site.url("/warc?n=2"), cwd=tmp_path)
+    for worker in workers:
+        worker.wait_for_line(": ok,", timeout=90)
+    with open_store(settings) as store:
+        assert store.history.count("articles") == 2
 
 
 async def test_work_goes_on_after_a_worker_and_the_database_are_killed(

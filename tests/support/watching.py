@@ -112,9 +112,11 @@ class Watcher:
     def __exit__(self, *_):
         self.store.close()
 
-    async def crawl(self, times=1):
+    async def crawl(self, times=1, relearn=False):
         for _ in range(times):
-            entry = await crawl_source(self.settings.sources[0], self.settings, self.store)
+            entry = await crawl_source(
+                self.settings.sources[0], self.settings, self.store, relearn=relearn
+            )
         return entry
 
     @property
