@@ -1,0 +1,96 @@
+"""The compiled SQL, and the changes worked out from it, against brute force.
+
+Set UWM_TEST_SEEDS to try more seeds.
+"""
+
+import os
+from random import Random
+
+import pytest
+
+from tests.support.naive_kif import write
+from tests.support.random_kif import SCHEMA, World, settings_for_schema
+from uwm.store import open_store
+from uwm.store.answers import Answers, Watchlist
+
+SEEDS = int(os.environ.get("UWM_TEST_SEEDS", "8"))
+
+
+@pytest.fixture
+def answers(store_url, tmp_path):
+    settings = settings_for_schema(store_url, tmp_path)
+    with open_store(settings) as store:
+        yield Answers(store, settings.limits)
+
+
+def test_answers_are_those_of_brute_force_at_any_revision(answers):
+    sizes = []
+    for seed in range(SEEDS):
+        world = World(Random(seed))
+        tables = world.tables()
+        for relation, rows in tables.items():
+            revision = answers.store.load(relation, rows, replace=True).revision
+        answers.store.load("flats", world.tables()["flats"], replace=True)
+        for _ in range(40):
+            query = world.query()
+            expected = world.evaluator(query).answer(tables)
+            rows = answers.answer(answers.check(write(query)), revision).rows
+            assert set(rows) == expected, (seed, write(query))
+            assert len(rows) == len(expected)
+            sizes.append(len(rows))
+    assert sum(size > 1 for size in sizes) > len(sizes) / 5, "the queries test too little"
+
+
+def edit(world, rows, relation):
+    """Insert, update or remove a few rows."""
+    random = world.random
+    for _ in range(random.randint(1, 3)):
+        at, new = random.randrange(len(rows)), world.row(relation)
+        attribute = random.choice(list(SCHEMA[relation]))
+        match random.randrange(4):
+            case 0:
+                rows.append(new)
+            case 1 if len(rows) > 2:
+                del rows[at]
+            case 2:
+                rows.append({**rows[at], "link": new["link"]})
+            case _:
+                rows[at] = {**rows[at], attribute: new[attribute]}
+
+
+def test_the_first_result_and_the_changes_add_up_to_a_fresh_answer(answers):
+    store, changes_seen = answers.store, {True: 0, False: 0}
+    for seed in range(SEEDS // 2):
+        world = World(Random(1000 + seed))
+        tables = world.tables(5)
+        for relation, rows in tables.items():
+            first = cursor = store.load(relation, rows, replace=True).revision
+        shapes = [world.query(depth) for depth in [0] * 6 + [1] * 6 + [2] * 2]
+        written = [world.with_other_constants(shape) for shape in shapes for _ in range(3)]
+        queries = [answers.check(write(query)) for query in written]
+        watchlist = Watchlist(answers)
+        for key, query in enumerate(queries):
+            watchlist.add(key, query)
+        originals = [set(answers.answer(query).rows) for query in queries]
+        held = [set(rows) for rows in originals]
+
+        for _ in range(8):
+            for relation in world.random.choices(list(SCHEMA), k=world.random.choice([1, 1, 3])):
+                edit(world, tables[relation], relation)
+                store.load(relation, tables[relation], replace=True)
+            since, cursor = cursor, store.revision()
+            for key, change in watchlist.changes(since, cursor):
+                assert change
+                assert held[key].isdisjoint(change.added), (seed, queries[key].text)
+                assert held[key].issuperset(change.removed), (seed, queries[key].text)
+                held[key] = held[key].difference(change.removed).union(change.added)
+                changes_seen[queries[key].is_incremental] += 1
+            for query, rows in zip(queries, held, strict=True):
+                assert rows == set(answers.answer(query, cursor).rows), (seed, query.text)
+
+        for key in range(0, len(queries), 3):
+            assert held[key] == world.evaluator(written[key]).answer(tables)
+            resumed = answers.change(queries[key], first, cursor)
+            assert sorted(map(repr, resumed.added)) == sorted(map(repr, held[key] - originals[key]))
+            assert set(resumed.removed) == originals[key] - held[key]
+    assert min(changes_seen.values()) > 10 * SEEDS // 4, "the edits test too little"
