@@ -11,13 +11,14 @@ from uwm.wrapper.fields import locate, read
 from uwm.wrapper.grammar.symbols import Word
 from uwm.wrapper.learning.candidates import Candidate, rank
 from uwm.wrapper.learning.description import spread
-from uwm.wrapper.learning.induction import RECORD, induce
+from uwm.wrapper.learning.drafts import RECORD
+from uwm.wrapper.learning.induction import induce
 from uwm.wrapper.learning.membership import settle
 from uwm.wrapper.learning.outline import Outline
 from uwm.wrapper.learning.signals import Evidence
 from uwm.wrapper.wrappers import NO_RECORD, Html, Wrapper, as_page
 
-_SAMPLE = 8
+_SAMPLE = 10
 
 
 @dataclass(frozen=True)
@@ -59,13 +60,15 @@ def study(
     if not candidates or candidates[0].score <= 0:
         return Lesson(Wrapper({"Page": ((Word.ANY,),)}, NO_RECORD, rules), candidates, evidence)
     records = settle(candidates[0].members, outline, evidence.furniture)
-    wrapper = Wrapper(induce(records, outline), RECORD, rules)
+    wrapper = Wrapper(induce(records, outline), RECORD.name, rules)
     # Attributes are located in what the grammar derives, since that is what will run.
     regions = [region for page in pages for region in wrapper.regions(page)]
     positions = locate(regions, rules, known, timeout)
     telling = tuple(r for r in rules if r.name in positions and r.datatype is not Datatype.IMAGE)
     rows = read(spread(regions, _SAMPLE), telling, positions, pages[0], timeout=timeout)
     usual = tuple(
-        rule.name for rule in telling if sum(row[rule.name] is None for row in rows) < len(rows) / 4
+        rule.name
+        for rule in telling
+        if len(rows) > 2 and all(row[rule.name] is not None for row in rows)
     )
     return Lesson(replace(wrapper, positions=positions, usual=usual), candidates, evidence)

@@ -1,12 +1,27 @@
-"""Running a stored wrapper on a site that may have changed, and learning again when it has."""
+"""Running a stored wrapper on a site that may have changed, and learning again when it has.
 
+Learning always finds the likeliest list, and on an error page that is a menu or a carousel. So a
+new wrapper has to show that it reads the same list as the old one did, and reads it better.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
-from uwm.ontology import Rules
+from uwm.ontology import Datatype, Rules
 from uwm.ontology.rules import MATCH_SECONDS
 from uwm.page import Page
-from uwm.wrapper.learner import study
-from uwm.wrapper.wrappers import Html, Row, Wrapper
+from uwm.wrapper import misfits
+from uwm.wrapper.fields import read
+from uwm.wrapper.learner import Lesson, study
+from uwm.wrapper.learning.links import link_form
+from uwm.wrapper.learning.outline import share
+from uwm.wrapper.wrappers import Html, Row, Wrapper, as_page
+
+_ENOUGH = 3  # records; fewer prove nothing about a site
+_CONVINCING = 2.0  # the score of a list that can be believed with no record in common
 
 
 @dataclass(frozen=True)
@@ -19,7 +34,7 @@ class Reading:
     learned: bool = False
     """Whether `wrapper` is new, and so is to be stored."""
     trouble: str | None = None
-    """Why `rows` cannot be trusted to be all that the page lists."""
+    """Why `rows` cannot be trusted to be what the page lists."""
 
 
 def read_listing(
@@ -32,11 +47,116 @@ def read_listing(
     locale: str | None = None,
     timeout: float = MATCH_SECONDS,
 ) -> Reading:
-    """Read a page with the site's wrapper, and replace that if it has stopped fitting."""
-    if wrapper and (rows := wrapper.extract(page, locale=locale, timeout=timeout)):
+    """Read a page with its site's wrapper, and replace the wrapper if a new one does better.
+
+    `previous` is an earlier page on which the wrapper found records. It is read only if the
+    wrapper seems not to fit. A `pinned` wrapper is never replaced, only reported.
+    """
+    if wrapper is None:
+        first = study([page], rules, timeout).wrapper
+        rows = first.extract(page, locale=locale, timeout=timeout)
+        return Reading(rows, first if rows else None, learned=bool(rows))
+    regions = wrapper.regions(page)
+    rows = read(regions, wrapper.rules, wrapper.positions, page, locale, timeout)
+    repair = _Repair(page, rules, wrapper, rows, previous, locale, timeout)
+    emptied = misfits.emptied(wrapper, rows) if len(rows) >= _ENOUGH else []
+    if not rows:
+        complaint, better = "finds no records", repair.after_redesign()
+    elif lost := emptied or misfits.moved(wrapper, regions, page, timeout):
+        complaint, better = f"no longer finds {', '.join(lost)}", repair.after_redesign()
+    elif misfits.has_lookalikes(regions):
+        complaint, better = "misses some records", repair.widened()
+    else:
         return Reading(rows, wrapper)
-    fresh = study([page], rules, timeout).wrapper
-    rows = fresh.extract(page, locale=locale, timeout=timeout)
-    if pinned or not rows:
-        return Reading([], wrapper)
-    return Reading(rows, fresh, learned=True)
+    if better and not pinned:
+        return better
+    if better and better.rows != rows:
+        advice = "Edit it, or write a new one with `uwm learn`."
+        return Reading(rows, wrapper, trouble=f"The pinned wrapper {complaint}. {advice}")
+    if emptied:
+        advice = "Check the page's encoding and the rules with `uwm explain`."
+        trouble = f"The wrapper {complaint}, and a new one does no better. {advice}"
+        return Reading(rows, wrapper, trouble=trouble)
+    return Reading(rows, wrapper)
+
+
+@dataclass
+class _Repair:
+    page: Page
+    rules: Rules
+    stored: Wrapper
+    rows: list[Row]
+    """What the stored wrapper reads from the page."""
+    previous: Html | None
+    locale: str | None
+    timeout: float
+
+    def after_redesign(self) -> Reading | None:
+        """Learn from the page alone, and return the result if it is the site's list read better."""
+        lesson = study([self.page], self.rules, self.timeout, self._known)
+        rows = self._extract(lesson.wrapper, self.page)
+        if not rows or self._was_beside_the_list(lesson.wrapper):
+            return None
+        lacking = {*self.stored.usual} & {*misfits.emptied(self.stored, rows)}
+        if self.rows and self._overlap(self.rows, rows) > 0.5:
+            is_better = not lacking and len(rows) >= max(0.9 * len(self.rows), _ENOUGH)
+        else:
+            is_better = not lacking and self._is_the_list(rows, lesson)
+        is_new = str(lesson.wrapper) != str(self.stored)
+        return Reading(rows, lesson.wrapper, learned=True) if is_better and is_new else None
+
+    def widened(self) -> Reading | None:
+        """Learn from both pages, and return the result if it adds records and loses none."""
+        pages = [self.page, self._previous] if self._previous and self._known else [self.page]
+        wrapper = study(pages, self.rules, self.timeout, [*self.rows, *self._known]).wrapper
+        rows = self._extract(wrapper, self.page)
+        if len(rows) <= len(self.rows) or self._overlap(self.rows, rows) < 1:
+            return None
+        return Reading(rows, wrapper, learned=True)
+
+    def _is_the_list(self, rows: list[Row], lesson: Lesson) -> bool:
+        """Whether rows from a page that the stored wrapper cannot read are the site's results."""
+        winner = lesson.candidates[0]
+        if max(self._overlap(self._known, rows), self._overlap(rows, self._known)) > 0.8:
+            return not winner.signals.notice and len(rows) >= min(_ENOUGH, len(self._known))
+        if winner.signals.notice or winner.signals.furniture or len(rows) < _ENOUGH:
+            return False
+        if self._overlap(rows, self._known) > 0.2:
+            return True
+        # All the listings may have changed as well. Their links should still lead the same way.
+        old, new = self._link_forms(self._known), self._link_forms(rows)
+        return winner.score > _CONVINCING and (not old or not old.isdisjoint(new))
+
+    def _was_beside_the_list(self, wrapper: Wrapper) -> bool:
+        """Whether the earlier page already had what `wrapper` reads, and it was not the list."""
+        rows = self._extract(wrapper, self._previous) if self._previous and self._known else []
+        return len(rows) > 1 and self._overlap(rows, self._known) < 0.2
+
+    @cached_property
+    def _previous(self) -> Page | None:
+        return None if self.previous is None else as_page(self.previous, self.page.url)
+
+    @cached_property
+    def _known(self) -> list[Row]:
+        return self._extract(self.stored, self._previous) if self._previous else []
+
+    def _extract(self, wrapper: Wrapper, page: Page) -> list[Row]:
+        return wrapper.extract(page, locale=self.locale, timeout=self.timeout)
+
+    def _overlap(self, rows: Sequence[Row], others: Sequence[Row]) -> float:
+        """Return the share of `rows` that are among `others`, by link, title or text."""
+        names = [
+            r.name
+            for r in self.rules
+            if r.datatype.is_structural and r.datatype is not Datatype.IMAGE
+        ]
+
+        def marks(row: Row) -> set[object]:
+            return {row.get(name) for name in names} - {None} if names else {tuple(row.values())}
+
+        present = {mark for row in others for mark in marks(row)}
+        return share([marks(row) & present for row in rows]) if rows else 0
+
+    def _link_forms(self, rows: Sequence[Row]) -> set[object]:
+        names = [rule.name for rule in self.rules if rule.datatype is Datatype.LINK]
+        return {link_form(str(row[name])) for row in rows for name in names if row.get(name)}

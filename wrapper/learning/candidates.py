@@ -1,72 +1,108 @@
-"""The sets of subtrees that might be a page's records, each scored by its signals."""
-
-from __future__ import annotations
+"""The sets of subtrees that might be a page's records, ranked by their signals."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from heapq import nlargest
+from typing import NamedTuple
 
 from uwm.wrapper.learning import runs
 from uwm.wrapper.learning.kinds import Kind, find_kinds
 from uwm.wrapper.learning.outline import Node, Outline
-from uwm.wrapper.learning.signals import Evidence
+from uwm.wrapper.learning.signals import Evidence, Signals
 
-_LISTS = 12
-_SINGLES = 40
-WEIGHTS = {"repetition": 1, "coverage": 4, "links": 2, "fields": 1, "frame": -3, "bundle": -5}
-BIAS = -7.0
+# `python -m benchmarks.unseen` fits these, and cross-validates them over sites.
+WEIGHTS = Signals(
+    repetition=1.0,
+    coverage=3.5,
+    length=1.85,
+    evenness=1.4,
+    links=1.9,
+    rules=2.9,
+    figures=3.0,
+    markup=5.0,
+    furniture=-5.0,
+    menu=-0.9,
+    bundle=-3.4,
+    piece=-1.3,
+    sprawl=-1.2,
+    notice=-5.3,
+)
+THRESHOLD = 17.5
+"""What the weighted signals must add up to. A page where none do has no records."""
+
+_LISTS = 10
+_SINGLES = 25
+
+_Found = tuple[list[Node], Kind]
 
 
-@dataclass(frozen=True, eq=False)
-class Candidate:
+class Candidate(NamedTuple):
+    """Subtrees that might be the records, with a score that is above 0 if they would do."""
+
     members: list[Node]
-    signals: dict[str, float]
-
-    @property
-    def score(self) -> float:
-        return BIAS + sum(w * self.signals[name] for name, w in WEIGHTS.items())
+    signals: Signals
+    score: float
 
 
-def rank(evidence: Evidence) -> list[Candidate]:
-    outline = evidence.outline
-    kinds = find_kinds(outline)
-    found = [*_lists(kinds, outline), *_singles(kinds, outline)]
-    return sorted((Candidate(m, evidence.measure(m, k)) for m, k in found), key=lambda c: -c.score)
+def rank(evidence: Evidence, thorough: bool = False) -> list[Candidate]:
+    """Return the candidates, best first. Lone subtrees count only if no list is a clear winner."""
+    kinds = find_kinds(evidence.outline)
+    candidates = [_score(found, evidence) for found in _lists(kinds, evidence.outline)]
+    if thorough or all(candidate.score < 4 for candidate in candidates):
+        candidates += [_score(found, evidence) for found in _singles(kinds, evidence)]
+    return sorted(candidates, key=lambda candidate: -candidate.score)
 
 
-def _lists(kinds: list[Kind], outline: Outline) -> list[tuple[list[Node], Kind]]:
-    def promise(found: tuple[list[Node], Kind]) -> float:
+def _score(found: _Found, evidence: Evidence) -> Candidate:
+    signals = evidence.measure(*found)
+    total = sum(weight * signal for weight, signal in zip(WEIGHTS, signals, strict=True))
+    return Candidate(found[0], signals, total - THRESHOLD)
+
+
+def _lists(kinds: list[Kind], outline: Outline) -> list[_Found]:
+    """Return the repeats that have enough text, in enough parts, to be worth measuring."""
+
+    def promise(found: _Found) -> float:
         members = found[0]
-        size = sum(min(outline.size(member), 300) for member in members)
-        return size * min(sum(m.end - m.start for m in members) / len(members), 5) ** 2
+        texts = sum(member.text_count for member in members) / len(members)
+        return sum(min(outline.size(member), 300) for member in members) * min(texts, 4) ** 1.5
 
     return nlargest(_LISTS, _repeats(kinds), key=promise)
 
 
-def _repeats(kinds: list[Kind]) -> Iterator[tuple[list[Node], Kind]]:
+def _repeats(kinds: list[Kind]) -> Iterator[_Found]:
     for kind in kinds:
-        for each in runs.separated(kind):
-            yield each, kind
-        if len(kind.members) < 2 or kind.parent is None:
+        yield from ((each, kind) for each in runs.separated(kind))
+        count = len(kind.members)
+        if count < 2 or kind.parent is None:
             continue
-        if (
-            len({member.parent for member in kind.members})
-            == len(kind.members)
-            == len(kind.parent.members)
-        ):
+        # With one in each member of the kind above, it is the same list with less of its text.
+        if count == len(kind.parent.members) == len({member.parent for member in kind.members}):
             continue
         yield kind.members, kind
-        if led := runs.led_by(kind):
-            yield led, kind
+        yield from ((each, kind) for each in (runs.led_by(kind), runs.periodic(kind)) if each)
 
 
-def _singles(kinds: list[Kind], outline: Outline) -> list[tuple[list[Node], Kind]]:
-    return [
-        (kind.members, kind)
-        for kind in kinds
-        if len(kind.members) == 1
-        and kind.parent
-        and 20 <= kind.size <= 3000
-        and (kind.size < kind.parent.size)
-        and kind.members[0].end - kind.members[0].start > 1
-    ]
+def _singles(kinds: list[Kind], evidence: Evidence) -> list[_Found]:
+    lone = {
+        _innermost(node): kind
+        for kind in kinds[1:]
+        for node in kind.members[:1]
+        if len(kind.members) == 1 and 20 <= kind.size <= 3000 and node.text_count > 1
+    }
+    shown = [node for node in lone if not evidence.furniture.around(node)]
+    shown.sort(key=lambda node: (not node.has_links, abs(evidence.outline.size(node) - 250)))
+    return [([node], lone[node]) for node in shown[:_SINGLES]]
+
+
+def _innermost(node: Node) -> Node:
+    """Go from the list around a lone record to the record, which is what other pages repeat."""
+    while node.tag not in ("a", "li", "article"):
+        filled = [
+            child
+            for child in node.children
+            if child.end > child.start or any(each.tag in ("img", "a") for each in child.subtree())
+        ]
+        if len(filled) != 1 or filled[0].text_count < node.text_count:
+            break
+        node = filled[0]
+    return node

@@ -22,9 +22,21 @@ _RECORD = re.compile(
     r"|event|job|vacancy|property|vehicle|topic|thread|story)s?"
 )
 _HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
-_HIDDEN_CLASSES = frozenset({"hidden", "hide", "d-none", "is-hidden"})
+_HIDDEN_CLASSES = frozenset(
+    {
+        "hidden",
+        "hide",
+        "d-none",
+        "display-none",
+        "is-hidden",
+        "ng-hide",
+        "print-only",
+        "printonly",
+        "visible-print",
+    }
+)
 _SHOWN_WHEN_WIDE = re.compile(r"\b(?:sm|md|lg|xl)[:-](?:block|flex|grid|table|inline)")
-_NAMING = ("id", "role", "data-testid", "itemtype")
+_NAMING = ("id", "role", "data-testid", "data-test", "data-cy", "data-qa", "itemtype")
 
 # A frame or carousel that seems to hold most of a page is a name on the page's own wrapper.
 _MOST_OF_PAGE = 0.7
@@ -69,12 +81,19 @@ class Furniture:
         )
 
 
+def names_of(node: Node) -> list[str]:
+    """Return a node's classes, and the other names that say what it is."""
+    if node.tag.startswith("#"):
+        return []
+    return [*node.classes.split(), *filter(None, map(node.element.get, _NAMING))]
+
+
 def own_marks(node: Node) -> Marks:
     """Return what a node's own start tag says."""
     if node.tag.startswith("#"):
         return Marks.NONE
     element = node.element
-    names = " ".join([node.tag, node.classes, *filter(None, map(element.get, _NAMING))])
+    names = " ".join([node.tag, *names_of(node)])
     marks = marks_of_names(names)
     if node.tag in _FRAME_TAGS:
         marks |= Marks.FRAME

@@ -4,123 +4,79 @@ The kind is right as a whole but not in detail: a heading row or an advert may h
 it, and a featured card or a second block of results may have stayed out.
 """
 
-from __future__ import annotations
-
-import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from statistics import fmean, median
+from collections.abc import Iterator
 
-from uwm.wrapper.learning.description import likeness, spread, template
-from uwm.wrapper.learning.furniture import Furniture, Marks
-from uwm.wrapper.learning.outline import RUN, Node, Outline
+from uwm.wrapper.learning.furniture import Furniture, Marks, own_marks
+from uwm.wrapper.learning.outline import RUN, Node, Outline, share
+from uwm.wrapper.learning.profiles import Profile
 
-_ADDRESS = re.compile(r"(?:\w+:)?(?://([^/?#]*))?([^?#]*)\??([^=#]*)")
-_DIGIT = re.compile(r"\d")
-_NEARLY_ALL = 0.75
-
-
-def link_form(href: str) -> tuple[str, int, str]:
-    """Return what the links of one site's records have in common, such as /item/…"""
-    parts = _ADDRESS.match(href.strip())
-    assert parts is not None, "every part of the pattern is optional"
-    steps = parts[2].strip("/").split("/")
-    section = steps[0] if len(steps) > 1 or parts[3] else ""
-    return (
-        parts[1] or "",
-        len(steps),
-        section if len(section) < 16 and not _DIGIT.search(section) else "",
-    )
-
-
-class Profile:
-    """What most members of a kind are like."""
-
-    def __init__(self, outline: Outline, members: Sequence[Node]) -> None:
-        self._outline = outline
-        sample = spread(members, 40)
-        self.shape = template([member.shape for member in sample])
-        self.size = median(map(outline.size, sample))
-        self.pieces = median(member.end - member.start for member in sample)
-        self.tag = members[0].tag
-        classes = Counter(word for member in sample for word in set(member.classes.split()))
-        self.classes = {word for word, count in classes.items() if count > len(sample) / 2}
-        links = [set(outline.links_of(member)) for member in sample]
-        counts = Counter(link for each in links for link in each)
-        own = [{link_form(link) for link in each if counts[link] == 1} for each in links]
-        forms = Counter(form for each in own for form in each)
-        self.linked = fmean(map(bool, own)) >= _NEARLY_ALL
-        self.forms = {form for form, count in forms.items() if count > len(sample) / 2}
-        self.links = median(map(self.record_links, sample))
-        self.digits = fmean(map(self._has_digits, sample)) >= _NEARLY_ALL
-
-    def record_links(self, node: Node) -> int:
-        return sum(link_form(link) in self.forms for link in set(self._outline.links_of(node)))
-
-    def _has_digits(self, node: Node) -> bool:
-        return any(map(_DIGIT.search, self._outline.texts_of(node)))
-
-    def keeps(self, node: Node) -> bool:
-        """Whether a member of the kind is a record."""
-        if node.tag == "tr" and all(cell.tag == "th" for cell in node.children):
-            return False
-        alike = likeness(node.shape, self.shape)
-        lacks = (
-            (self.linked and node.links_end == node.links_start)
-            + (self.digits and not self._has_digits(node))
-            + (node.end - node.start < self.pieces / 2.5)
-            + (alike < 0.7)
-        )
-        if lacks == 0:
-            return True
-        lacks += bool(self.forms) and not self.record_links(node)
-        return lacks < 2
-
-    def admits(self, node: Node, beside: bool) -> bool:
-        """Whether a subtree of another kind is a record. `beside` says that it is a sibling of one."""
-        if self._outline.size(node) < self.size / 4 or node.end - node.start < self.pieces / 3:
-            return False
-        alike = likeness(node.shape, self.shape)
-        named = (
-            node.tag == self.tag
-            and bool(self.classes)
-            and self.classes <= set(node.classes.split())
-        )
-        if node.tag == self.tag and alike >= 0.7 and (named or beside or not self.classes):
-            return self.keeps(node)
-        if not beside or not self.forms:
-            return False
-        return 0 < self.record_links(node) <= self.links + 1 and (named or alike >= 0.3)
+_NEAR = 3  # levels above the records within which more of the list is looked for
 
 
 def settle(members: list[Node], outline: Outline, furniture: Furniture) -> list[Node]:
     """Return the records, in page order, given the members of the winning kind."""
+    if len(members) == 1:
+        return members
     profile = Profile(outline, members)
-    records = [member for member in members if profile.keeps(member)] or members
-    if profile.tag != RUN:
-        records += _strays(records, profile, furniture, outline)
-    records.sort(key=lambda record: record.start)
-    return _without_copies(records, outline, furniture)
+    settings = Counter(furniture.around(member.parent) for member in members)
+    strange = ~settings.most_common(1)[0][0]
+    # Records may wait in a hidden tab, but none lies in a carousel unless all do.
+    among = [m for m in members if not furniture.around(m.parent) & strange & ~Marks.HIDDEN]
+    records = [part for member in among for part in profile.records_in(member)] or members
+    if members[0].tag != RUN:
+        records = records + [
+            node
+            for node in _strays(records, profile, outline)
+            if not (furniture.around(node.parent) | own_marks(node) & Marks.HIDDEN) & strange
+        ]
+    return _without_copies(sorted(records, key=lambda node: node.start), outline, furniture)
 
 
-def _strays(
-    records: list[Node], profile: Profile, furniture: Furniture, outline: Outline
-) -> Iterator[Node]:
+def _strays(records: list[Node], profile: Profile, outline: Outline) -> Iterator[Node]:
+    """Yield the records that lie beside or near the others but are not of their kind."""
     taken = set(records)
-    parents = {record.parent for record in records}
-    holders = {node for parent in parents if parent for node in parent.lineage()}
-    usual = furniture.around(records[len(records) // 2])
-    pending = list(outline.roots)
+    known = {link for record in records for link in outline.links_of(record)}
+    parents = {record.parent: None for record in records if record.parent}
+    lineages = [list(parent.lineage()) for parent in parents]
+    holders = {node for lineage in lineages for node in lineage}
+    near = dict.fromkeys(node for lineage in lineages for node in lineage[:_NEAR])
+    pending = [child for node in near for child in node.children if child not in holders]
     while pending:
         node = pending.pop()
         if node in taken or outline.size(node) < profile.size / 4:
             continue
-        if node not in holders and profile.admits(node, node.parent in parents):
-            if not furniture.around(node) & ~usual:
-                yield node
-        else:
+        if not profile.admits(node, is_sibling=node.parent in parents):
             pending += node.children
+        elif node.parent in parents or not known.issuperset(outline.links_of(node) or [""]):
+            yield from profile.records_in(node)
 
 
 def _without_copies(records: list[Node], outline: Outline, furniture: Furniture) -> list[Node]:
-    return records
+    """Drop a second rendering of the same records, such as the one for phones.
+
+    A copy has the links of another record but is set out differently. Two rows that are set out
+    alike are two records, even with one link: a film has several showings.
+    """
+    layouts = defaultdict(list)
+    for record in records:
+        layouts[record.tag, record.classes, record.parent and record.parent.classes].append(record)
+    large = [nodes for nodes in layouts.values() if len(nodes) > len(records) / 4]
+    if len(large) < 2:
+        return records
+    sizes = [sum(map(outline.size, nodes)) for nodes in large]
+    # The one to keep is the first that is shown and is not much the briefer.
+    large.sort(
+        key=lambda nodes: (
+            Marks.HIDDEN in furniture.around(nodes[0]),
+            sum(map(outline.size, nodes)) < 0.8 * max(sizes),
+        )
+    )
+    seen: set[frozenset[str]] = set()
+    copies: set[Node] = set()
+    for nodes in large:
+        keys = [frozenset(outline.links_of(node) or outline.texts_of(node)) for node in nodes]
+        if len(set(keys)) > len(keys) / 2 and share([key in seen for key in keys]) > 0.9:
+            copies.update(nodes)
+        seen.update(keys)
+    return [record for record in records if record not in copies]

@@ -1,4 +1,4 @@
-"""The sentences with which pages say that a search found nothing, in the main languages."""
+"""The words with which pages say that nothing was found, or that a row is an advert."""
 
 import re
 
@@ -19,9 +19,18 @@ _NOTHING_FOUND = re.compile(
     """,
     re.VERBOSE,
 )
+_ADVERT = re.compile(
+    r"ads?|advert\w*|(?:ge)?spons\w+|promoted|anzeige|werbung|publici\w+|patrocinad[oa]"
+    r"|pubblicità|reklam\w*|реклама|广告|広告|광고"
+)
 _LONGEST = 200  # characters; a longer text is prose that happens to use the words
 
 
 def says_nothing_found(text: str) -> bool:
     """Whether a text of a page reads like the notice that stands in place of results."""
     return 4 < len(text) <= _LONGEST and _NOTHING_FOUND.search(text.lower()) is not None
+
+
+def says_advert(text: str) -> bool:
+    """Whether a text is the label that an advert must carry."""
+    return _ADVERT.fullmatch(text.lower()) is not None

@@ -14,6 +14,7 @@ RUN = "#run"
 
 # Symbols beyond this many share bits, so that a shape stays small on a page of unique names.
 _SHAPE_BITS = 4096
+_TEXT_BIT = 1
 _DIGITS = re.compile(r"\d+")
 _SKIPPED = UNSEEN | {"head"}
 
@@ -35,6 +36,21 @@ class Node:
     links_start: int
     links_end: int
     """Its slice of `Outline.links`."""
+
+    @property
+    def has_links(self) -> bool:
+        """Whether it is or holds a link."""
+        return self.links_end > self.links_start
+
+    @property
+    def text_count(self) -> int:
+        """How many separate texts it has."""
+        return self.end - self.start
+
+    @property
+    def items(self) -> list[Node]:
+        """The siblings that it consists of: those of a RUN, or just itself."""
+        return self.children if self.tag == RUN else [self]
 
     def lineage(self) -> Iterator[Node]:
         """Yield the node, then each of its ancestors."""
@@ -72,7 +88,7 @@ class Outline:
         self.texts: list[str] = []
         self.links: list[str] = []
         self.nodes: list[Node] = []
-        self._symbols: dict[tuple[str, str], int] = {}
+        self._symbols: dict[tuple[str, str], int] = {(TEXT, TEXT): 0}
         self._bits: dict[tuple[str, str, str], int] = {}
         self.roots = [self._read(page.root, "html", None, "") for page in pages]
         self._offsets = [0, *accumulate(map(len, self.texts))]
@@ -88,6 +104,21 @@ class Outline:
     def links_of(self, node: Node) -> list[str]:
         """Return where a node's links lead, as the page writes it."""
         return self.links[node.links_start : node.links_end]
+
+    def root_of(self, node: Node) -> Node:
+        """Return the root of the page that a node with some text is on."""
+        return next(root for root in self.roots if node.start < root.end)
+
+    def has_digits(self, node: Node) -> bool:
+        """Whether there is a digit in a node's text."""
+        return any(map(_DIGITS.search, self.texts[node.start : node.end]))
+
+    def holder(self, text: int) -> Node:
+        """Return the innermost element around one of `texts`."""
+        inner = self.roots
+        while around := [node for node in inner if node.start <= text < node.end]:
+            found, inner = around[0], around[0].children
+        return found
 
     def _read(self, element: Element, tag: str, parent: Node | None, parent_tag: str) -> Node:
         # This runs for every element of every page, hence the plain style.
@@ -123,11 +154,21 @@ class Outline:
         return 1 << self._symbols.setdefault((first, second), len(self._symbols)) % _SHAPE_BITS
 
 
+def share(facts: Sequence[object]) -> float:
+    """Return the share of `facts` that are true."""
+    return sum(map(bool, facts)) / len(facts)
+
+
+def middle(numbers: Sequence[int]) -> int:
+    """Return the median, or the greater of the two in the middle."""
+    return sorted(numbers)[len(numbers) // 2]
+
+
 def join(siblings: Sequence[Node]) -> Node:
     """Return the RUN of neighbouring nodes."""
     first, last = siblings[0], siblings[-1]
     assert first.parent is not None, "a root has no siblings"
-    shape = 0
+    shape = _TEXT_BIT
     for node in siblings:
         shape |= node.shape
     return Node(

@@ -94,7 +94,7 @@ def cover(
     return patterns
 
 
-def name(pattern: Pattern, facts: Conditions) -> None:
+def add_name(pattern: Pattern, facts: Conditions) -> None:
     """Add the name that the site gives to all these nodes: other pages may need it."""
     if any(facts.costs[each] < INCIDENTAL for each in pattern.conditions):
         return

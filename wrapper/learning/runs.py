@@ -29,10 +29,31 @@ def led_by(kind: Kind) -> list[Node]:
     gaps = [run[1:] for runs in series for run in runs[1:-1]]
     counts = Counter(role for gap in gaps for role in {_role(node, kinds) for node in gap})
     usual = {role for role, count in counts.items() if count >= _USUAL * len(gaps)}
-    runs = [_trim(run, usual, kinds) for each in series for run in each[1:]]
+    longest = max(map(len, gaps), default=0) + 1
+    runs = [_trim(run[:longest], usual, kinds) for each in series for run in each[1:]]
     if _starts_midway(series[0], usual, kinds):
         return []
     return [join(run) for run in runs] if sum(len(run) > 1 for run in runs) > len(runs) / 2 else []
+
+
+def periodic(kind: Kind) -> list[Node]:
+    """Return runs of two to four members, if the members take turns at being different things.
+
+    Rows that hold a title and rows that hold its details may be too plain to be two kinds.
+    """
+    members = kind.members
+    if len(members) < 4 or members[0].parent is not members[-1].parent:
+        return []
+    looks = [(len(node.children), node.has_links) for node in members]
+    counts = Counter(looks)
+    leader = next((look for look in looks if counts[look] >= max(len(looks) / 5, 2)), None)
+    heads = [at for at, look in enumerate(looks) if look == leader]
+    periods = Counter(other - one for one, other in pairwise(heads))
+    period, times = max(periods.items(), key=lambda item: item[1], default=(0, 0))
+    if not 2 <= period <= 4 or times < 0.8 * (len(heads) - 1):
+        return []
+    ends = [*heads[1:], len(members)]
+    return [join(members[at : min(at + period, end)]) for at, end in zip(heads, ends, strict=True)]
 
 
 def separated(kind: Kind) -> Iterator[list[Node]]:
