@@ -2,36 +2,14 @@
 
 import asyncio
 import gzip
-from io import BytesIO
 
 import pytest
-from warcio.statusandheaders import StatusAndHeaders
-from warcio.warcwriter import WARCWriter
 
-from tests.support.newspaper import section, story, title_of
+from tests.support.newspaper import section, story, title_of, warc
 from tests.support.site import Response
 from uwm.config.loading import make_settings
 from uwm.crawl.news import import_warc
 from uwm.store import open_store
-
-
-def warc(pages, packed=True, captured="2024-04-01T00:00:00Z", status="200 OK", **headers):
-    archive = BytesIO()
-    writer = WARCWriter(archive, gzip=packed)
-    writer.write_record(writer.create_warcinfo_record("news.warc", {"software": "tests"}))
-    for url, html in pages.items():
-        http = StatusAndHeaders(
-            status, list({"Content-Type": "text/html", **headers}.items()), "HTTP/1.1"
-        )
-        body = BytesIO(html.encode() if isinstance(html, str) else html)
-        dated = {"WARC-Date": captured}
-        writer.write_record(
-            writer.create_warc_record(
-                url, "response", body, http_headers=http, warc_headers_dict=dated
-            )
-        )
-    return archive.getvalue()
-
 
 PAGES = {
     "https://www.courier.example/1": story(1),

@@ -2,7 +2,11 @@
 
 from datetime import UTC, datetime, timedelta
 from email.utils import format_datetime
+from io import BytesIO
 from random import Random
+
+from warcio.statusandheaders import StatusAndHeaders
+from warcio.warcwriter import WARCWriter
 
 from tests.support.site import Response
 
@@ -81,6 +85,25 @@ def rss(entries):
 
 def feed_link(path):
     return f'<link rel="alternate" type="application/rss+xml" href="{path}">'
+
+
+def warc(pages, packed=True, captured="2024-04-01T00:00:00Z", status="200 OK", **headers):
+    """Return the bytes of a WARC file. `pages` maps each address to its HTML."""
+    archive = BytesIO()
+    writer = WARCWriter(archive, gzip=packed)
+    writer.write_record(writer.create_warcinfo_record("news.warc", {"software": "tests"}))
+    for url, html in pages.items():
+        http = StatusAndHeaders(
+            status, list({"Content-Type": "text/html", **headers}.items()), "HTTP/1.1"
+        )
+        body = BytesIO(html.encode() if isinstance(html, str) else html)
+        dated = {"WARC-Date": captured}
+        writer.write_record(
+            writer.create_warc_record(
+                url, "response", body, http_headers=http, warc_headers_dict=dated
+            )
+        )
+    return archive.getvalue()
 
 
 class Newspaper:
