@@ -4,6 +4,7 @@ import re
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 _NUMBER = re.compile(r"\d{1,9}")
+_ORIGIN_OR_FRAGMENT = re.compile(r"^https?://[^/?#]*|#.*")
 _PAGE_WORD = r"p|pg|pn|pag\w*|\w*page\w*|seite|strona|strana|stranica|sayfa|sida|side|sivu|oldal"
 _OFFSET_WORD = r"start\w*|offset|from|skip|first"
 _COUNTER = re.compile(
@@ -47,8 +48,8 @@ def shape(url: str) -> str:
 
 
 def _tail(url: str) -> str:
-    parts = urlsplit(url)
-    return unquote(f"{parts.path}?{parts.query}")
+    """Return the path and the query. Every link of a page comes here, and urlsplit is slow."""
+    return unquote(_ORIGIN_OR_FRAGMENT.sub("", url))
 
 
 def _parts(url: str) -> tuple[object, ...]:

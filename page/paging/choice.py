@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from enum import Enum
+from functools import lru_cache
 from itertools import islice
 
 from uwm.page.paging.addresses import (
@@ -55,6 +56,7 @@ _PAGER_NAME = re.compile(r"pagin|pager|paging|page[-_]?(?:nav|num|link|list)|pag
 _SLIDER_NAME = re.compile(r"carousel|slid(?:er|es)|swiper|slick|gallery|calendar|datepick", re.I)
 _DISABLED = re.compile(r"(?<![:\w])(?:\w+[-_]+)*(?:disabled|inactive)(?![-:\w])")
 _DIGIT_OR_NEXT = re.compile(r"\d|next|right", re.I)  # Icon fonts spell out chevron_right.
+_LINK_TAGS = ("a", "area", "link")
 _SIGN_LENGTH = 2
 _NEAR = 4
 _SHORT = 30
@@ -63,6 +65,31 @@ _ICON_ELEMENTS = 6
 
 def next_page(page: Page) -> str | None:
     """Return the address of the list's next page, or None if this is its last or only one."""
+    return _obvious(page) or _weighed(page)
+
+
+def _obvious(page: Page) -> str | None:
+    """Return the one address that is called next and counts on from this page, if there is one.
+
+    Most lists have it, and weighing all of a page's links costs as much as parsing it.
+    """
+    following = ((page_number(page.url) if page.url else None) or 1) + 1
+    mention = re.compile(rf"{following}(?<!\d{following})(?!\w)")
+    urls = set()
+    for element in page.root.iter(*_LINK_TAGS):
+        href = element.get("href", "")
+        if "next" in element.get("rel", ""):
+            counts_on = has_counter(href)
+        else:
+            counts_on = mention.search(href) is not None and page_number(href) == following
+        if counts_on and (url := page.link(href)):
+            link = Link(element, url, _text(element))
+            if _score(set(_own_signs(link))) >= Sign.NAME.weight and _can_follow(link, page):
+                urls.add(url)
+    return urls.pop() if len(urls) == 1 else None
+
+
+def _weighed(page: Page) -> str | None:
     links = list(_links(page))
     pagers = find_pagers(links, page.url)
     current = _current_number(page, pagers)
@@ -86,23 +113,35 @@ def _score(signs: set[Sign]) -> int:
 
 
 def _links(page: Page) -> Iterator[Link]:
-    for element in page.root.iter("a", "area", "link"):
-        if element.tag == "link" and "next" not in element.get("rel", "").lower():
+    for element in page.root.iter(*_LINK_TAGS):
+        href = element.get("href")
+        if not href or (element.tag == "link" and "next" not in element.get("rel", "").lower()):
             continue
-        text = fold(" ".join(element.itertext())) if len(element) else fold(element.text or "")
-        if _may_page(element, text) and (url := page.link(element.get("href"))):
+        text = _text(element)
+        if _may_page(element, text) and (url := page.link(href)):
             yield Link(element, url, text)
 
 
+def _text(link: Element) -> str:
+    return fold(" ".join(link.itertext()) if len(link) else link.text or "")
+
+
 def _may_page(element: Element, text: str) -> bool:
-    """Rule out most links cheaply: those with words that are about something else."""
+    """Rule out most links cheaply: those with words about something else."""
+    if len(text) >= _SHORT:
+        return "next" in element.get("rel", "") or read_label(text) is not None
     return (
         len(text) <= _SIGN_LENGTH
-        or (len(text) < _SHORT and _DIGIT_OR_NEXT.search(text) is not None)
+        or _DIGIT_OR_NEXT.search(text) is not None
         or read_label(text) is not None
-        or _DIGIT_OR_NEXT.search(element.get("rel", "")) is not None
-        or (len(text) < _SHORT and _NEXT_NAME.search(element.get("class", "")) is not None)
+        or "next" in element.get("rel", "")
+        or _is_next_name(element.get("class", ""))
     )
+
+
+@lru_cache(maxsize=4096)
+def _is_next_name(names: str) -> bool:
+    return _NEXT_NAME.search(names) is not None
 
 
 def _current_number(page: Page, pagers: list[Pager]) -> int:
@@ -121,7 +160,7 @@ def _own_signs(link: Link) -> Iterator[Sign]:
     parent = element.getparent()
     if parent is not None and len(parent) == 1:
         parts.append(parent)
-    if len(link.text) < _SHORT and any(_NEXT_NAME.search(_names(part)) for part in parts):
+    if len(link.text) < _SHORT and any(_is_next_name(_names(part)) for part in parts):
         yield Sign.NAME
 
 

@@ -77,4 +77,7 @@ def read_label(text: str) -> Label | None:
         return None
     words = _NOT_A_LETTER.sub(" ", text.lower()).strip()
     subject, patterns = (words, _PHRASES) if words else (re.sub(r"[\s\[\]]", "", text), _SIGNS)
-    return next((label for label, pattern in patterns if pattern.fullmatch(subject)), None)
+    for label, pattern in patterns:
+        if pattern.fullmatch(subject):
+            return label
+    return None
