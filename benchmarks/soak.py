@@ -26,7 +26,7 @@ WORKERS = 3
 SITES = 20
 PRICES = range(300, 2300)
 CHANGES_A_SECOND = 5
-CRAWL_EVERY = "15s"
+CRAWLS_A_SECOND = 10
 DOWNTIME = 2
 MINUTES_A_ROUND_OF_FAULTS = 5
 MEMORY_FROM = 0.65  # of the run, by when the restarted processes have warmed up
@@ -236,8 +236,9 @@ def soak(minutes=10, sources=200, clients=20, subscriptions=1000):
     with ExitStack() as stack:
         market = Market([stack.enter_context(Site()) for _ in range(SITES)], sources)
         deployment = stack.enter_context(Deployment())
+        every = f"{max(1, sources // CRAWLS_A_SECOND)}s"
         deployment.add_sources(
-            {"name": f"source{number}", "url": lettings.url, "every": CRAWL_EVERY}
+            {"name": f"source{number}", "url": lettings.url, "every": every}
             for number, lettings in enumerate(market.lists)
         )
         return asyncio.run(run(deployment, market, minutes * 60, clients, subscriptions))

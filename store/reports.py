@@ -68,7 +68,7 @@ class Listing:
     wrapper: NewWrapper | None = None
     page: SavedPage | None = None
     cache: Mapping[str, CachedPage | None] = field(default_factory=dict)
-    """By address; None keeps what is cached. A complete crawl drops the addresses left out."""
+    """By address; None keeps what is cached. An `ok` crawl drops the addresses left out."""
 
 
 @dataclass(frozen=True)

@@ -141,7 +141,8 @@ def _cache(draft: Draft, source: str, listing: Listing) -> None:
     pages = {digest(address): page for address, page in listing.cache.items()}
     rows = [{"source": source, "address": key, **vars(page)} for key, page in pages.items() if page]
     draft.upsert(table, rows)
-    if listing.complete:
+    # Not only when complete: a list that is always cut short may have new addresses each time.
+    if listing.outcome.state is State.OK:
         cached = connection.scalars(sa.select(table.c.address).filter_by(source=source))
         for batch in batches(set(cached) - pages.keys()):
             connection.execute(

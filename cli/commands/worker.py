@@ -1,11 +1,5 @@
 """`uwm worker`"""
 
-import asyncio
-import signal
-from collections.abc import Coroutine
-from contextlib import suppress
-from typing import Any
-
 from uwm.cli.options import DEFAULT_CONFIG, Config
 
 
@@ -16,18 +10,13 @@ def worker(config: Config = DEFAULT_CONFIG) -> None:
 
     Example: uwm worker -c /etc/uwm/uwm.toml
     """
+    from uwm.cli.stopping import exit_when_stopped, run_until_stopped
+
+    exit_when_stopped()
     from uwm.config import load_settings
     from uwm.config.logs import start_logging
     from uwm.crawl.schedule.worker import work
 
     settings = load_settings(config)
     start_logging(settings)
-    asyncio.run(_until_signalled(work(settings)))
-
-
-async def _until_signalled(work: Coroutine[Any, Any, None]) -> None:
-    task = asyncio.create_task(work)
-    for stop in (signal.SIGINT, signal.SIGTERM):
-        asyncio.get_running_loop().add_signal_handler(stop, task.cancel)
-    with suppress(asyncio.CancelledError):
-        await task
+    run_until_stopped(work(settings))

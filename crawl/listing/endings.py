@@ -8,6 +8,7 @@ from urllib.parse import urljoin
 from uwm.crawl.fetching.site import Site
 from uwm.ontology import Datatype, Rules, Value
 from uwm.page import Page, fold
+from uwm.store import CrawlEntry
 
 _SHORT_PAGE = 0.75  # of the page before; adverts make full pages differ a little too
 _SCRIPT_LINKS = ("#", "javascript:")
@@ -29,6 +30,16 @@ def ran_short(sizes: Sequence[int]) -> bool:
     Some sites link to a next page from every page, and answer 404 or nothing past the end.
     """
     return len(sizes) > 1 and sizes[-1] < _SHORT_PAGE * sizes[-2]
+
+
+def broke_off(sizes: Sequence[int], earlier: CrawlEntry | None) -> bool:
+    """Whether these pages end on a full one, and sooner than those of an earlier, complete crawl.
+
+    A site whose search is down may well send its usual page around an empty list.
+    """
+    if earlier is None or len(sizes) >= earlier.pages:
+        return False
+    return sizes[-1] >= _SHORT_PAGE * earlier.records / earlier.pages
 
 
 def is_same_list(page: Page, earlier: Page) -> bool:

@@ -16,7 +16,7 @@ from uwm.errors import InputError
 from uwm.ontology import Value
 from uwm.page import Page, decode, needs_browser, parse_page
 from uwm.page.paging import next_page
-from uwm.store import Listing, Outcome, SavedPage, State, Store
+from uwm.store import CrawlEntry, Listing, Outcome, SavedPage, State, Store
 
 
 @dataclass(frozen=True)
@@ -34,8 +34,10 @@ async def read_source(
     """Fetch and read a source's list. Nothing is written: the caller commits the result."""
     started = datetime.now(UTC)
     reader = await asyncio.to_thread(Reader, source, settings, store, relearn)
+    crawls = await asyncio.to_thread(store.sources.crawls, source.name)
+    complete = (crawl for crawl in crawls if crawl.state == State.OK and not crawl.reason)
     async with open_pages(source, settings, store) as pages:
-        walk = _Walk(source, pages, reader)
+        walk = _Walk(source, pages, reader, earlier=next(complete, None))
         end = await walk.to_the_end(progress)
     return Listing(
         Outcome(end.state, end.reason, started, walk.pages_read, end.not_before),
@@ -48,7 +50,11 @@ async def read_source(
 
 
 class _Walk:
-    def __init__(self, source: Source, pages: Pages, reader: Reader) -> None:
+    def __init__(
+        self, source: Source, pages: Pages, reader: Reader, earlier: CrawlEntry | None
+    ) -> None:
+        """`earlier` is the source's last complete crawl."""
+        self._earlier = earlier
         self._source = source
         self._pages = pages
         self._reader = reader
@@ -126,7 +132,12 @@ class _Walk:
             else:
                 advice = "If a browser shows some there, `uwm explain` tells what UWM sees."
             return _End(State.EMPTY, f"No records on {url}. {advice}")
-        if endings.ran_short(self._sizes) or endings.is_same_list(page, self._last_page):
+        bare = f"Page {self.pages_read}: {url} has no records"
+        self.pages_read -= 1  # it is no page of the list
+        if endings.ran_short(self._sizes):
             return _End()
-        reason = f"Page {self.pages_read}: {url} has no records, and does not look like the list."
-        return _End(State.FAILED, reason)
+        if not endings.is_same_list(page, self._last_page):
+            return _End(State.FAILED, f"{bare}, and does not look like the list.")
+        if endings.broke_off(self._sizes, self._earlier):
+            return _End(State.OK, f"{bare}, though it had before. Records are retired only by age.")
+        return _End()

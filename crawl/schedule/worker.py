@@ -6,7 +6,10 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Any
 
-# isort: split (`queue` says so in plain words if the extra is missing)
+# This comes first, because it says in plain words if the extra is missing.
+from uwm.crawl.schedule.queue import CRAWL, WARC, open_queue, through_outages
+
+# isort: split
 from procrastinate import App, JobContext, RetryStrategy
 from procrastinate.exceptions import ConnectorException
 from procrastinate.jobs import DeleteJobCondition, Job, Status
@@ -14,7 +17,6 @@ from procrastinate.jobs import DeleteJobCondition, Job, Status
 from uwm.config import Settings
 from uwm.crawl.archives import Archive, import_archive
 from uwm.crawl.runner import crawl_unattended, log_crawl
-from uwm.crawl.schedule.queue import CRAWL, WARC, open_queue, through_outages
 from uwm.errors import InputError, UwmError
 from uwm.store import Store, open_store
 

@@ -34,6 +34,21 @@ async def test_finds_the_end_where_every_page_offers_a_next(watcher, lettings, p
     assert watcher.prices == listed(lettings)
 
 
+async def test_the_usual_page_around_an_empty_list_retires_nothing(watcher, lettings):
+    lettings.overrides[3] = framed("<p>Die Suche ist gerade nicht erreichbar.</p>")
+    crawl = await watcher.crawl(times=3)
+    assert "Page 3" in crawl.reason
+    assert watcher.prices == listed(lettings)
+
+
+@pytest.mark.parametrize("count", [10, 6, 2])
+async def test_a_list_that_always_offers_a_next_may_shrink(watcher, lettings, count):
+    lettings.flats = lettings.flats[:count]
+    lettings.overrides = {n: lettings.page(n, f"/flats?page={n + 1}") for n in range(1, 5)}
+    assert (await watcher.crawl()).reason is None
+    assert watcher.prices == listed(lettings)
+
+
 async def test_stops_at_a_loop(watcher, lettings):
     lettings.overrides[3] = lettings.page(3, next_href="/flats?page=2")
     crawl = await watcher.crawl()

@@ -129,7 +129,7 @@ def test_wrappers_and_pages_are_kept(store, crawl):
         [flat(1)], wrapper=NewWrapper("one", "first"), page=page, cache={"a": cached, "b": cached}
     )
     crawl([flat(1)], wrapper=NewWrapper("one", "again"), cache={"a": None})
-    crawl([flat(1)], wrapper=NewWrapper("two", "redesign"), complete=False)
+    crawl([flat(1)], wrapper=NewWrapper("two", "redesign"), state="failed")
 
     kept = store.sources
     assert [(each.version, each.text) for each in kept.wrappers("north")] == [
