@@ -60,6 +60,7 @@ async def serve_dashboard(
             stack.callback(threads.shutdown, wait=False, cancel_futures=True)
             for path, view in group.items():
                 app.router.add_get(path, _in_thread(view, service, threads))
+        app.router.add_get("/{path:.*}", _not_found)
         runner = web.AppRunner(
             app,
             access_log=None,
@@ -94,9 +95,17 @@ def _in_thread(view: View, service: Service, threads: Executor) -> Handler:
         except UwmError as error:
             is_wrong = isinstance(error, InputError)
             status = HTTPStatus.NOT_FOUND if is_wrong else HTTPStatus.SERVICE_UNAVAILABLE
-            return render("error.html", status, heading=status.phrase, message=str(error))
+            return _error_page(status, str(error))
 
     async def handle(request: web.Request) -> web.Response:
         return await asyncio.get_running_loop().run_in_executor(threads, answer, request)
 
     return handle
+
+
+async def _not_found(request: web.Request) -> web.Response:
+    return _error_page(HTTPStatus.NOT_FOUND, "There is no such page. Choose one from the menu.")
+
+
+def _error_page(status: HTTPStatus, message: str) -> web.Response:
+    return render("error.html", status, heading=status.phrase, message=message)

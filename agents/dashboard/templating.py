@@ -13,7 +13,7 @@ from aiohttp import web
 
 from uwm.ontology.formats.cells import as_text, printable, xml_safe
 
-_WEB_ADDRESS = re.compile(r"https?://(?:www\.)?(\S+)", re.I)
+_WEB_ADDRESS = re.compile(r"https?://(?:www\.)?(\S+?)/?", re.I)
 _UNITS = [("day", 86400), ("hour", 3600), ("minute", 60), ("second", 1)]
 
 

@@ -39,6 +39,7 @@ def test_a_mistake_is_selected_in_the_editor_and_can_be_put_right(dashboard, tab
     with tab.expect_navigation():
         editor.press("Control+Enter")
     expect(tab.get_by_role("alert")).to_contain_text("Did you mean price?")
+    expect(tab.locator("mark")).to_have_text(":prise")
     expect(editor).to_be_focused()
     tab.keyboard.type(":price")
     tab.get_by_role("button", name="Run").click()
@@ -93,7 +94,7 @@ def test_a_scraped_page_has_no_part_in_our_origin(dashboard, tab):
     assert tab.evaluate("window.origin") == "null"
 
 
-@pytest.mark.parametrize("width", [360, 1280])
+@pytest.mark.parametrize("width", [320, 1280])
 def test_every_page_fits_the_screen_and_comes_from_us_alone(dashboard, tab, width):
     dashboard.crawl([250, 300, 350])
     dashboard.store.load("flats", [flat("long" * 100)])

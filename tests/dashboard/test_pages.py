@@ -101,6 +101,7 @@ def test_a_records_history_outlives_it(dashboard):
         ("relations/flat", "Did you mean flats?"),
         ("relations/flats?sort=prise", "Did you mean price?"),
         ("relations/flats/0a", "no such record"),
+        ("no/such/path", "no such page"),
         ("sources/papr", "Did you mean paper?"),
     ],
 )

@@ -11,6 +11,9 @@ from uwm.errors import InputError
 from uwm.ontology import Datatype
 from uwm.store import Version
 
+# A row starts with what names it. Long values come last, where they push nothing off the screen.
+_PLACES = {Datatype.TITLE: -1, Datatype.LINK: 1, Datatype.IMAGE: 2, Datatype.TEXT: 3}
+
 
 def overview(service: Service, request: web.Request) -> web.Response:
     """Every relation, with its size and attributes."""
@@ -32,7 +35,14 @@ def rows(service: Service, request: web.Request) -> web.Response:
         limit=pager.size,
         offset=pager.start,
     )
-    return render("relation.html", relation=relation, rows=list(found), sort=sort, pager=pager)
+    return render(
+        "relation.html",
+        relation=relation,
+        attributes=sorted(relation.attributes.items(), key=lambda item: _PLACES.get(item[1], 0)),
+        rows=list(found),
+        sort=sort,
+        pager=pager,
+    )
 
 
 def record(service: Service, request: web.Request) -> web.Response:

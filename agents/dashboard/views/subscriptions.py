@@ -12,7 +12,8 @@ def overview(service: Service, request: web.Request) -> web.Response:
     backlog = backlogs(service.store)
     backlog.sort(key=lambda pair: (pair[1] is not None, -(pair[1] or 0)))
     pager = Pager.asked(request, len(backlog))
-    return render("subscriptions.html", backlog=backlog[pager.start : pager.end], pager=pager)
+    shown = backlog[pager.start : pager.end]
+    return render("subscriptions.html", backlog=shown, pager=pager, jid=service.settings.xmpp.jid)
 
 
 def backlogs(store: Store) -> list[tuple[Subscription, int | None]]:
