@@ -11,14 +11,18 @@ from uwm.page import Page, fold
 from uwm.store import CrawlEntry
 
 _SHORT_PAGE = 0.75  # of the page before; adverts make full pages differ a little too
+_PASSING = (Datatype.TEXT, Datatype.IMAGE, Datatype.LINK)
 _SCRIPT_LINKS = ("#", "javascript:")
+
+
+def telling_values(row: Mapping[str, Value], rules: Rules) -> tuple[Value, ...]:
+    """Those of a record's values that stay the same from view to view."""
+    return tuple(row[rule.name] for rule in rules if rule.datatype not in _PASSING)
 
 
 def fingerprint(rows: Sequence[Mapping[str, Value]], rules: Rules) -> int:
     """The same for two pages that hold the same records, in any order."""
-    passing = (Datatype.TEXT, Datatype.IMAGE, Datatype.LINK)
-    names = [rule.name for rule in rules if rule.datatype not in passing]
-    records = {(str(row["link"]), tuple(row[name] for name in names)) for row in rows}
+    records = {(str(row["link"]), telling_values(row, rules)) for row in rows}
     # A link's query may differ at each view, so it counts only where nothing else tells rows apart.
     steady = {(link.partition("?")[0], values) for link, values in records}
     return hash(frozenset(steady if len(steady) == len(records) > 1 else records))

@@ -1,6 +1,7 @@
 """Following a list from page to page, and saying how far that went and why."""
 
 import asyncio
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
@@ -8,7 +9,7 @@ from uwm.config import Settings, Source
 from uwm.config.source import LISTING_MAX_PAGES
 from uwm.crawl.fetching import Fetched, FetchError, Trouble
 from uwm.crawl.fetching.site import Site, shown
-from uwm.crawl.listing import endings
+from uwm.crawl.listing import endings, moves
 from uwm.crawl.listing.pages import Pages, open_pages
 from uwm.crawl.listing.reader import Reader
 from uwm.crawl.progress import Progress
@@ -39,9 +40,11 @@ async def read_source(
     async with open_pages(source, settings, store) as pages:
         walk = _Walk(source, pages, reader, earlier=next(complete, None))
         end = await walk.to_the_end(progress)
+        if end.state is State.OK:
+            await walk.drop_outdated()
     return Listing(
         Outcome(end.state, end.reason, started, walk.pages_read, end.not_before),
-        records=walk.records,
+        records=[row for rows in walk.lists.values() for row in rows],
         complete=end == _End(),
         wrapper=reader.learned,
         page=walk.first_page,
@@ -64,7 +67,8 @@ class _Walk:
         self._last_page: Page | None = None
         self._misfit: str | None = None
         self.pages_read = 0
-        self.records: list[dict[str, Value]] = []
+        self.lists: dict[str, list[dict[str, Value]]] = {}
+        """The records of each page that was read well, by the address that was asked for."""
         self.first_page: SavedPage | None = None
 
     async def to_the_end(self, progress: Progress) -> _End:
@@ -72,13 +76,22 @@ class _Walk:
         step: str | _End = self._source.url
         while isinstance(step, str) and self.pages_read < most:
             step = await self._step(step)
-            progress(self.pages_read, len(self.records))
+            progress(self.pages_read, sum(self._sizes))
         if isinstance(step, str):
             reason = f"Stopped at `max_pages`, which is {most}. Records are retired only by age."
             step = _End(State.OK, reason)
         if self._misfit and step.state in (State.OK, State.EMPTY):
             return _End(State.FAILED, self._misfit)
         return step
+
+    async def drop_outdated(self) -> None:
+        """Of a record that changed and moved on to a later page, keep only the later copy."""
+        for url, links in moves.suspects(self.lists, self._reader.rules).items():
+            with suppress(FetchError, InputError):
+                _, page = await asyncio.to_thread(_parse, await self._pages.fetch(url))
+                if now := (await asyncio.to_thread(self._reader.read, page)).rows:
+                    moved = links - {row["link"] for row in now}
+                    self.lists[url] = [row for row in self.lists[url] if row["link"] not in moved]
 
     async def _step(self, url: str) -> str | _End:
         """Read one page, and return the address of the next."""
@@ -87,7 +100,7 @@ class _Walk:
         try:
             fetched = await self._pages.fetch(url)
             self.pages_read += 1
-            return await asyncio.to_thread(self._read, fetched)
+            return await asyncio.to_thread(self._read, url, fetched)
         except FetchError as error:
             if error.kind is Trouble.GONE and endings.ran_short(self._sizes):
                 return _End()
@@ -96,9 +109,8 @@ class _Walk:
         except InputError as error:
             return _End(State.FAILED, f"{place}{shown(url)}: {error}")
 
-    def _read(self, fetched: Fetched) -> str | _End:
-        html = decode(fetched.body, fetched.encoding)
-        page = parse_page(html, fetched.url, max_bytes=len(html))
+    def _read(self, url: str, fetched: Fetched) -> str | _End:
+        html, page = _parse(fetched)
         reading = self._reader.read(page)
         if reading.trouble:
             self._misfit = self._misfit or f"{shown(fetched.url)}: {reading.trouble}"
@@ -111,7 +123,7 @@ class _Walk:
         self._sizes.append(len(reading.rows))
         self._last_page = page
         if not reading.trouble:
-            self.records += reading.rows
+            self.lists[url] = reading.rows
             self.first_page = self.first_page or SavedPage(fetched.url, html)
         return self._after(page)
 
@@ -141,3 +153,8 @@ class _Walk:
         if endings.broke_off(self._sizes, self._earlier):
             return _End(State.OK, f"{bare}, though it had before. Records are retired only by age.")
         return _End()
+
+
+def _parse(fetched: Fetched) -> tuple[str, Page]:
+    html = decode(fetched.body, fetched.encoding)
+    return html, parse_page(html, fetched.url, max_bytes=len(html))

@@ -74,6 +74,26 @@ async def test_a_record_that_moves_during_a_crawl_is_neither_lost_nor_doubled(
     assert not watcher.changed_since(revision)
 
 
+async def test_a_record_that_moves_because_its_price_rose_is_not_doubled(watch, lettings):
+    def after_a_rise(_request):
+        lettings.flats.append({**lettings.flats.pop(0), "price": 999})
+        return lettings.page(2)
+
+    watcher = watch()
+    await watcher.crawl()
+    lettings.overrides[2] = after_a_rise
+    crawl = await watcher.crawl()
+    assert (crawl.added, crawl.changed, crawl.removed) == (0, 1, 0)
+    assert watcher.prices == listed(lettings)
+
+
+async def test_one_link_may_cover_records_on_several_pages(watch, lettings):
+    lettings.flats[11]["href"] = lettings.flats[0]["href"]
+    watcher = watch()
+    await watcher.crawl()
+    assert watcher.prices == listed(lettings)
+
+
 async def test_records_are_known_by_their_link_even_if_no_rule_asks_for_it(
     watch, tmp_path, lettings
 ):
