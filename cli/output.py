@@ -31,7 +31,8 @@ def row_printer(
     columns: Sequence[str], format: Format
 ) -> Iterator[Callable[[Iterable[Row]], None]]:
     """Give a function that prints a batch of rows at once, for output that comes over time."""
-    with _stdout_writer(columns, format) as writer:
+    # An alert is printed once, and its link is of no use cut.
+    with _stdout_writer(columns, format, whole=True) as writer:
 
         def print_batch(rows: Iterable[Row]) -> None:
             for row in rows:
@@ -42,7 +43,9 @@ def row_printer(
 
 
 @contextmanager
-def _stdout_writer(columns: Sequence[str], format: Format) -> Iterator[RowWriter]:
+def _stdout_writer(
+    columns: Sequence[str], format: Format, whole: bool = False
+) -> Iterator[RowWriter]:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Data is UTF-8 everywhere; a table is for this terminal, whatever it can show.
         sys.stdout.reconfigure(
@@ -50,7 +53,7 @@ def _stdout_writer(columns: Sequence[str], format: Format) -> Iterator[RowWriter
         )
     # With no terminal and no $COLUMNS there is nothing to fit.
     width = shutil.get_terminal_size(fallback=(0, 0)).columns or None
-    writer = open_writer(sys.stdout, columns, format, width)
+    writer = open_writer(sys.stdout, columns, format, width, whole)
     try:
         yield writer
     except Exception:

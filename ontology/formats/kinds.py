@@ -33,9 +33,16 @@ _WRITERS: dict[Format, type[RowWriter]] = {
 
 
 def open_writer(
-    stream: TextIO, columns: Sequence[str], format: Format, width: int | None = None
+    stream: TextIO,
+    columns: Sequence[str],
+    format: Format,
+    width: int | None = None,
+    whole: bool = False,
 ) -> RowWriter:
-    """Return a writer of rows to `stream`. A table is kept within `width`, if one is given."""
+    """Return a writer of rows to `stream`.
+
+    A table is kept within `width`, if one is given, and cuts no value if it must be `whole`.
+    """
     if format == Format.TABLE:
-        return TableWriter(stream, columns, width)
+        return TableWriter(stream, columns, width, whole)
     return _WRITERS[format](stream, columns)

@@ -23,14 +23,22 @@ class _Column:
     width: int
     narrowest: int
     numeric: bool
+    is_text: bool
+    cuts: bool = False
 
 
 class TableWriter(RowWriter):
-    """Columns that fit `width`, or a block of lines for each row where they cannot."""
+    """Columns that fit `width`, or a block of lines for each row where they cannot.
 
-    def __init__(self, stream: TextIO, columns: Sequence[str], width: int | None) -> None:
+    Long text is cut to make the columns fit, unless every value must be shown `whole`.
+    """
+
+    def __init__(
+        self, stream: TextIO, columns: Sequence[str], width: int | None, whole: bool
+    ) -> None:
         super().__init__(stream, columns)
         self._width = width
+        self._whole = whole
         self._names = [_one_line(name) for name in columns]
         self._held: list[list[object]] = []
         # Decided at the first flush. Empty if the rows are shown as blocks.
@@ -45,13 +53,10 @@ class TableWriter(RowWriter):
         if self._held and self._layout is None:
             self._layout = self._lay_out()
             if self._layout:
-                self._write_line(self._names, self._layout)
-                self._write_line(["-" * column.width for column in self._layout], self._layout)
+                self._write_row(self._names, self._layout)
+                self._write_row(["-" * column.width for column in self._layout], self._layout)
         for values in self._held:
-            if self._layout:
-                self._write_line(values, self._layout)
-            else:
-                self._write_block(values)
+            self._write_row(values, self._layout or [])
         self._held.clear()
         super().flush()
 
@@ -61,29 +66,24 @@ class TableWriter(RowWriter):
             for place, name in enumerate(self._names)
         ]
         if self._width is None:
-            return columns
+            return [replace(column, width=min(column.width, _WIDEST_PADDING)) for column in columns]
         room = self._width - len(_GAP) * (len(columns) - 1)
+        if sum(column.width for column in columns) <= room:
+            return columns
         # A lone row reads better whole, as a block, than cut.
-        if len(self._held) == 1 and sum(column.width for column in columns) > room:
-            return []
-        return _narrow(columns, room)
+        return [] if self._whole or len(self._held) == 1 else _narrow(columns, room)
 
-    def _write_line(self, values: Sequence[object], layout: list[_Column]) -> None:
-        cells = []
-        spare = (self._width or 0) - sum(column.width + len(_GAP) for column in layout) + len(_GAP)
-        for value, column in zip(values, layout, strict=True):
-            text = _one_line(value)
-            excess = cell_len(text) - column.width
-            # A later row may hold more than the first ones did. Half a number would mislead.
-            if self._width and excess > max(spare, 0) and not column.numeric:
-                text = set_cell_size(text, column.width - 1) + "…"
-            elif excess > 0:
-                spare -= excess
-            padding = " " * max(0, -excess)
-            cells.append(padding + text if column.numeric else text + padding)
-        self._stream.write(_GAP.join(cells).rstrip() + "\n")
+    def _write_row(self, values: Sequence[object], layout: list[_Column]) -> None:
+        """Write a line if it fits. A later row may hold more than the first ones did."""
+        if layout:
+            cells = (_cell(value, column) for value, column in zip(values, layout, strict=True))
+            line = _GAP.join(cells).rstrip()
+            if self._width is None or cell_len(line) <= self._width:
+                self._stream.write(line + "\n")
+                return
+        self._write_block(values)
 
-    def _write_block(self, values: list[object]) -> None:
+    def _write_block(self, values: Sequence[object]) -> None:
         indent = max(map(cell_len, self._names), default=0) + len(_GAP)
         room = max(_NARROWEST, (self._width or 0) - indent)
         for name, value in zip(self._names, values, strict=True):
@@ -99,20 +99,37 @@ def _one_line(value: object) -> str:
     return printable(" ".join(as_text(value).split()))
 
 
+def _cell(value: object, column: _Column) -> str:
+    text = _one_line(value)
+    if column.cuts and cell_len(text) > column.width:
+        text = _cut(text, column.width)
+    padding = " " * (column.width - cell_len(text))
+    return padding + text if column.numeric else text + padding
+
+
+def _cut(text: str, width: int) -> str:
+    # A site's addresses all start alike.
+    if text.startswith(("http://", "https://")):
+        return "…" + set_cell_size(text[::-1], width - 1)[::-1]
+    return set_cell_size(text, width - 1) + "…"
+
+
 def _measure(name: str, values: list[object]) -> _Column:
     present = [value for value in values if value is not None]
     longest = max((cell_len(_one_line(value)) for value in present), default=0)
-    width = max(cell_len(name), min(longest, _WIDEST_PADDING), 1)
+    width = max(cell_len(name), longest, 1)
     numeric = bool(present) and all(type(value) in (int, float) for value in present)
     is_text = any(isinstance(value, str | list | tuple) for value in present)
     narrowest = min(width, max(_NARROWEST, cell_len(name))) if is_text else width
-    return _Column(width, narrowest, numeric)
+    return _Column(width, narrowest, numeric, is_text)
 
 
 def _narrow(columns: list[_Column], room: int) -> list[_Column]:
     """Cut the widest text first until all fits in `room`. Return nothing if it never does."""
-    for cap in range(_WIDEST_PADDING, 0, -1):
+    for cap in range(room, 0, -1):
         widths = [max(column.narrowest, min(column.width, cap)) for column in columns]
         if sum(widths) <= room:
-            return [replace(c, width=width) for c, width in zip(columns, widths, strict=True)]
+            # Half a number or date would mislead.
+            pairs = zip(columns, widths, strict=True)
+            return [replace(column, width=width, cuts=column.is_text) for column, width in pairs]
     return []

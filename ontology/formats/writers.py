@@ -1,6 +1,5 @@
 """Writers of the formats that programs read. None keeps a row once it is written."""
 
-import csv
 import html
 import re
 from abc import ABC, abstractmethod
@@ -11,6 +10,8 @@ from uwm.ontology.formats.cells import as_text, guard_formula, json_line, printa
 
 Row = Mapping[str, object]
 
+# The csv module would leave `a;=1+1` bare, and spreadsheets also split at semicolons and tabs.
+_NEEDS_QUOTES = re.compile(r'[,;\t\n"]')
 _NOT_IN_XML_NAME = re.compile(r"^[0-9.-]|[^A-Za-z0-9_.\-À-ÖØ-öø-ıΑ-ΡΣ-ώА-я一-龥]")
 
 
@@ -75,20 +76,12 @@ class JsonWriter(RowWriter):
 class CsvWriter(RowWriter):
     """A header and rows, in which no text is a formula and every number is still a number."""
 
-    def __init__(self, stream: TextIO, columns: Sequence[str]) -> None:
-        super().__init__(stream, columns)
-        self._csv = csv.writer(stream, lineterminator="\n")
-
     def _begin(self) -> None:
         self._write(list(self._columns))
 
     def _write(self, values: list[object]) -> None:
-        self._csv.writerow(
-            as_text(value)
-            if isinstance(value, int | float)
-            else guard_formula(printable(as_text(value)))
-            for value in values
-        )
+        # A blank line would be no row at all.
+        self._stream.write((",".join(map(_csv_cell, values)) or '""') + "\n")
 
 
 class XmlWriter(RowWriter):
@@ -96,7 +89,7 @@ class XmlWriter(RowWriter):
 
     def __init__(self, stream: TextIO, columns: Sequence[str]) -> None:
         super().__init__(stream, columns)
-        self._tags = [xml_name(column) for column in columns]
+        self._tags = [_xml_name(column) for column in columns]
 
     def _begin(self) -> None:
         self._stream.write('<?xml version="1.0" encoding="UTF-8"?>\n<rows>\n')
@@ -113,6 +106,13 @@ class XmlWriter(RowWriter):
         self._stream.write("</rows>\n")
 
 
-def xml_name(column: str) -> str:
+def _csv_cell(value: object) -> str:
+    if isinstance(value, int | float):
+        return as_text(value)
+    text = guard_formula(printable(as_text(value)))
+    return '"{}"'.format(text.replace('"', '""')) if _NEEDS_QUOTES.search(text) else text
+
+
+def _xml_name(column: str) -> str:
     """Return a column's element name. As in SQL/XML, `a*b` becomes `a_x002A_b`."""
     return _NOT_IN_XML_NAME.sub(lambda found: f"_x{ord(found[0]):04X}_", column)

@@ -91,6 +91,21 @@ def test_csv_text_is_never_a_formula(text):
 
 
 @settings(derandomize=True)
+@given(st.lists(st.text('a,;\t\n" ', max_size=4).map("a{}".format) | st.just(""), min_size=1))
+def test_csv_reads_back(cells):
+    columns = [f"c{place}" for place in range(len(cells))]
+    text = written(Format.CSV, [dict(zip(columns, cells, strict=True))], columns)
+    assert list(csv.reader(io.StringIO(text))) == [columns, cells]
+
+
+@pytest.mark.parametrize("separator", ";\t")
+def test_another_separator_starts_no_formula(separator):
+    text = f"a{separator}=1+1"
+    lines = io.StringIO(written(Format.CSV, [{"a": text}], ["a"]))
+    assert list(csv.reader(lines, delimiter=separator)) == [["a"], [text]]
+
+
+@settings(derandomize=True)
 @given(st.text("'= -a\t", max_size=5))
 def test_the_formula_guard_can_be_undone(text):
     assert unguard_formula(guard_formula(text)) == text
@@ -115,6 +130,24 @@ def test_a_table_fits_and_keeps_its_numbers(width):
     text = written(Format.TABLE, rows, ["title", "price", "link"], width)
     assert max(map(cell_len, text.splitlines())) <= width
     assert text.count("1234567.5") == 2
+
+
+def test_cut_columns_stay_in_line_and_a_link_keeps_its_end():
+    rows = [{"title": "x" * n, "link": f"https://example.org/flats/{n}"} for n in (14, 15, 16)]
+    assert written(Format.TABLE, rows, ["title", "link"], 31).splitlines()[2:] == [
+        "xxxxxxxxxxxxxx  ….org/flats/14",
+        "xxxxxxxxxxxxx…  ….org/flats/15",
+        "xxxxxxxxxxxxx…  ….org/flats/16",
+    ]
+
+
+def test_an_alert_fits_and_is_never_cut(capsys, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "40")
+    title, link = "A title that is far longer", "https://example.org/flats/2"
+    with row_printer(["title", "link"], Format.TABLE) as write:
+        write([{"title": "Loft", "link": "https://example.org/flats/1"}])
+        write([{"title": title, "link": link}])
+    assert capsys.readouterr().out.splitlines()[3:5] == [f"title  {title}", f"link   {link}"]
 
 
 def test_a_table_cuts_nothing_from_a_pipe_or_a_lone_row():
