@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import partial
+from pathlib import PurePath
 
 from uwm.errors import InputError, suggest
 from uwm.ontology import Datatype, Relation, Value
@@ -15,6 +16,8 @@ from uwm.store.tuples import notation
 from uwm.store.tuples.documents import json_entries, xml_entries
 from uwm.store.tuples.entries import Entry, LineError, attribute_name
 from uwm.store.tuples.sheets import find_header, sheet_entries
+
+_SHEETS = (".csv", ".tsv")
 
 
 @dataclass(frozen=True)
@@ -62,11 +65,15 @@ def _open(
     text: str, relation: Relation, origin: str
 ) -> tuple[Callable[[], Iterator[Entry]], set[str]]:
     """Return a way to go through the rows, and the conventions that the format implies."""
-    first = text.lstrip()[:1]
-    if first in ("{", "[", "") or origin.lower().endswith((".json", ".jsonl", ".ndjson")):
-        return partial(json_entries, text), {notation.POINT}
-    if first == "<":
-        return partial(xml_entries, text), {notation.POINT}
+    first, suffix = text.lstrip()[:1], PurePath(origin).suffix.lower()
+    if not first and suffix in (*_SHEETS, ".json", ".xml"):
+        raise LineError(1, "the file is empty, as a failed download is. Save or export it again.")
+    # A sheet's title may well start with a bracket.
+    if suffix not in _SHEETS:
+        if first in ("{", "[", "") or suffix in (".json", ".jsonl", ".ndjson"):
+            return partial(json_entries, text), {notation.POINT}
+        if first == "<":
+            return partial(xml_entries, text), {notation.POINT}
     header = find_header(text, relation.attributes)
     # Where the decimal mark is a comma, spreadsheets separate cells with something else.
     presumed = {notation.POINT} if header.separator == "," else set()

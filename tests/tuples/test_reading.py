@@ -54,6 +54,16 @@ def test_a_file_may_hold_no_rows(text):
     assert read(text) == []
 
 
+@pytest.mark.parametrize("name", ["a.csv", "a.json", "a.XML"])
+def test_a_document_that_was_never_written_is_not_one_with_no_rows(name):
+    with pytest.raises(InputError, match="is empty"):
+        list(read_tuples("", FLATS, name))
+
+
+def test_a_sheets_title_may_start_like_json():
+    assert list(read_tuples("[Draft] Flats\nprice\n1\n", FLATS, "a.csv")) == [{"price": 1}]
+
+
 @pytest.mark.parametrize(
     ("cell", "number"),
     [
