@@ -5,11 +5,27 @@ from typing import Annotated
 
 import typer
 
+from uwm.errors.files import NoSettingsError
 from uwm.ontology.formats import Format
 
 DEFAULT_CONFIG = Path("uwm.toml")
 
-Config = Annotated[Path, typer.Option("--config", "-c", metavar="FILE", help="The settings file.")]
+# On the default settings these would act as if the store's other relations were gone.
+_NEED_THE_FILE = ("serve", "worker", "copy")
+
+
+def _checked_config(context: typer.Context, path: Path) -> Path:
+    if context.info_name in _NEED_THE_FILE and not context.resilient_parsing and not path.exists():
+        raise NoSettingsError(path)
+    return path
+
+
+Config = Annotated[
+    Path,
+    typer.Option(
+        "--config", "-c", metavar="FILE", callback=_checked_config, help="The settings file."
+    ),
+]
 RowFormat = Annotated[
     Format, typer.Option("--format", "-f", case_sensitive=False, help="How to print rows.")
 ]

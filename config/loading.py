@@ -10,19 +10,27 @@ from typing import Any
 from pydantic import ValidationError
 
 from uwm.config.mistakes import explain_toml_error, explain_validation_error
+from uwm.config.service import STORE_FILE
 from uwm.config.settings import Settings, SettingsFile, assemble
 from uwm.errors import InputError, PlacedError
-from uwm.errors.files import read_text
+from uwm.errors.files import NoSettingsError, read_text
+
+FILE_NAME = "uwm.toml"
 
 _MAX_BYTES = 10_000_000
 _VARIABLE = re.compile(r"\$(\$?)\{(\w+)\}")
 
 
-def load_settings(path: str | os.PathLike[str] = "uwm.toml") -> Settings:
-    """Read a settings file. Paths in it are relative to its folder."""
+def load_settings(path: str | os.PathLike[str] = FILE_NAME) -> Settings:
+    """Read a settings file. Paths in it are relative to its folder.
+
+    A folder with the default store and no `uwm.toml` has the default settings.
+    """
     path = Path(path)
     if not path.exists():
-        raise InputError(f"There is no {path}. Write one with `uwm init`, or name yours with -c.")
+        if path.name == FILE_NAME and path.with_name(STORE_FILE).is_file():
+            return make_settings({}, path.parent)
+        raise NoSettingsError(path)
     text = "\n".join(read_text(path, _MAX_BYTES).splitlines())
     try:
         tables = tomllib.loads(text)

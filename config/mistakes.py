@@ -13,6 +13,10 @@ from uwm.errors import InputError, PlacedError, suggest
 
 _PLACE = re.compile(r" \(at (?:line (\d+), column (\d+)|end of document)\)")
 _TYPICAL = [
+    (
+        r"[^\S \t]|[\u200b\ufeff]",
+        "The line has an invisible character, as pasted text may. Retype it.",
+    ),
     (r"[“”„‘’]", 'Use straight quotes ("), not curly ones.'),
     (r'"[^"]*\\[^"]*"', "Put a path with backslashes in 'single quotes'."),
     (r"=\s*(True|False|TRUE|FALSE|yes|no)\b", "Write true or false."),

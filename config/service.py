@@ -19,6 +19,8 @@ from uwm.config.values import (
     folder_of,
 )
 
+STORE_FILE = "uwm.db"
+
 _SQLITE = "sqlite:///"
 
 
@@ -29,7 +31,7 @@ def _secret_from(variable: str) -> SecretStr | None:
 class StoreSettings(Table):
     """[store]"""
 
-    url: str = Field(default="sqlite:///uwm.db", repr=False)
+    url: str = Field(default=_SQLITE + STORE_FILE, repr=False)
     """It may hold a password. An SQLite path is absolute once loaded."""
     keep_history: DurationOrNever = timedelta(days=90)
 

@@ -11,6 +11,13 @@ class EncodingError(InputError):
     """A file's bytes are not text in the encoding that it was read in."""
 
 
+class NoSettingsError(InputError):
+    """A command needs a settings file, and there is none."""
+
+    def __str__(self) -> str:
+        return f"There is no {self.args[0]}. Write one with `uwm init`, or name yours with -c."
+
+
 def read_text(path: Path, max_bytes: int, encoding: str | None = None) -> str:
     """Return a file's text: as its byte order mark says, else in `encoding`, else in UTF-8."""
     try:

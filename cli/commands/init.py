@@ -5,18 +5,20 @@ from typing import Annotated
 
 import typer
 
-from uwm.cli.listings import Render, no_records, open_page
+from uwm.cli.listings import Render
 from uwm.cli.options import DEFAULT_CONFIG, RowFormat, RuleSets
-from uwm.cli.output import print_rows, say
-from uwm.errors import InputError
-from uwm.ontology import Rules
+from uwm.cli.output import say
+from uwm.errors import InputError, UwmError
 from uwm.ontology.formats import Format
 
-_PREVIEW_ROWS = 10
+_WITHOUT_PREVIEW = (
+    "Nothing was written. If the site needs a login or a proxy, run `uwm init` without --url "
+    "and add the source to the settings."
+)
 
 
 def init(
-    folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="Where to write.")] = Path(),
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to write.")] = Path(),
     url: Annotated[
         str | None, typer.Option("--url", metavar="ADDRESS", help="A page of results to watch.")
     ] = None,
@@ -31,6 +33,7 @@ def init(
     import shlex
 
     from uwm.cli.pages import is_address
+    from uwm.cli.preview import preview
     from uwm.cli.starter import make_starter
 
     config = folder / DEFAULT_CONFIG
@@ -40,26 +43,18 @@ def init(
         raise InputError(f"--url must start with http:// or https://, unlike {url!r}.")
     starter = make_starter(rules or [], url, render)
     if url:
-        _preview(url, starter.rules, render, format)
+        try:
+            preview(url, starter.rules, render, format)
+        except InputError:
+            raise
+        except UwmError as error:
+            raise UwmError(f"{error}\n{_WITHOUT_PREVIEW}") from error
     _write(starter.files, folder)
     option = "" if folder == Path() else f" -c {shlex.quote(str(config))}"
-    say("Next:" if url else "Add a [[source]] for each site to the settings. Then:")
+    first = "Next" if url else "Add a [[source]] for each site to the settings. Then"
+    say(f"{first}, each in a terminal of its own:")
     say(f"  uwm serve{option}")
     say(f'  uwm subscribe{option} "{starter.first_query}"')
-
-
-def _preview(url: str, rules: Rules, render: bool, format: Format) -> None:
-    from uwm.wrapper import learn
-
-    page = open_page(url, None, None, render)
-    rows = learn([page], rules).extract(page)
-    if not rows:
-        say(no_records(url, page, render))
-        return
-    # The whole text would crowd the other attributes out of a table.
-    columns = [rule.name for rule in rules if rule.datatype != "text"] or [rules[0].name]
-    shown = print_rows(columns, rows[:_PREVIEW_ROWS], format)
-    say(f"\nThat is {shown} of the {len(rows)} records on this page.")
 
 
 def _write(files: dict[str, str], folder: Path) -> None:

@@ -9,10 +9,12 @@ import sys
 import pytest
 
 from tests.support.needs import ROOT
-from tests.support.processes import free_port, start_uwm, uwm, wait_for
+from tests.support.newspaper import Newspaper, title_of, urlset, xml
+from tests.support.processes import free_port, start_uwm, uwm, uwm_rows, wait_for
 from uwm.config import load_settings
 
 RENTALS = ROOT / "examples" / "files" / "rentals.html"
+EXPORT = ("export", "articles", "--to", "-")
 
 
 def test_the_demo_tells_the_whole_story_and_leaves_the_users_store_alone(tmp_path):
@@ -76,6 +78,24 @@ def test_init_names_the_relation_after_the_rules(site, tmp_path, rules, relation
 def test_init_writes_nothing_for_an_address_that_fails(site, tmp_path):
     assert "404" in uwm("init", "--url", site.url(), cwd=tmp_path, expect=1).stderr
     assert list(tmp_path.iterdir()) == []
+
+
+def test_init_says_what_a_crawl_will_not_find(site, tmp_path):
+    site.routes["/list"] = RENTALS.read_text(encoding="utf-8")
+    site.routes["/robots.txt"] = "User-agent: uwm\nDisallow: /list"
+    arguments = ["init", "--url", site.url("/list"), "--rules", "real-estate"]
+    done = uwm(*arguments, cwd=tmp_path, env={"COLUMNS": "80"})
+    assert done.stdout.splitlines()[2].split()[:3] == ["250", "1", "SW7"]
+    assert "None has a value for area" in done.stderr
+    assert "robots.txt forbids" in done.stderr
+
+
+def test_crawled_news_is_read_without_settings(site, tmp_path):
+    site.routes["/sitemap.xml"] = xml(urlset(Newspaper(site).publish(1)))
+    uwm("crawl", "--news", site.url(), "--delay", "0", cwd=tmp_path)
+    for command in [("query", "(kappa (?title) (articles ?l ?title))"), EXPORT]:
+        assert [row["title"] for row in uwm_rows(*command, cwd=tmp_path)] == [title_of(1)]
+    assert "uwm init" in uwm("serve", cwd=tmp_path, expect=2).stderr
 
 
 def test_from_init_to_an_alert_is_the_two_commands_that_it_prints(site, tmp_path):

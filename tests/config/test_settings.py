@@ -53,6 +53,7 @@ def test_a_file_from_notepad(load, encoding):
         (f'{SOURCE}every = "soon"', "source a, every: expected a duration"),
         (f"{SOURCE}every = 15m", 'line 8, column 11.*go in "quotes"'),
         ("[xmpp]\njid = “a@b”", "line 2.*straight quotes"),
+        ("[xmpp]\nport =\xa01", "line 2.*invisible character"),
         ('[source]\nname = "a"', r"\[\[source\]\]"),
         ('[[source]]\nname = "a"', "source a, relation: this key is required"),
         (SOURCE.replace('n = "rentals"', 'n = "rental"'), "source a: .*Did you mean rentals?"),
