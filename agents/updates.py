@@ -1,7 +1,9 @@
 """What a subscriber has to be told, worked out from the store."""
 
+from contextlib import suppress
+
 from uwm.agents.changes import Bookmark, Update
-from uwm.kif import Query
+from uwm.kif import Query, QueryLimitError
 from uwm.store import Store
 from uwm.store.answers import Answers, Change
 
@@ -17,7 +19,7 @@ def next_stop(position: int, latest: int) -> int:
 
 def as_update(query: Query, change: Change, since: int, until: int) -> Update:
     """A value or a truth has no rows to add and remove, so it is told whole."""
-    if query.kind.is_set:
+    if query.kind.is_set or not change:
         return Update(until, change.added, change.removed, since)
     return Update(until, change.added)
 
@@ -31,19 +33,17 @@ class Updates:
         """How a subscription opens: the net change since the bookmark, or else the result."""
         self._answers.watch(query)
         latest = self._store.revision()
-        ours = since and since.store in (None, self._store.id) and since.revision <= latest
-        return self.between(query, since.revision if since and ours else None, latest, whole=True)
+        if since and since.store in (None, self._store.id) and query.kind.is_set:
+            return self.between(query, since.revision if since.revision <= latest else None, latest)
+        return self.between(query, None, latest)
 
-    def between(self, query: Query, since: int | None, until: int, whole: bool = False) -> Update:
-        """The change, or the result if `since` is gone. `whole` repeats a value that stands."""
-        if since is not None and self.is_kept(since) and (query.kind.is_set or not whole):
-            change = self._answers.change(query, since, until)
-            if self.is_kept(since):  # history may have been pruned meanwhile
-                return (
-                    as_update(query, change, since, until)
-                    if change
-                    else Update(until, (), (), since)
-                )
+    def between(self, query: Query, since: int | None, until: int) -> Update:
+        """The change from `since`. The whole result if that is gone, or is past a limit."""
+        if since is not None and self.is_kept(since):
+            with suppress(QueryLimitError):
+                change = self._answers.change(query, since, until)
+                if self.is_kept(since):  # history may have been pruned meanwhile
+                    return as_update(query, change, since, until)
         return Update(until, self._answers.answer(query, until).rows)
 
     def is_kept(self, revision: int) -> bool:

@@ -74,6 +74,11 @@ def read_binder(form: Form) -> Binder:
     """Return the parts of a form whose operator is in `QUANTIFIERS` or `COMPREHENSIONS`."""
     head, body = arguments_of(form)
     if operator_of(form) in ("setofall", "the"):
+        if isinstance(head, Form) and head.items and isinstance(head.items[0], Variable):
+            names = " ".join(map(str, head.items))
+            meant = names if len(head.items) == 1 else f"(listof {names})"
+            cause = f"{form.items[0]} takes one term, not a list of variables. Write {meant}."
+            raise MistakeError("syntax", cause, head.offset)
         terms, listed = elements_of(head), operator_of(head) == "listof"
     else:
         terms, listed = _variable_list(head), True

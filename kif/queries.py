@@ -6,7 +6,7 @@ from difflib import get_close_matches
 
 from uwm.kif import logic, plan
 from uwm.kif.errors import MistakeError, mistakes_in, refusing_depth
-from uwm.kif.forms import COMPREHENSIONS
+from uwm.kif.forms import COMPREHENSIONS, read_binder
 from uwm.kif.parser import MAX_BYTES, MAX_DEPTH, parse
 from uwm.kif.planner import Planner
 from uwm.kif.questions import Kind, Question, question_of
@@ -41,6 +41,11 @@ class Query(Question):
     def is_incremental(self) -> bool:
         """Whether its changes always follow from the changed rows, with no run of the whole."""
         return self.shape.is_incremental(self.shape.relations)
+
+    @property
+    def has_join(self) -> bool:
+        """Whether it pairs stored rows, so that one changed row can mean any amount of work."""
+        return any(len(branch.stored_scans) > 1 for branch in self.shape.branches)
 
 
 def check(
@@ -83,8 +88,20 @@ def _selection(
 
 
 def _explain_unbound(var: logic.Var, expression: Expression) -> MistakeError:
-    others = sorted(set(_variable_names(expression)) - {var.written.casefold()})
-    if nearest := get_close_matches(var.written.casefold(), others, n=1, cutoff=0.7):
+    nodes = list(_walk(expression))
+    others = {node.name for node in nodes if isinstance(node, Variable)} - {var.written.casefold()}
+    universals = (
+        variable.offset
+        for node in nodes
+        if isinstance(node, Form) and operator_of(node) == "forall"
+        for variable in read_binder(node).variables.values()
+    )
+    if var.offset in universals:
+        hint = (
+            "Write (forall (?x ?y) (=> (relation ?x ?y) consequence)), "
+            "and list every variable that the two sides share."
+        )
+    elif nearest := get_close_matches(var.written.casefold(), sorted(others), n=1, cutoff=0.7):
         hint = f"Did you mean ?{nearest[0]}?"
     else:
         hint = "Put it in a relation that is not negated, in every case of an or."
@@ -92,9 +109,8 @@ def _explain_unbound(var: logic.Var, expression: Expression) -> MistakeError:
     return MistakeError("unbound-variable", cause, var.offset)
 
 
-def _variable_names(expression: Expression) -> Iterator[str]:
-    if isinstance(expression, Variable):
-        yield expression.name
-    elif isinstance(expression, Form):
+def _walk(expression: Expression) -> Iterator[Expression]:
+    yield expression
+    if isinstance(expression, Form):
         for item in expression.items:
-            yield from _variable_names(item)
+            yield from _walk(item)

@@ -63,7 +63,7 @@ class Resolver:
             case Word() if expression.name in _CONSTANTS:
                 return logic.Constant(_CONSTANTS[expression.name], offset)
             case Word():
-                cause = f"{expression} is no value. Write '{expression} for text, or ?{expression}."
+                cause = f"{expression} is no value. {_instead_of(expression.written)}"
                 raise MistakeError("unknown-name", cause, offset)
             case Keyword():
                 cause = f"{expression} belongs in a relation, as in (articles :link ?link)."
@@ -155,6 +155,19 @@ class Resolver:
         if len(terms) == 1 and all(len(row) == 1 for row, _ in listed):
             return logic.Equality(terms[0], tuple(row[0] for row, _ in listed))
         return logic.Or(tuple(_same_row(terms, row, offset) for row, offset in listed))
+
+
+def _instead_of(word: str) -> str:
+    """Return what to write for a bare word that stands where a value belongs."""
+    if word[0] in "“”‘’„`":
+        return 'Use straight quotes, as in "SW6" or \'sw6.'
+    if word[0] in "@_*":
+        return "Give each position a variable such as ?x, or leave the last ones out."
+    if word.casefold() in ("null", "none", "nil"):
+        return "A missing value is bottom."
+    if word.lstrip("£$€+-")[:1].isdigit():
+        return f"Write a number plainly, as in 1250.5, or '{word} for text."
+    return f"Write '{word} for text, or ?{word} for a variable."
 
 
 def _is_term(expression: Expression) -> bool:

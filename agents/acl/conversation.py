@@ -88,12 +88,15 @@ def read_request(stanza: Stanza) -> Request | None:
     """None for what is no request at all: a bounce, a broadcast, a sign that someone types."""
     if stanza.type not in ("chat", "normal") or not stanza.peer:
         return None
-    mistake = None
-    if message := read_spade(stanza):
+    message, mistake = read_spade(stanza), ""
+    if message.performative:
         encoding = Encoding.SPADE
     elif performative_of(stanza.body):
-        encoding = Encoding.FIPA
-        message, mistake = read_fipa(stanza.body)
+        encoding, (message, error) = Encoding.FIPA, read_fipa(stanza.body)
+        mistake = str(error or "")
+    elif not message.parameters.keys().isdisjoint(["language", *_ECHOED]):
+        encoding = Encoding.SPADE
+        mistake = "The metadata has no performative. Add one, such as query-ref."
     elif stanza.body.strip():
         encoding, message = Encoding.CHAT, read_chat(stanza.body)
     else:
@@ -103,11 +106,11 @@ def read_request(stanza: Stanza) -> Request | None:
     if any(escaped_size(text) > _LONGEST_ECHO for text in (*echo.values(), *threads)):
         cause = f"An id, thread, ontology or protocol is longer than {_LONGEST_ECHO} bytes."
         return Request(message, Conversation(stanza.peer, encoding), cause)
-    return Request(message, Conversation(stanza.peer, encoding, echo, *threads), str(mistake or ""))
+    return Request(message, Conversation(stanza.peer, encoding, echo, *threads), mistake)
 
 
-def read_spade(stanza: Stanza) -> Message | None:
-    """The message, if the stanza is in SPADE's encoding."""
+def read_spade(stanza: Stanza) -> Message:
+    """The message in SPADE's encoding. In any other it has no performative."""
     parameters = {name.lower().replace("_", "-"): value for name, value in stanza.metadata.items()}
     performative = parameters.pop("performative", "").strip().lower().replace("_", "-")
-    return Message(performative, stanza.body, parameters) if performative else None
+    return Message(performative, stanza.body, parameters)

@@ -5,7 +5,12 @@ import re
 from uwm.agents.acl.message import PERFORMATIVES, Message
 from uwm.errors import PlacedError
 
-_OPENING = re.compile(r"\s*\(\s*([A-Za-z-]+)")
+_OPENING = re.compile(r"\s*\(\s*([\w-]+)")
+# A message with a misspelt performative, as against a relation with attributes by name.
+_UNLIKE_KIF = re.compile(
+    r'\s*\(\s*[\w-]+\s+:(?:(?:sender|receiver|content)\s*"?\(|conversation-id\s|reply-with\s)',
+    re.IGNORECASE,
+)
 _NAME = re.compile(r"\s*:([^\s()\"]+)\s*")
 _CLOSING = re.compile(r"\s*\)\s*\Z")
 _WORD = re.compile(r"[^\s()\"]+")
@@ -20,7 +25,7 @@ def performative_of(body: str) -> str | None:
     """The performative that `body` opens with, if it is meant as an ACL message."""
     opening = _OPENING.match(body)
     name = opening[1].lower() if opening else None
-    return name if name in PERFORMATIVES else None
+    return name if name in PERFORMATIVES or _UNLIKE_KIF.match(body) else None
 
 
 def read_fipa(body: str) -> tuple[Message, PlacedError | None]:

@@ -66,7 +66,7 @@ class Session:
         item: Message | Event
         if stanza.type == "error":
             name, item = stanza.id, Event.BOUNCED
-        elif message := read_spade(stanza):
+        elif (message := read_spade(stanza)).performative:
             name, item = message.parameters.get("conversation-id", ""), message
         else:
             return False

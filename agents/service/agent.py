@@ -121,10 +121,9 @@ class UwmAgent(Agent):
             await asyncio.sleep(_PAUSE)
 
 
-
 class _Repeat(CyclicBehaviour):
     def __init__(self, work: Callable[[], Awaitable[None]]) -> None:
-        super().__init__()
+        super().__init__()  # type: ignore[no-untyped-call]
         self._work = work
 
     async def run(self) -> None:

@@ -26,6 +26,7 @@ class Subscriber:
     """The revision of the last inform. None until the first result has gone out."""
     doubtful: int = 0
     """An earlier run may have told it changes up to this revision, and died before noting so."""
+    lane: str = ""
     ended: bool = False
 
 
@@ -43,7 +44,12 @@ class Lane:
     """Its members are all at `revision`. One that joins from elsewhere is brought there first."""
 
     def __init__(
-        self, revision: int, watchlist: Watchlist[Subscriber], updates: Updates, replies: Replies, books: Books
+        self,
+        revision: int,
+        watchlist: Watchlist[Subscriber],
+        updates: Updates,
+        replies: Replies,
+        books: Books,
     ) -> None:
         self.revision = revision
         self.wake = asyncio.Event()
@@ -76,12 +82,12 @@ class Lane:
         self.wake.set()
 
     async def advance(self) -> None:
-        """Do all that there is to do at the moment."""
+        """Go one step, and leave `wake` set if there is more to do."""
         self.wake.clear()
         await self._admit()
-        while self.revision < self._books.latest:
+        if self.revision < self._books.latest:
             await self._step(next_stop(self.revision, self._books.latest))
-            await self._admit()
+            self.wake.set()
 
     async def _admit(self) -> None:
         while self._leaving:
@@ -105,17 +111,20 @@ class Lane:
     async def _catch_up(self, subscriber: Subscriber, position: int | None) -> None:
         while position != self.revision and not subscriber.ended:
             until = self.revision if position is None else next_stop(position, self.revision)
-            try:
-                update = await asyncio.to_thread(
-                    self._updates.between, subscriber.query, position, until
-                )
-            except StoreUnavailableError:
-                raise
-            except Exception as error:  # noqa: BLE001 (it ends this subscription and no other)
-                await self._books.fail(subscriber, error)
-            else:
-                await self._tell(subscriber, update)
-                position = until
+            await self._bring(subscriber, position, until)
+            position = until
+
+    async def _bring(self, subscriber: Subscriber, since: int | None, until: int) -> None:
+        if subscriber.ended:
+            return
+        try:
+            update = await asyncio.to_thread(self._updates.between, subscriber.query, since, until)
+        except StoreUnavailableError:
+            raise
+        except Exception as error:  # noqa: BLE001 (it ends this subscription and no other)
+            await self._books.fail(subscriber, error)
+        else:
+            await self._tell(subscriber, update)
 
     async def _step(self, until: int) -> None:
         since = self.revision
@@ -126,8 +135,8 @@ class Lane:
                 self._dismiss(subscriber)
             changes = {}
         for subscriber, change in changes.items():
-            if isinstance(change, Exception):
-                await self._books.fail(subscriber, change)
+            if isinstance(change, QueryLimitError):
+                await self._bring(subscriber, None, until)  # the whole result may still fit
             else:
                 await self._tell(subscriber, as_update(subscriber.query, change, since, until))
         told = set(changes)

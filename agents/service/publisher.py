@@ -6,7 +6,9 @@ A cursor moves only once the server has the inform, so the new one may repeat bu
 
 import asyncio
 import logging
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import nullcontext
 from itertools import count
 from uuid import uuid4
 
@@ -20,12 +22,17 @@ from uwm.agents.updates import Updates
 from uwm.config import Settings
 from uwm.errors import InputError
 from uwm.kif import Query
+from uwm.kif.shapes import Shape
 from uwm.store import Store, Subscription
 from uwm.store.answers import Answers, Watchlist
 
 log = logging.getLogger(__name__)
 
-_SHARED = ""  # the lane of all quick queries; each owner's slow ones have a lane to themselves
+# Quick queries share one lane. Those that may be slow go to a lane of their owner's, where they
+# hold up nobody else. So do an owner's shapes past the first few, since each costs a statement.
+_SHARED = ""
+_SHARED_SHAPES = 16
+_OWN_LANES_AT_ONCE = 6  # which leaves threads and connections for queries and the shared lane
 _WAIT = 1.0
 
 
@@ -41,6 +48,9 @@ class Publisher:
         self._updates = Updates(store, answers)
         self._subscribers: dict[str, dict[str, Subscriber]] = {}
         self._lanes: dict[str, Lane] = {}
+        self._shared_shapes: dict[str, Counter[Shape]] = defaultdict(Counter)
+        self._turns = asyncio.Semaphore(_OWN_LANES_AT_ONCE)
+        self._through: int | None = None
         self._tasks = asyncio.TaskGroup()
         self._writing = asyncio.Lock()
         self._running = False
@@ -101,7 +111,9 @@ class Publisher:
                 if each.sent is not None and not each.ended
             }
             through = min(lane.through for lane in self._lanes.values())
-            await asyncio.to_thread(self._store.subscriptions.advance, sent, through)
+            if sent or through != self._through:
+                await asyncio.to_thread(self._store.subscriptions.advance, sent, through)
+                self._through = through
 
     async def fail(self, subscriber: Subscriber, error: Exception) -> None:
         """End a subscription that cannot go on, and say why."""
@@ -172,20 +184,29 @@ class Publisher:
         return conversation.named(conversation.id or f"s{uuid4().hex}")
 
     def _enrol(self, subscriber: Subscriber) -> None:
-        conversation = subscriber.conversation
-        self._subscribers.setdefault(conversation.owner, {})[conversation.id] = subscriber
+        owner, query = subscriber.conversation.owner, subscriber.query
+        self._subscribers.setdefault(owner, {})[subscriber.conversation.id] = subscriber
+        shapes = self._shared_shapes[owner]
+        has_room = query.shape in shapes or len(shapes) < _SHARED_SHAPES
+        if has_room and query.is_incremental and not query.has_join:
+            subscriber.lane = _SHARED
+            shapes[query.shape] += 1
+        else:
+            subscriber.lane = owner
 
     def _end(self, owner: str, name: str) -> bool:
         subscriber = self._subscribers.get(owner, {}).pop(name, None)
         if subscriber:
             subscriber.ended = True
             self._lane_of(subscriber).leave(subscriber)
+            if subscriber.lane == _SHARED:
+                self._shared_shapes[owner] -= Counter([subscriber.query.shape])
             if not self._subscribers[owner]:
-                del self._subscribers[owner]
+                del self._subscribers[owner], self._shared_shapes[owner]
         return subscriber is not None
 
     def _lane_of(self, subscriber: Subscriber) -> Lane:
-        name = _SHARED if subscriber.query.is_incremental else subscriber.conversation.owner
+        name = subscriber.lane
         return self._lanes.get(name) or self._open_lane(name, self._lanes[_SHARED].revision)
 
     def _open_lane(self, name: str, revision: int) -> Lane:
@@ -195,10 +216,11 @@ class Publisher:
         return lane
 
     async def _drive(self, name: str, lane: Lane) -> None:
-        await lane.advance()
+        lane.wake.set()
         while name == _SHARED or not lane.is_empty:
             await lane.wake.wait()
-            await lane.advance()
+            async with nullcontext() if name == _SHARED else self._turns:
+                await lane.advance()
         del self._lanes[name]
 
     def _check_running(self) -> None:

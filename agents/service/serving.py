@@ -18,7 +18,8 @@ from uwm.store import Lock, Store, StoreError, StoreUnavailableError, open_store
 
 log = logging.getLogger(__name__)
 
-_POLL = 0.5
+_POLL = 0.25
+_GRACE = 1.5
 _THREADS = 24  # slow queries wait on the database, so there may be many more than cores
 _LONGEST_PRUNE_INTERVAL, _SHORTEST_PRUNE_INTERVAL = 3600.0, 1.0
 
@@ -73,17 +74,27 @@ async def _try(lock: Lock) -> bool | None:
 
 
 async def _stand_by(lock: Lock) -> None:
-    if not await _try(lock):
-        log.info("Another `uwm serve` has this store. Waiting as its standby.")
-        while not await _try(lock):
-            await asyncio.sleep(_POLL)
-        log.info("Taking over.")
+    if await _try(lock):
+        return
+    log.info("Another `uwm serve` has this store. Waiting as its standby.")
+    while not await _try(lock) or not await _is_left_to_us(lock):
+        await asyncio.sleep(_POLL)
+    log.info("Taking over.")
+
+
+async def _is_left_to_us(lock: Lock) -> bool:
+    """A database restart frees the lock of a `serve` that lives, which soon takes it again."""
+    await asyncio.to_thread(lock.release)
+    await asyncio.sleep(_GRACE)
+    return bool(await _try(lock))
 
 
 async def _until_superseded(lock: Lock) -> None:
-    """A database restart frees the lock. We carry on unless a standby is quicker to take it."""
-    while await _try(lock) is not False:
+    """Take the lock again whenever it is lost, until another `serve` has it for good."""
+    refusals = 0
+    while refusals < 2:  # a standby that looks whether the lock is free holds it for a moment
         await asyncio.sleep(_POLL)
+        refusals = refusals + 1 if await _try(lock) is False else 0
 
 
 async def _be_active(

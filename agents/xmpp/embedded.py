@@ -100,7 +100,7 @@ class _Connection(XMLProtocol):
         if self._transport.is_closing():
             return
         if self._transport.get_protocol() is self:
-            super().data_received(data)
+            super().data_received(data)  # type: ignore[no-untyped-call]
         else:
             asyncio.get_running_loop().call_soon(self.data_received, data)
 

@@ -5,9 +5,12 @@ import itertools
 import random
 from contextlib import aclosing, asynccontextmanager, suppress
 
+import pytest
+
 from tests.support.processes import wait_for
 from tests.support.prosody import Prosody
 from tests.support.service import Service, new_jid
+from uwm.agents import RequestError
 
 QUERIES = [
     "(kappa (?p) (and (rentals :price ?p) (< ?p 6)))",
@@ -144,6 +147,24 @@ async def test_serve_is_killed_prosody_restarts_and_the_subscriber_drops(tmp_pat
                 subscriber.uwm._session.link.xmpp.abort()
             await subscriber.assert_right()
         assert service.process.stop() == 0
+
+
+async def test_a_change_past_the_limit_comes_as_the_whole_result_while_that_fits(tmp_path):
+    def prices(*values):
+        return service.put(*({"name": f"f{n}", "price": p} for n, p in enumerate(values)))
+
+    with Service(tmp_path, limits={"answer_rows": 3}) as service:
+        service.start()
+        before = prices(1, 2)
+        async with service.client() as uwm:
+            await anext(changes := uwm.subscribe("(setofall ?p (rentals ?p))"))
+            prices(3, 4)
+            resumed = uwm.subscribe("(setofall ?p (rentals ?p))", since=before)
+            for change in await anext(changes), await anext(resumed):
+                assert (change.reset, change.added) == (True, [{"p": 3}, {"p": 4}])
+            prices(5, 6, 7, 8)
+            with pytest.raises(RequestError, match=r"limits\.answer_rows"):
+                await anext(changes)
 
 
 async def test_a_plain_subscriber_hears_what_happened_while_serve_was_down(tmp_path, prosody):

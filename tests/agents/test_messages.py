@@ -213,6 +213,10 @@ async def test_bad_requests_get_their_reasons(asker):
         assert " ".join(reason(await asker.ask(body, performative, **metadata))) == expected
     broken = await asker.ask('(query-ref :conversation-id c7 :content "(kappa')
     assert re.match(r"(?s)\(not-understood.*malformed-message.*column 41.*id c7", broken.body)
+    misspelt = await asker.ask(f'(qeury-ref :content "{good}" :reply-with r8)')
+    assert re.match(r"(?s)\(not-understood.*unsupported-performative.*to r8", misspelt.body)
+    unsaid = await asker.ask(good, " ", language="FIPA-KIF")
+    assert reason(unsaid) == ("not-understood", "malformed-message")
 
 
 async def test_replies_and_bounces_are_never_answered(asker):
@@ -262,6 +266,21 @@ async def test_a_sender_of_slow_queries_and_a_flood_holds_up_nobody(service, ask
         await assert_nothing_came(asker)
         assert not slow.done()
         assert "limits.answer_time" in (await slow).body
+
+
+async def test_a_slow_subscription_holds_up_no_other_subscriber(service, asker, area):
+    join = SLOW.format(area.code).removeprefix("(cardinality ").removesuffix(")")
+    async with service.outsider() as other:
+        await subscribe(other, join)
+        await subscribe(asker, area.prices)
+        failure = asyncio.ensure_future(other.hear())
+        service.put(*(area.flat(n, 10, beds=-n) for n in range(1500)))
+        await asker.hear()
+        service.put(area.flat("a", 20))
+        assert "(listof 20)" in (await asker.hear()).body
+        assert not failure.done()
+        failure.cancel()
+        assert (await other.ask("true", "cancel", conversation_id="mine")).body == "true"
 
 
 async def hear_until(outsider, text):

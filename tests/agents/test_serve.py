@@ -37,9 +37,14 @@ def listeners(pid):
     for descriptor in Path(f"/proc/{pid}/fd").iterdir():
         with suppress(OSError):
             own.add(str(descriptor.readlink()))
-    tables = [table for table in Path(f"/proc/{pid}/net").glob("tcp*")]
+    tables = Path(f"/proc/{pid}/net").glob("tcp*")
     rows = [line.split() for table in tables for line in table.read_text().splitlines()[1:]]
     return {row[1] for row in rows if row[3] == "0A" and f"socket:[{row[9]}]" in own}
+
+
+def advisory_locks(store):
+    with store.read() as connection:
+        return connection.exec_driver_sql("SELECT FROM pg_locks WHERE locktype = 'advisory'").all()
 
 
 async def test_a_crawl_in_serve_reaches_a_subscriber_and_sigkill_leaves_nothing(tmp_path, site):
@@ -116,8 +121,11 @@ async def test_it_waits_for_both_servers_and_outlives_a_database_restart(tmp_pat
                 postgres.start()
                 service.put({"name": "a", "price": 10})
                 assert (await anext(changes)).added == [{"p": 10}]
+            # Trying the lock would be a race for it, since the restart has freed it.
+            wait_for(lambda: advisory_locks(service.store), "serve to take its lock again")
             assert not service.store.serve_lock().acquire()
             assert serve.stop() == 0
+            assert len(serve.stdout) == 1, "it never stood down, so it was ready only once"
             assert all(json.loads(line)["level"] != "error" for line in serve.stderr)
             assert PASSWORD not in serve.output
 
