@@ -7,20 +7,9 @@ import argparse
 from collections import defaultdict
 from statistics import mean
 
-from lxml import etree
-
 from tests.support.listings import listings
-from tests.support.redesigns import OTHER_RESULTS, REDESIGNS
-from uwm.page import parse_page
+from tests.support.redesigns import OTHER_RESULTS, REDESIGNS, as_saved
 from uwm.wrapper import learn, read_listing
-
-
-def changed(listing, change):
-    """Return the page after a change, and the same page as a crawl would receive it."""
-    specimen = listing.specimen()
-    change(specimen)
-    html = etree.tostring(specimen.page.root, method="html", encoding="unicode")
-    return specimen, parse_page(html, listing.url)
 
 
 def stored_values(rows):
@@ -30,16 +19,16 @@ def stored_values(rows):
 
 def outcomes(listing):
     """Yield each change's name with whether the records, and then all their values, came through."""
-    _, before = changed(listing, lambda specimen: None)
+    _, before = listing.changed(as_saved)
     wrapper = learn([before], listing.rules)
     known = wrapper.extract(before)
     for name, change in REDESIGNS.items():
-        specimen, page = changed(listing, change)
+        specimen, page = listing.changed(change)
         reading = read_listing(page, listing.rules, wrapper, before)
         same = not reading.trouble and stored_values(reading.rows) == stored_values(known)
         yield name, same or specimen.f1([row["text"] for row in reading.rows]) == 1, same
     for name, change in OTHER_RESULTS.items():
-        specimen, page = changed(listing, change)
+        specimen, page = listing.changed(change)
         reading = read_listing(page, listing.rules, wrapper, before)
         exact = specimen.f1([row["text"] for row in reading.rows]) == 1
         unchanged = set(stored_values(reading.rows)) <= set(stored_values(known))

@@ -4,6 +4,9 @@ import importlib.util
 import sys
 from dataclasses import dataclass
 from functools import cache
+from urllib.parse import urlsplit
+
+from lxml import etree
 
 from tests.support import needs
 from uwm.ontology import load_rules
@@ -43,10 +46,22 @@ class Listing:
     def rules(self):
         return _rules(self.label["domain"])
 
+    @property
+    def site(self):
+        """The name that all pages of one site share, whatever their subdomain or country."""
+        return max(urlsplit(self.url).hostname.split("."), key=len)
+
     def specimen(self):
         """Return a fresh tree of the page, to be edited."""
         page = parse_page(self.html, self.url, self.label["encoding"])
         return Specimen(page, self._select(page, "records"), self._select(page, "optional"))
+
+    def changed(self, change):
+        """Return the Specimen after a change, and the same page as a crawl would receive it."""
+        specimen = self.specimen()
+        change(specimen)
+        html = etree.tostring(specimen.page.root, method="html", encoding="unicode")
+        return specimen, parse_page(html, self.url)
 
     def _select(self, page, which):
         heads = page.root.xpath(self.label[which]) if self.label.get(which) else []
@@ -81,7 +96,7 @@ def _pair(records, texts):
     """Return how many records have a text, and the texts that are left."""
     score = scorer()
     wanted = [score.text_of(_with_tails(record)) for record in records]
-    left = list(texts)
+    left = [text or "" for text in texts]
     # Pairing by likeness is quadratic, and most texts are the same but for their spaces.
     squeezed = [text.replace(" ", "") for text in left]
     unpaired = []

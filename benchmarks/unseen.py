@@ -1,0 +1,108 @@
+"""Fit the weights that rank candidate records, and cross-validate them over sites.
+
+Each page is scored by weights that were fitted without any page of its site: as it was saved,
+redesigned, and with fewer records. Run: python -m benchmarks.unseen [--folds N] [--verbose]
+"""
+
+import argparse
+import json
+from collections import defaultdict
+from statistics import mean
+from typing import NamedTuple
+from unittest.mock import patch
+
+import numpy as np
+
+from benchmarks.listings import score
+from tests.support.listings import listings, scorer
+from tests.support.redesigns import OTHER_RESULTS, REDESIGNS, as_saved
+from uwm.wrapper import learn
+from uwm.wrapper.learning import candidates
+from uwm.wrapper.learning.membership import settle
+from uwm.wrapper.learning.outline import Outline
+from uwm.wrapper.learning.signals import Evidence, Signals
+
+CHANGES = {"as saved": as_saved, **REDESIGNS, **OTHER_RESULTS}
+# An emptied page with no word of it, or a lone record, is rarer than the page as it was saved.
+IMPORTANCE = defaultdict(lambda: 1.0, {"as saved": 4.0, "none left": 0.5})
+SHRINKAGE = 2e-4
+
+
+class Choice(NamedTuple):
+    """One page's options. The last is to find no records; the last column tells it from the rest."""
+
+    signals: np.ndarray
+    f1: np.ndarray
+    importance: float
+
+
+def changes_of(listing):
+    return CHANGES if listing.label.get("records") else {"as saved": as_saved}
+
+
+def choices(listing):
+    for name, change in changes_of(listing).items():
+        specimen, page = listing.changed(change)
+        evidence = Evidence(outline := Outline([page]), listing.rules, timeout=10)
+        signals, f1 = [], []
+        for candidate in candidates.rank(evidence, thorough=True):
+            records = settle(candidate.members, outline, evidence.furniture)
+            signals.append([*candidate.signals, 0])
+            f1.append(specimen.f1([" ".join(outline.texts_of(record)) for record in records]))
+        signals.append([0] * len(Signals._fields) + [1])
+        yield Choice(np.array(signals), np.array([*f1, specimen.f1([])]), IMPORTANCE[name])
+
+
+def fit(examples, steps=1500):
+    """Return the weights and threshold under which a softmax most likely picks right options."""
+    examples = [each for each in examples if each.f1.max() > 0.5]
+    signals = np.vstack([each.signals for each in examples])
+    merit = np.concatenate([(each.f1 / each.f1.max()) ** 10 for each in examples])
+    page = np.repeat(np.arange(len(examples)), [len(each.f1) for each in examples])
+    importance = np.array([each.importance for each in examples])
+    importance = (importance / importance.sum())[page]
+    weights, speed, scale = np.zeros((3, signals.shape[1]))
+    is_signal = np.arange(len(weights)) < len(weights) - 1
+    for _ in range(steps):  # Adam
+        odds = np.exp(signals @ weights)
+        chosen, right = (each / np.bincount(page, each)[page] for each in (odds, odds * merit))
+        slope = (importance * (chosen - right)) @ signals + SHRINKAGE * weights * is_signal
+        speed, scale = 0.9 * speed + 0.1 * slope, 0.99 * scale + 0.01 * slope**2
+        weights -= 0.05 * speed / (np.sqrt(scale) + 1e-9)
+    return Signals(*weights[:-1].round(2).tolist()), round(float(weights[-1]), 2)
+
+
+def learned_f1(listing, change):
+    specimen, page = listing.changed(change)
+    return specimen.f1([region.text for region in learn([page], listing.rules).regions(page)])
+
+
+def cross_validate(examples, folds, verbose):
+    sites = sorted({listing.site for listing, _ in examples})
+    scores, by_change = [], defaultdict(list)
+    for fold in range(folds):
+        held = sites[fold::folds]
+        weights, threshold = fit(
+            [c for one, each in examples if one.site not in held for c in each]
+        )
+        with patch.multiple(candidates, WEIGHTS=weights, THRESHOLD=threshold):
+            for listing in (one for one, _ in examples if one.site in held):
+                scores.append(score(listing))
+                for name, change in changes_of(listing).items():
+                    by_change[name].append(f1 := learned_f1(listing, change))
+                    if verbose and f1 < 1:
+                        print(f"{listing.name}:{name} {f1:.2f}")
+    print(json.dumps(scorer().summary(scores)))
+    print(f"{'learned afresh from':22} records  exact_pages")
+    for name, f1s in by_change.items():
+        print(f"{name:22} {mean(f1s):7.3f} {mean(f1 == 1 for f1 in f1s):12.3f}")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--folds", type=int, default=10)
+    parser.add_argument("--verbose", action="store_true", help="name each page with a mistake")
+    arguments = parser.parse_args()
+    examples = [(listing, list(choices(listing))) for listing in listings()]
+    cross_validate(examples, arguments.folds, arguments.verbose)
+    print("fitted on all sites:", *fit([choice for _, each in examples for choice in each]))
