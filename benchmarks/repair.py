@@ -18,7 +18,7 @@ def stored_values(rows):
 
 
 def outcomes(listing):
-    """Yield each change's name with whether the records, and then all their values, came through."""
+    """Yield each change's name with whether the records, and their values, came through."""
     _, before = listing.changed(as_saved)
     wrapper = learn([before], listing.rules)
     known = wrapper.extract(before)

@@ -29,7 +29,7 @@ SHRINKAGE = 2e-4
 
 
 class Choice(NamedTuple):
-    """One page's options. The last is to find no records; the last column tells it from the rest."""
+    """One page's options. The last is to find no records, and has a column of its own."""
 
     signals: np.ndarray
     f1: np.ndarray

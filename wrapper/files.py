@@ -27,7 +27,7 @@ def parse_wrapper(text: str, rules: Rules | None = None, origin: str = "") -> Wr
     _check_directives(directives, reader)
     productions = reader.productions()
     record = None
-    positions = {}
+    positions: dict[str, Position] = {}
     usual: list[str] = []
     for directive in directives:
         words = directive.argument.partition("#")[0].split()

@@ -37,7 +37,7 @@ def learn(
     *,
     timeout: float = MATCH_SECONDS,
 ) -> Wrapper:
-    """Return the wrapper of the site that `pages` come from. If they list nothing, it finds nothing.
+    """Return the wrapper of the site that `pages` come from. If they list nothing, so will it.
 
     Without `rules`, a record has `title`, `link`, `image` and `text`. `url` is the pages' address,
     and `timeout` the limit in seconds on one match of a rule.

@@ -152,7 +152,9 @@ class _Repair:
         ]
 
         def marks(row: Row) -> set[object]:
-            return {row.get(name) for name in names} - {None} if names else {tuple(row.values())}
+            if not names:
+                return {tuple(row.values())}
+            return {row[name] for name in names if row.get(name) is not None}
 
         present = {mark for row in others for mark in marks(row)}
         return share([marks(row) & present for row in rows]) if rows else 0

@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Iterator
 from datetime import UTC, datetime
 
-import feedparser
+import feedparser.api
 from lxml import etree
 
 from uwm.crawl.news.entries import Entry, Kind
@@ -67,7 +67,7 @@ def _unpack(body: bytes, url: str, max_bytes: int) -> bytes:
 
 def _read_feed(body: bytes, url: str) -> Iterator[Entry]:
     # Given a stream, feedparser cannot take the bytes for an address or a file to open.
-    feed = feedparser.parse(
+    feed = feedparser.api.parse(
         io.BytesIO(body.lstrip()),
         response_headers={"content-location": url, "content-type": "application/xml"},
         sanitize_html=False,

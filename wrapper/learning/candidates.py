@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from heapq import nlargest
+from math import pow
 from typing import NamedTuple
 
 from uwm.wrapper.learning import runs
@@ -64,7 +65,7 @@ def _lists(kinds: list[Kind], outline: Outline) -> list[_Found]:
     def promise(found: _Found) -> float:
         members = found[0]
         texts = sum(member.text_count for member in members) / len(members)
-        return sum(min(outline.size(member), 300) for member in members) * min(texts, 4) ** 1.5
+        return sum(min(outline.size(member), 300) for member in members) * pow(min(texts, 4), 1.5)
 
     return nlargest(_LISTS, _repeats(kinds), key=promise)
 

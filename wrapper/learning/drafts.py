@@ -1,4 +1,4 @@
-"""Two ways to write down what a list holds: by its records' names, or child by child."""
+"""Ways to write down what a list holds: by its records' names, child by child, or by levels."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -32,6 +32,8 @@ def drafts(
         yield page(ITEMS) | draft
     draft = _child_by_child(records, holders, facts)
     yield page(next(iter(draft))) | draft
+    if draft := _level_by_level(records, holders, facts):
+        yield page(next(iter(draft))) | draft
 
 
 def _by_name(records: list[Node], holders: dict[Node, bool], facts: Conditions) -> Draft:
@@ -84,6 +86,28 @@ def _child_by_child(records: list[Node], holders: dict[Node, bool], facts: Condi
         opening: Draft = {_START: [(_HEADING, ITEMS), *before, (_NODE, _START), ()]}
         draft = opening | {_HEADING: starts} | draft
     return draft | (_runs(records, starts, facts) if records[0].tag == RUN else {})
+
+
+def _level_by_level(records: list[Node], holders: dict[Node, bool], facts: Conditions) -> Draft:
+    """Spell out the way down to records that only their depth sets apart, as in nested tables."""
+    parents = {record.parent for record in records}
+    reached = [holder for holder, is_anchor in holders.items() if is_anchor]
+    levels = []
+    while parents.isdisjoint(reached):
+        children = [child for node in reached for child in node.children]
+        inner = [child for child in children if child in holders]
+        others = [child for child in children if child not in holders and child.text_count]
+        levels.append(cover(inner, others, facts, landmarks=False))
+        reached = [*inner, *(node for pattern in levels[-1] for node in pattern.mistaken)]
+    if not levels or not parents.issubset(reached):
+        return {}
+    innermost = _child_by_child(records, dict.fromkeys(reached, True), facts)
+    names = [Nonterminal(f"Level{number + 1}") for number in range(len(levels))]
+    below = [*names[1:], next(iter(innermost))]
+    return {
+        name: [*((each.element((content,)), name) for each in patterns), (_NODE, name), ()]
+        for name, content, patterns in zip(names, below, levels, strict=True)
+    } | innermost
 
 
 def _rivals(wanted: list[Node], others: list[Node]) -> list[Node]:

@@ -83,7 +83,9 @@ class Profile:
         )
         if not oddities:
             return True
-        if self._record_links(node):
+        links = self._record_links(node)
+        # A bar for sorting or paging has many links of a record's form.
+        if links and (oddities < 2 or links <= 2 * self._links + 1):
             return oddities < 3 or (texts <= self._texts and not is_nameless)
         return oddities + (bool(self._forms) and alike < _THE_SAME) < 2
 

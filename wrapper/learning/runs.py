@@ -115,9 +115,9 @@ def _cut_at(nodes: list[Node], separator: Sequence[str]) -> Iterator[list[Node]]
     tags = tuple(node.tag for node in nodes)
     start = 0
     for at in range(len(nodes) + 1):
-        if at < len(nodes) and tags[at : at + len(separator)] != separator:
-            if separator[0] == "hr" or tags[at] in _FLOWING:
-                continue
+        goes_on = at < len(nodes) and tags[at : at + len(separator)] != separator
+        if goes_on and (separator[0] == "hr" or tags[at] in _FLOWING):
+            continue
         filled = [n for n in range(start, at) if nodes[n].end > nodes[n].start]
         if filled:
             yield nodes[filled[0] : filled[-1] + 1]

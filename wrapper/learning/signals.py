@@ -171,7 +171,7 @@ def _is_bare(member: Node) -> bool:
 
 
 def _is_piece(members: Sequence[Node], whole: Kind | None) -> bool:
-    """Whether a repeated kind has the same few members in each of its own, and more text besides."""
+    """Whether a repeated kind has the same few members in each of its own, and more text too."""
     texts = sum(member.text_count for member in members)
     while whole and len(whole.members) > 1 and len(members) <= 6 * len(whole.members):
         holders = whole.members
