@@ -3,7 +3,6 @@
 import os
 import sys
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated
 
 import typer
@@ -30,7 +29,7 @@ def make_app(only: str | None = None) -> typer.Typer:
     app.callback()(_uwm)
     for panel, names in COMMANDS.items():
         for name in names:
-            if only in (None, name) and find_spec(f"uwm.cli.commands.{name}"):
+            if only in (None, name):
                 command = getattr(import_module(f"uwm.cli.commands.{name}"), name)
                 app.command(name, rich_help_panel=panel)(command)
     return app

@@ -35,7 +35,13 @@ def open_page(argument: str, url: str | None, encoding: str | None, render: bool
     return render_page(document.html, document.url, encoding, document.content_type)
 
 
-def no_records(argument: str, page: Page, render: bool, wrapper: Path | None = None) -> str:
+def no_records(
+    argument: str,
+    page: Page,
+    render: bool,
+    wrapper: Path | None = None,
+    advice: str = "`uwm explain` shows what was considered.",
+) -> str:
     """Return the line that says that a page gave nothing, and what to try."""
     from uwm.page import needs_browser
 
@@ -43,6 +49,4 @@ def no_records(argument: str, page: Page, render: bool, wrapper: Path | None = N
         advice = "The page may build its list with JavaScript: try --render."
     elif wrapper:
         advice = f"If the page lists some, {wrapper} does not fit it: run `uwm learn` again."
-    else:
-        advice = "`uwm explain` shows what was considered."
     return f"{'standard input' if argument == '-' else argument}: no records. {advice}"

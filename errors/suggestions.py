@@ -7,6 +7,7 @@ from difflib import get_close_matches
 def suggest(name: str, known: Iterable[str]) -> str:
     """Return a sentence that offers the nearest known name, or else lists them all."""
     names = list(known)
-    if nearest := get_close_matches(name.lower(), names, n=1):
-        return f"Did you mean {nearest[0]}?"
+    by_folded = {each.lower(): each for each in names}
+    if nearest := get_close_matches(name.lower(), by_folded, n=1):
+        return f"Did you mean {by_folded[nearest[0]]}?"
     return f"Choose from: {', '.join(names)}." if names else "None is defined."
