@@ -168,7 +168,8 @@ def test_the_text_has_no_captions_teasers_or_comments():
 
 ARTICLE_ADDRESS = "https://courier.example/2024/05/council-backs-rent-control"
 TEASERS = "".join(
-    f'<article><h2><a href="/{n}">{HEADLINE} {n}</a></h2><time>3 May 2024</time><p>{text}</p></article>'
+    f'<article><h2><a href="/{n}">{HEADLINE} {n}</a></h2>'
+    f"<time>3 May 2024</time><p>{text}</p></article>"
     for n, text in enumerate(paragraphs("teasers", 8))
 )
 DESCRIPTION = "".join(f"<p>{paragraph}</p>" for paragraph in STORY)

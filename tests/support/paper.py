@@ -64,3 +64,10 @@ PAGE = f"""<html><head><title>FLATS/HOUSES</title></head>
 <a href="index.html">Back to the accommodation office</a>
 </body></html>
 """
+
+GRAMMAR = """\
+A -> html any table_border D C /table any /html
+D -> tr any /tr
+C -> tr_valign(top) Q /tr C | ε
+Q -> td any /td Q | ε
+"""

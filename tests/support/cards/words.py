@@ -22,7 +22,7 @@ TITLES = {
         Renovated family house; Birch Close, Selby; Penthouse with terrace; Quay Side 31"""),
     "posts": _each("""Why does my sourdough collapse?; Release notes for the spring update; Hello;
         Best route over the pass in winter; Printer not found after upgrade; A year without a car;
-        Show us your workshop; Forum rules; How tides are predicted; Looking for a spare gearbox"""),
+        Show us your workshop; Forum rules; How tides are predicted; Looking for a gearbox"""),
     "papers": _each("""Sparse methods for estimating river flow; On the colouring of planar maps;
         Sleep and memory in older adults: a cohort study; A survey of table extraction; Soil carbon;
         Learning to rank with few labels; Trade and wages in the Baltic ports; Editorial;

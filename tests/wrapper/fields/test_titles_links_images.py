@@ -25,9 +25,9 @@ LAYOUTS = {
     "no heading": '<div><a href="/item/{n}">{name}</a></div><div>£1{n}</div>',
     "vote arrow first": '<a href="/vote?id={n}">▲</a> <a href="/item/{n}">{name}</a>',
     "seller first": '<a href="/seller/{s}">{seller}</a><br><a href="/item/{n}">{name}</a>',
-    "brand is the heading": '<h2 class="brand">{seller}</h2><a class="name" href="/item/{n}">{name}</a>',
+    "brand is the heading": "<h2 class=brand>{seller}</h2><a class=name href=/item/{n} >{name}</a>",
     "price is the heading": '<h2>£1,2{n}0</h2><a href="/item/{n}">{name}</a>',
-    "favourites first": '<a href="/wishlist/add/{n}">♡</a><h3>{name}</h3><a href="/item/{n}">More</a>',
+    "favourites first": '<a href="/wishlist/add/{n}">♡</a><h3>{name}</h3><a href="/item/{n}">→</a>',
     "script link first": '<a href="javascript:save({n})">Save</a><a href="/item/{n}">{name}</a>',
     "card is a link": '<a href="/item/{n}"><div>New</div><div>{name}</div><div>£1{n}</div></a>',
     "card is clickable": '<div data-href="/item/{n}"><b>{name}</b></div>',
@@ -113,7 +113,7 @@ IMAGES = {
     "logo first": '<img class="logo" src="/seller/{s}.png"><img src="/img/{n}.jpg">',
     "icon first": '<img width=16 height=16 src="/new.png"><img src="/img/{n}.jpg">',
     "badge first": '<img src="/bestseller.png"><img src="/img/{n}.jpg">',
-    "hover picture": '<img src="/img/{n}.jpg" data-hover-src="/back/{n}.jpg"><img src="/b/{n}.jpg">',
+    "hover picture": '<img src="/img/{n}.jpg" data-hover-src="/c/{n}.jpg"><img src="/b/{n}.jpg">',
     "link in data-url": '<img src="/img/{n}.jpg" data-url="/item/{n}">',
 }
 

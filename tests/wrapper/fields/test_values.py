@@ -27,7 +27,7 @@ RIVALS = {
     "del": "<p><del>£{old}</del> <ins>£{now}</ins></p>",
     "struck by style": '<i style="text-decoration: line-through">£{old}</i><i>£{now}</i>',
     "struck by class": '<i class="line-through">£{old}</i><i>£{now}</i>',
-    "named old": '<p class="oldPrice"><i class=price>£{old}</i></p><p><i class=price>£{now}</i></p>',
+    "named old": "<p class=oldPrice><i class=price>£{old}</i></p><p><i class=price>£{now}</i></p>",
     "said to be old": "<p>Was £{old}, now £{now}</p>",
     "list price after": "<p>£{now}</p><p>RRP: <b>£{old}</b></p>",
     "old with no hint": '<span class="a1">£{old}</span><span class="b2">£{now}</span>',

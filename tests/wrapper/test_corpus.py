@@ -1,0 +1,10 @@
+from benchmarks.listings import score
+from tests.support.listings import listings, scorer
+
+# Just under what docs/benchmarks.md reports, so that one spoiled page shows.
+FLOORS = {"records": 0.98, "exact_pages": 0.94, "title": 0.94, "link": 0.98, "values": 0.98}
+
+
+def test_the_figures_on_real_pages_hold():
+    figures = scorer().summary([score(listing) for listing in listings()])
+    assert {name: figures[name] for name in FLOORS if figures[name] < FLOORS[name]} == {}
