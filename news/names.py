@@ -21,13 +21,13 @@ _SEPARATOR = regex.compile(
 )
 _TRAILER = regex.compile(
     r"\s(?:on|am|im|in|for|für|at|le|el|pour|para)\s.*|\s*[(\[].*|(?:^|\s)\d.*|\s\S+@.*|\s기자$"
-    r"|\s(?i:published|updated|posted|follow)\b.*"
+    r"|\s(?i:published|updated|posted|follow|writes|reports)\b.*"
 )
 _ROLE = regex.compile(
     r"\b(?:editor|correspondent|\w*korrespondent(?:in)?|reporter(?:in)?|writer|journalist(?:in|e)?"
     r"|columnist|contributor|redakteur(?:in)?|producer|professor|photographer|analyst|director"
     r"|authors?|autor(?:in)?|comments?|kommentare?|share|follow|published|updated|unknown|none|null"
-    r"|veröffentlicht|posted|name|profile?|e-?mail|twitter|facebook|posts|articles|more|mehr)\b",
+    r"|veröffentlicht|posted|name|profile?|e-?mail|twitter|facebook|posts|articles|more|mehr)s?\b",
     regex.IGNORECASE,
 )
 _NOT_A_NAME = regex.compile(r"https?:|www\.|[@{}<>=?!:©]|^\P{L}*$")

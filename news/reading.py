@@ -8,7 +8,7 @@ from uwm.news.metadata import Metadata
 from uwm.news.opinion import Opinion
 from uwm.news.places import Places
 from uwm.news.site import Site
-from uwm.news.story import find_story, is_prose
+from uwm.news.story import common_ancestor, find_story, is_prose
 from uwm.news.words import tidy
 from uwm.page import Element, Page
 
@@ -66,4 +66,16 @@ class Reading:
             *reversed(blocks[max(0, top - _ABOVE) : top]),
             *blocks[max(0, end - 1) : end + _BELOW],
         ]
-        return [b for b in dict.fromkeys(near) if "comment" not in self.places.of(b.element)]
+        return [block for block in dict.fromkeys(near) if not self._is_elsewhere(block)]
+
+    def _is_elsewhere(self, block: Block) -> bool:
+        """An article's own footer may date it. The page's footer, or a teaser, does not."""
+        places = self.places.of(block.element)
+        return "comment" in places or ("margin" in places and block.index >= self._frame.stop)
+
+    @cached_property
+    def _frame(self) -> range:
+        """The indexes of the blocks in the smallest element that has both headline and story."""
+        if self.headline is None or not self.story:
+            return range(len(self.layout.blocks))
+        return self.layout.spans[common_ancestor(self.headline, self.story[-1].element)]

@@ -69,7 +69,7 @@ def _describe(
         yield from ((block, {"taken"}) for block in blocks if block in chosen)
         return
     first, middle, last = core[0], core[len(core) // 2], core[-1]
-    frame = layout.spans[_common_ancestor(first.element, last.element)]
+    frame = layout.spans[common_ancestor(first.element, last.element)]
     parents = {block.element.getparent() for block in core}
     markup, places = _markup(middle.element), Places(middle.element)
     for block in blocks:
@@ -126,10 +126,10 @@ def _find_core(blocks: list[Block], chosen: set[Block], start: int, places: Plac
         return []
     group = max(groups.values(), key=lambda group: sum(map(mass, group)))
     sure = [block for block in group if block in chosen] or group
-    frame = _common_ancestor(sure[0].element, sure[-1].element)
+    frame = common_ancestor(sure[0].element, sure[-1].element)
     return [block for block in group if frame in block.element.iterancestors()] or sure
 
 
-def _common_ancestor(first: Element, last: Element) -> Element:
+def common_ancestor(first: Element, last: Element) -> Element:
     around = set(first.iterancestors())
     return next((element for element in last.iterancestors() if element in around), first)

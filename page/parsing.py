@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeAlias
+from urllib.parse import urlsplit
 
 from lxml import etree
 
@@ -75,7 +76,10 @@ def parse_page(
     html = html.removeprefix("\ufeff")
     _refuse_other_formats(html)
     root = _tree(html)
-    return Page(root, url or saved_from(html) or _own_address(root))
+    url = url or saved_from(html)
+    if url and not _is_well_formed(url):
+        raise InputError(f"{url!r} is not a valid address. Give the page's own with --url.")
+    return Page(root, url or _own_address(root))
 
 
 def check_size(size: int, max_bytes: int = MAX_PAGE_BYTES) -> None:
@@ -115,4 +119,13 @@ def _tree(html: str) -> Element:
 
 
 def _own_address(root: Element) -> str | None:
-    return next((url for url in _OWN_ADDRESS(root) if url.startswith(("http:", "https:"))), None)
+    absolute = (url for url in _OWN_ADDRESS(root) if url.startswith(("http:", "https:")))
+    return next(filter(_is_well_formed, absolute), None)
+
+
+def _is_well_formed(url: str) -> bool:
+    try:
+        urlsplit(url)
+    except ValueError:
+        return False
+    return True
