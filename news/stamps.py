@@ -28,7 +28,7 @@ _DATE = regex.compile(
     regex.VERBOSE,
 )
 _TIME = re.compile(
-    r"\D{1,8}?(?P<hour>[0-2]?\d)[:h](?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d)(?:\.\d+)?)?"
+    r"\D{1,8}?(?P<hour>[0-2]?\d)[:h](?P<minute>[0-5]\d)(?::(?P<second>[0-5]?\d)(?:\.\d+)?)?"
     r"\s?(?i:(?P<half>[ap])\.?m\b\.?)?\s?\(?(?P<zone>(?:GMT|UTC)?\s?[+-]\d\d?(?::?\d\d)?\b|[A-Z]{1,4}\b)?"
 )
 # Abbreviations that name one offset. IST, CST and others name several, so they say nothing.
@@ -102,7 +102,7 @@ def _with_time(day: date, clock: re.Match[str]) -> Stamp:
         hour = hour % 12 + (12 if clock["half"] in "pP" else 0)
     if hour > 23:
         return day
-    time = f"{hour:02}:{clock['minute']}:{clock['second'] or '00'}"
+    time = f"{hour:02}:{clock['minute']}:{clock['second'] or '':0>2}"
     return datetime.fromisoformat(f"{day}T{time}{_offset(clock['zone'] or '')}")
 
 

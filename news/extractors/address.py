@@ -8,10 +8,12 @@ from uwm.news.claims import FAIR, GOOD, STRONG, WEAK, Claim
 from uwm.news.reading import Reading
 
 _DAY = re.compile(r"(?<!\d)((?:19|20)\d\d)([-/]?)([01]\d)\2([0-3]\d)(?!\d)")
-_INDEX = re.compile(
-    r"/(?:tags?|topics?|categor(?:y|ies)|sections?|authors?|search|collections?|products?|shop)/[^/]*/?$"
-    r"|/page/\d+|[?&](?:page|paged|q|s)="
+_INDEX_WORD = re.compile(
+    r"/(?:tags?|topics?|categor(?:y|ies)|sections?|authors?|search|collections?|products?|shop)/"
 )
+_INDEX = re.compile(rf"{_INDEX_WORD.pattern}[^/]*/?$|/page/\d+|[?&](?:page|paged|q|s)=")
+# A few plain words, as in /news/technology. An article needs more to tell it from the rest.
+_SECTION = re.compile(r"(?:/[^\W\d_]+(?:-[^\W\d_]+)?)+(?:/|\.html?)?")
 _SLUG = re.compile(r"(?:[^\W_]+[-_]){4}|\d{5}|/20\d\d/\d\d?/.")
 
 
@@ -28,3 +30,5 @@ def claims(page: Reading) -> Iterator[Claim]:
         yield Claim("is_article", False, STRONG)
     elif _SLUG.search(rest):
         yield Claim("is_article", True, FAIR)
+    elif _SECTION.fullmatch(rest):
+        yield Claim("is_article", False, STRONG if _INDEX_WORD.search(rest) else FAIR)

@@ -21,6 +21,7 @@ def claims(page: Reading) -> Iterator[Claim]:
         yield Claim("published", text, FAIR if _UPDATED.search(block.text[:25]) else GOOD)
         yield Claim("is_article", True, FAIR)
         return
+    yield Claim("is_article", False, FAIR)
     below = page.layout.blocks[page.head.start :]
     if far := _first_date((b for b in below if page.places.of(b.element) <= {"credits"}), page):
         yield Claim("published", far[1], WEAK)

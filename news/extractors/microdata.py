@@ -49,7 +49,8 @@ def _is_item(element: Element) -> bool:
 
 
 def _value(element: Element) -> str:
-    return element.get("content") or element.get("datetime") or visible_text(element)
+    spelled_out = element.get("title") if element.tag == "abbr" else element.get("datetime")
+    return element.get("content") or spelled_out or visible_text(element)
 
 
 def _name(author: Element) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import regex
 
+from uwm.news.blocks import Block
 from uwm.news.claims import GOOD, STRONG, Claim
 from uwm.news.reading import Reading
 
@@ -13,11 +14,14 @@ _BUY = re.compile(
     r"add.?to.?(?:cart|bag|basket)|cart/add|warenkorb|au panier|al carr", re.IGNORECASE
 )
 _LONGEST = 40
+_A_SHELF = 10  # prices
 
 
 def claims(page: Reading) -> Iterator[Claim]:
     head = page.layout.blocks[page.head.start : page.head.stop]
-    if any(len(block.text) <= _LONGEST and _PRICE.search(block.text) for block in head):
+    if any(map(_is_price, head)):
+        yield Claim("is_article", False, GOOD)
+    if sum(map(_is_price, page.layout.blocks[page.head.start :])) >= _A_SHELF:
         yield Claim("is_article", False, GOOD)
     controls = (
         " ".join([*control.values(), *control.itertext()][:20])
@@ -25,3 +29,7 @@ def claims(page: Reading) -> Iterator[Claim]:
     )
     if any(map(_BUY.search, controls)):
         yield Claim("is_article", False, STRONG)
+
+
+def _is_price(block: Block) -> bool:
+    return len(block.text) <= _LONGEST and _PRICE.search(block.text) is not None
