@@ -15,7 +15,8 @@ from tests.support.processes import uwm
 from uwm.cli.app import make_app
 from uwm.config import load_settings
 from uwm.config.settings import SettingsFile
-from uwm.ontology import parse_rules
+from uwm.ontology import load_rules, parse_rules
+from uwm.wrapper import parse_wrapper
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 COMMANDS = typer.main.get_command(make_app()).commands
@@ -63,6 +64,11 @@ def run_kif(block, folder):
         uwm("query", "--", query, cwd=folder)
 
 
+def run_wrapper(block, folder):
+    rows = parse_wrapper(block, load_rules("real-estate")).extract((folder / "rentals.html").read_bytes())
+    assert [row["price"] for row in rows] == [250, 390, 340, 720, 980, 310]
+
+
 def run_sh(block, _folder):
     for arguments in commands_in(block):
         check_flags(arguments)
@@ -75,6 +81,7 @@ RUNNERS = {
     "rules": lambda block, _folder: parse_rules(block),
     "sh": run_sh,
     "toml": run_toml,
+    "wrapper": run_wrapper,
 }
 
 
