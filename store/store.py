@@ -27,6 +27,7 @@ from uwm.store.subscriptions import Subscriptions
 
 # How soon a wait notices that the store was closed, or that the database is back.
 _GLANCE_SECONDS = 0.2
+_HEAD = {column.name: sa.select(column) for column in schema.head.c}
 
 
 def open_store(settings: Settings) -> "Store":
@@ -103,7 +104,7 @@ class Store:
         Return `after` if the time runs out or the store is closed. An outage is sat out.
         """
         deadline = time.monotonic() + timeout
-        query = sa.select(schema.head.c.revision)
+        query = _HEAD["revision"]
 
         def is_over() -> bool:
             return self._closed.is_set() or time.monotonic() >= deadline
@@ -162,5 +163,4 @@ class Store:
         return pruning.prune(self._database, datetime.now(UTC) - self._keep_history)
 
     def _head(self, column: str) -> Any:
-        with self.read() as connection:
-            return connection.execute(sa.select(schema.head.c[column])).scalar_one()
+        return self._database.value(_HEAD[column])

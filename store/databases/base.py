@@ -70,6 +70,12 @@ class Database(ABC):
             self.begin_read(connection)
             yield connection
 
+    def value(self, query: sa.Select[Any]) -> Any:
+        """Return a query's one value. One statement needs no transaction round it."""
+        with self.connect() as connection:
+            self.begin_none(connection)
+            return connection.execute(query).scalar_one()
+
     @contextmanager
     def write(self) -> Iterator[sa.Connection]:
         """Run a transaction as the only writer of relations, and commit it at the end."""
@@ -94,6 +100,10 @@ class Database(ABC):
     @abstractmethod
     def analyze(self, connection: sa.Connection, table: sa.Table) -> None:
         """Tell the planner about a table that has just been filled."""
+
+    @abstractmethod
+    def begin_none(self, connection: sa.Connection) -> None:
+        """Let each statement be a transaction of its own."""
 
     @abstractmethod
     def begin_read(self, connection: sa.Connection) -> None:

@@ -72,6 +72,9 @@ class Postgres(Database):
     def analyze(self, connection: sa.Connection, table: sa.Table) -> None:
         connection.exec_driver_sql(f"ANALYZE {table.name}")
 
+    def begin_none(self, connection: sa.Connection) -> None:
+        connection.execution_options(isolation_level="AUTOCOMMIT")
+
     def begin_read(self, connection: sa.Connection) -> None:
         connection.execution_options(isolation_level="REPEATABLE READ")
 
@@ -105,7 +108,7 @@ class Postgres(Database):
 
     def watch(self, query: sa.Select[Any], seconds: float) -> Generator[Any, None, None]:
         with self.connect() as connection:
-            connection.execution_options(isolation_level="AUTOCOMMIT")
+            self.begin_none(connection)
             # Listening starts before the first look, so no commit falls between the two.
             connection.exec_driver_sql(f"LISTEN {_CHANNEL}")
             try:

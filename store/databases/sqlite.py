@@ -51,6 +51,9 @@ class SQLite(Database):
     def analyze(self, connection: sa.Connection, table: sa.Table) -> None:
         """SQLite finds our indexes without statistics, and so keeps to the same plans."""
 
+    def begin_none(self, connection: sa.Connection) -> None:
+        """That is how the driver is set up."""
+
     def begin_read(self, connection: sa.Connection) -> None:
         connection.exec_driver_sql("BEGIN")
 
