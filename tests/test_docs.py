@@ -65,7 +65,9 @@ def run_kif(block, folder):
 
 
 def run_wrapper(block, folder):
-    rows = parse_wrapper(block, load_rules("real-estate")).extract((folder / "rentals.html").read_bytes())
+    rows = parse_wrapper(block, load_rules("real-estate")).extract(
+        (folder / "rentals.html").read_bytes()
+    )
     assert [row["price"] for row in rows] == [250, 390, 340, 720, 980, 310]
 
 

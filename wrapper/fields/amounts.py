@@ -27,12 +27,13 @@ _ASIDE_BEFORE = re.compile(
     rf"""(?: \b (?: was | rrp | msrp | uvp | pvp | statt | vorher | avant | au\ lieu\ de | antes
                   | prima | list (?:\ price)? | (?:reg|orig|retail|old) \w* \.? (?:\ price)?
                   | save | saving | spar\w+ (?:\ sie)? | économi\w+ | ahorr\w+
-                  | ex\.?\ (?:tax|vat) | deposit | kaution | over | \d+\ ?[x×] (?:\ de)? ) [\s:]*
+                  | ex\.?\ (?:tax|vat): | deposit | kaution | over | \d+\ ?[x×] (?:\ de)? ) [\s:]*
            | {_POSTAGE} \ ?:\ ? | \+\ ? | (?<!\d)[-−] ) $""",
     re.IGNORECASE | re.VERBOSE,
 )
 _ASIDE_AFTER = re.compile(
     rf"""\ ? (?: off | rabatt | deposit | (?:de\ )? {_POSTAGE}
+               | \(? (?: ex(?:cl?)?\.?\ (?:tax|vat) | netto )
                | (?:/|per|pro) \ ? (?:\d+\ ?)? (?:k?g|m?l|oz|lb|m²|m2|м²|sq|count|unit|100) )
          \b (?!\ ?:)""",
     re.IGNORECASE | re.VERBOSE,
@@ -53,6 +54,11 @@ def is_aside(passage: Passage, found: Found, names: frozenset[str]) -> bool:
     )
 
 
+def ends_range(passage: Passage, found: Found) -> bool:
+    """Whether a match is the second of two, as in 7:30 - 9:00."""
+    return _RANGE.search(_before(passage, found)) is not None
+
+
 def compare_amounts(
     passage: Passage, matches: Sequence[Found], ballot: Sequence[Candidate]
 ) -> None:
@@ -62,7 +68,7 @@ def compare_amounts(
         for found, candidate in zip(matches, ballot, strict=True)
         if _is_money(passage, found)
         and _UNFIT.isdisjoint(candidate.signals)
-        and not _RANGE.search(_before(passage, found))
+        and not ends_range(passage, found)
     ]
     for (found, higher, high), (other, lower, low) in permutations(amounts, 2):
         if low < _DEEPEST_CUT * high:

@@ -7,6 +7,8 @@ from enum import Enum, IntEnum, auto
 FENCE = " | "
 CURRENCY = r"(?:[$£€¥￥₹₽₴₺₪₩฿]|\b(?:R\$|zł|Kč|kr|Ft|lei|лв|руб|грн|[A-Z]{3})\b\.?)"
 
+_CURRENCY = re.compile(CURRENCY)
+_USUALLY_LEADING = ("$", "£", "¥", "￥", "₹", "R$")
 _ENDS_IN_AMOUNT = re.compile(rf"\d ?{CURRENCY}?$")
 _STARTS_WITH_AMOUNT = re.compile(rf"{CURRENCY} ?\d")
 _DECIMALS = re.compile(r"[.,](?:\d\d(?!\d)|$)")
@@ -55,6 +57,13 @@ def joint(before: str, after: str, gap: Gap, spacing: Spacing) -> str:
     if spacing is Spacing.NATURAL:
         return " " if gap >= Gap.SPACE or (last.isalnum() and first.isalnum()) else ""
     return " " if spacing is Spacing.LOOSE else ""
+
+
+def opens_amount(sign: str, before: Gap, after: Gap) -> bool:
+    """Whether a text between two numbers is a currency that belongs to the second."""
+    if not _CURRENCY.fullmatch(sign):
+        return False
+    return after < before or (after == before and sign in _USUALLY_LEADING)
 
 
 def power(before: str, raised: str) -> str | None:

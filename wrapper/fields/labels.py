@@ -6,11 +6,13 @@ from itertools import islice
 
 from uwm.ontology.rules import Found
 from uwm.page import Element, fold, visible_text
+from uwm.wrapper.fields import hints
 from uwm.wrapper.fields.passage import Search
 from uwm.wrapper.fields.region import Region
 
 _LONE_NUMBER = re.compile(r"(?:(?P<label>[^\W\d][^\d:]{1,24}?):? ?)?(?P<number>\d[\d., ]{0,12})")
 _LONGEST_LABEL = 40
+_SHORTEST_UNIT = 3  # letters; shorter class names, such as `bd` and `mi`, are about looks
 _ICONS = ("img", "svg", "i")
 _HEAD_ROWS = 3  # a table's head is among its first rows
 
@@ -30,19 +32,34 @@ def labelled_match(search: Search, region: Region, element: Element, text: str) 
     return None
 
 
-def _labels(region: Region, element: Element, text: str) -> Iterator[str]:
-    """Yield what describes the element, and the ancestors that have no other text."""
+def drawn_match(search: Search, region: Region, element: Element, text: str) -> Found | None:
+    """Return the number that an element's `text` is, if the rule matches it with a class name.
+
+    A style sheet draws the unit of `<i class="icon-bed"></i> 3`.
+    """
+    lone = _LONE_NUMBER.fullmatch(text)
+    if lone is None or lone["label"]:
+        return None
+    named = (inner for holder in _holders(region, element, text) for inner in holder.iter())
+    words = frozenset[str]().union(*map(hints.names, islice(named, 8)))
+    units = " | ".join(f"{text} {word}" for word in sorted(words) if len(word) >= _SHORTEST_UNIT)
+    return Found(0, len(text), text, 0) if any(f.text == text for f in search(units)) else None
+
+
+def _holders(region: Region, element: Element, text: str) -> Iterator[Element]:
+    """Yield the element, and the ancestors that have no other text."""
     for holder in region.lineage(element, 3):
         if holder is not element and (len(holder) > 3 or visible_text(holder) != text):
             return
+        yield holder
+
+
+def _labels(region: Region, element: Element, text: str) -> Iterator[str]:
+    for holder in _holders(region, element, text):
         yield from map(_description, islice(holder.iter(), 6))
-        previous = holder.getprevious()
         if (icon := _icon(holder)) is not None:
             yield from map(_description, islice(icon.iter(), 2))
-        if previous is not None and previous.tag in ("dt", "th"):
-            yield visible_text(previous)
-        elif holder.tag == "td":
-            yield column_head(holder)
+        yield caption(holder)
         if holder.get("itemprop") == "price":
             yield from holder.xpath("../*[@itemprop='priceCurrency']/@content")
 
@@ -59,6 +76,16 @@ def _description(element: Element) -> str:
     if element.tag == "title":  # of an SVG icon
         return fold(element.text or "")
     return fold(element.get("title") or element.get("aria-label") or element.get("alt") or "")
+
+
+def caption(element: Element) -> str:
+    """Return the term or label before an element, or the head of a cell's column."""
+    previous = element.getprevious()
+    if previous is not None and previous.tag in ("dt", "th"):
+        return visible_text(previous)
+    if previous is not None and (previous.text or "").rstrip().endswith(":"):
+        return visible_text(previous)
+    return column_head(element) if element.tag == "td" else ""
 
 
 def column_head(cell: Element) -> str:

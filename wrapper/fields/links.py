@@ -13,6 +13,7 @@ from uwm.wrapper.fields.voting import Candidate, Weights
 
 # Cards that a script makes clickable keep their address in one of the later ones.
 _ADDRESS_ATTRIBUTES = ("href", "data-href", "data-url", "data-link")
+_GOES_TO = re.compile(r"""(?:location(?:\.href)?\s*=|\bopen\()\s*['"]([^'"]+)['"]\s*(?:[;,)]|$)""")
 _NOWHERE = re.compile(r"#[a-z]{0,4}")  # such as #none or #top
 
 _ACTION = re.compile(
@@ -120,7 +121,8 @@ def _address(element: Element) -> str:
         # Most need no closer look, which is slow.
         if href and (href.startswith(("/", "http")) or absolute_link(href, None)):
             return href
-    return ""
+    scripted = _GOES_TO.search(element.get("onclick", ""))
+    return scripted[1] if scripted and absolute_link(scripted[1], None) else ""
 
 
 def _around(region: Region) -> str:

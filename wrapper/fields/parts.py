@@ -10,6 +10,7 @@ from uwm.wrapper.fields.position import Part, nth
 from uwm.wrapper.fields.region import Region
 
 _FIRST_LINES = 3
+_BADGE_NAMES = hints.words("badge flag sticker ribbon pill new")
 
 
 def text_at(region: Region, element: Element | None, part: Part | None) -> str:
@@ -45,6 +46,9 @@ def _tidied(region: Region, element: Element) -> str:
         for closing in (element[-1], *element[-1][-1:]):
             if hints.is_hidden(closing):
                 text = text.removesuffix(visible_text(closing)).rstrip() or text
+        for badge in filter(_is_badge, [*element, *reversed(element)]):
+            label = visible_text(badge)
+            text = text.removeprefix(label).removesuffix(label).strip() or text
         half = text[: len(text) // 2]
         if text == f"{half} {half}" and len(half) > 8:
             text = half
@@ -54,6 +58,10 @@ def _tidied(region: Region, element: Element) -> str:
             if (whole := fold(holder.get("title", ""))).startswith(stem):
                 return whole
     return text
+
+
+def _is_badge(element: Element) -> bool:
+    return not _BADGE_NAMES.isdisjoint(hints.words(element.get("class", "")))
 
 
 def _content(region: Region, element: Element | None) -> list[Element | str]:

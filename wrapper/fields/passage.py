@@ -8,7 +8,16 @@ from functools import cached_property
 from uwm.ontology.rules import Found
 from uwm.page import UNSEEN, Element, visible_text
 from uwm.page.text import INLINE
-from uwm.wrapper.fields.joints import CURRENCY, Gap, Spacing, joint, power, with_cents
+from uwm.wrapper.fields.joints import (
+    CURRENCY,
+    FENCE,
+    Gap,
+    Spacing,
+    joint,
+    opens_amount,
+    power,
+    with_cents,
+)
 
 Span = tuple[int, int]
 Search = Callable[[str], list[Found]]
@@ -33,7 +42,7 @@ class Passage:
         self._starts: list[int] = []
         self._ends: list[int] = []
         self._owners: list[Element | None] = []
-        self._gap = Gap.NONE
+        self._gap = self._last_gap = Gap.NONE
         self._after_element = False
         for node in nodes:
             if isinstance(node, str):
@@ -120,9 +129,10 @@ class Passage:
                 if overlaps and (left < found.start or right > found.end):
                     return Found(left, right, inner.text, inner.value_start + start)
         # The unit of a number that ends one phrase does not open another, which has its own.
-        ends_phrase = opening[0] < found.start <= found.value_start < opening[1] < closing[0]
+        ends_phrase = opening[0] < found.start <= found.value_start < opening[1]
         has_own = self.text[found.end : closing[1]].lstrip("s: ")[:1].isdigit()
-        return None if ends_phrase and has_own and self._owners[last] is not holder else found
+        is_apart = self._owners[last] is not holder or self.count_lines(found.start, found.end) > 1
+        return None if ends_phrase and has_own and is_apart else found
 
     def _branch(self, piece: int, holder: Element | None) -> Span:
         """Return where the child of `holder` that has this piece lies."""
@@ -165,11 +175,14 @@ class Passage:
         self._starts.append(start)
         self._ends.append(len(self.text))
         self._owners.append(owner)
+        self._last_gap = self._gap
         self._gap = Gap.SPACE if raw[-1].isspace() else Gap.NONE
         self._after_element = False
 
     def _join(self, piece: str, owner: Element | None) -> int:
         """Append a piece to the text, and return where it starts."""
+        if piece[0].isdigit() and self._is_sign_of_next():
+            self._fence_off_last()
         before = self.text[-_CONTEXT:]
         if len(piece) < _SHORT and owner is not None:
             if (cents := with_cents(before, piece)) and self._holds_cents(owner, piece):
@@ -184,6 +197,21 @@ class Passage:
         if self._gap is Gap.LINE:
             self.line_starts.append(start)
         return start
+
+    def _is_sign_of_next(self) -> bool:
+        """Whether the last piece is the second `$` of `<s>$12</s> $<b>9</b>`."""
+        return (
+            len(self._ends) > 1
+            and self.text[self._ends[-2] - 1].isdigit()
+            and opens_amount(self.text[self._starts[-1] :], self._last_gap, self._gap)
+        )
+
+    def _fence_off_last(self) -> None:
+        start = self._ends[-2] + len(FENCE)
+        if self.line_starts[-1] == self._starts[-1]:
+            self.line_starts[-1] = start
+        self.text = self.text[: self._ends[-2]] + FENCE + self.text[self._starts[-1] :]
+        self._starts[-1], self._ends[-1] = start, len(self.text)
 
     def _holds_cents(self, owner: Element, piece: str) -> bool:
         """Whether two digits are set as cents, or make a price with all that is beside them."""

@@ -11,6 +11,7 @@ from urllib.parse import unquote
 from uwm.page import Element
 from uwm.wrapper.fields import hints
 from uwm.wrapper.fields.finder import Field, Finder
+from uwm.wrapper.fields.labels import caption
 from uwm.wrapper.fields.links import addresses, is_side_link
 from uwm.wrapper.fields.parts import bare_parts, text_at
 from uwm.wrapper.fields.position import Part, Place
@@ -19,13 +20,14 @@ from uwm.wrapper.fields.voting import Candidate, Weights, vote
 
 _HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 _BOLD = frozenset({"b", "strong", "big"})
-_TITLE_NAMES = hints.words("title name headline heading subject titre titel titulo")
+_TITLE_NAMES = hints.words("title name headline heading subject topic titre titel titulo")
 _OTHER_NAMES = hints.words(
     "subtitle sub company employer seller dealer author authors user username brand category tag "
     "tags price date time location description desc snippet summary meta badge label btn button"
 )
 _WORD = re.compile(r"[^\W_]{2,}")
 _NOT_LETTERS = re.compile(r"[\W\d_]+")
+_DATE = re.compile(r"(?:\w+,? )?(?:\w+\.? \d\d?\w{0,2}|\d\d?\w{0,2}\.? \w+\.?),? (?:19|20)\d\d")
 _USUAL_LENGTH = (20, 90)  # characters
 _USUAL_LETTERS = 0.6  # the least share of them in ordinary text
 _LONGEST = 400
@@ -51,6 +53,7 @@ class TitleFinder(Finder):
         "echoed": 1.5,  # its words recur in a link's address, or a picture's description
         "bold": 0.5,
         "letters": 2.0,  # not a price or a date
+        "dated": -3.0,  # it is a date and little else
         "odd_length": -1.0,
         "late": -1.5,
         "lines": -2.0,  # it has several
@@ -104,7 +107,8 @@ class _Survey:
         self._first_link = next((element for element in worded if element in self._links), None)
         headings = (element for element in worded if element.tag in _HEADINGS)
         self._top_heading = min(headings, key=lambda heading: str(heading.tag), default=None)
-        self._echoes = [_words(unquote(href)) for href in islice(self._hrefs, _MOST_ECHOES)]
+        own = (href for href in islice(self._hrefs, _MOST_ECHOES) if not is_side_link(href))
+        self._echoes = [_words(unquote(href)) for href in own]
         images = islice(region.iter("img"), _MOST_ECHOES)
         self._echoes += [_words(image.get("alt", "")) for image in images]
         self._marks: dict[Element | None, _Marks] = {}
@@ -166,6 +170,8 @@ class _Survey:
             # The record's own names are about the record. Others fade as the text narrows.
             inner = parent is not None and parent in self._spans
             names = hints.names(element) if inner else frozenset()
+            if element.tag in ("td", "dd"):
+                names |= hints.words(caption(element))
             kept = 1 if parent is None or self._spans.get(parent) == self._spans[element] else 0.5
             self._marks[element] = _Marks(
                 element if element in self._links else outer.link,
@@ -182,11 +188,26 @@ class _Survey:
             return False
         if element[0].tag == "span" and (element[0].text or "").rstrip().endswith(":"):
             return True
+        if self._is_stack(element):
+            return True
         return any(inner in self._spans for inner in element.iterdescendants("a", *_HEADINGS))
+
+    def _is_stack(self, element: Element | None) -> bool:
+        """Whether it is only spans with nothing between them, which a style sheet must part."""
+        return (
+            element is not None
+            and not (element.text or "").strip()
+            and self._marked(element).heading is None
+            and sum(child in self._spans for child in element) > 1
+            and all(child.tag == "span" for child in element if child in self._spans)
+            and not any(child.tail for child in element[:-1])
+        )
 
     def _missing_share(self, length: int, element: Element | None, marks: _Marks) -> float:
         """Return how much of its heading, or else of its line, a text leaves out."""
         span = self._passage.span(element)
+        if element is not None and self._is_stack(element.getparent()):
+            return 0
         if marks.link is not None and self._spans[marks.link] == span:
             start, end = span
         elif marks.heading is not None:
@@ -204,6 +225,7 @@ def _shape(text: str) -> dict[str, float]:
     shortest, longest = _USUAL_LENGTH
     return {
         "letters": min(len(_NOT_LETTERS.sub("", text)) / (_USUAL_LETTERS * len(text)), 1),
+        "dated": _DATE.fullmatch(text) is not None,
         "odd_length": math.log(max(shortest / length, length / longest, 1)),
     }
 

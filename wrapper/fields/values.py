@@ -1,24 +1,35 @@
 """Choosing among a rule's matches: today's price, not the old one, the postage or an instalment."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache, partial
+from itertools import pairwise
 from typing import ClassVar
 
 from uwm.ontology import Datatype, Rule
 from uwm.ontology.rules import Found
 from uwm.page import Element
 from uwm.wrapper.fields import hints
-from uwm.wrapper.fields.amounts import ASIDE_NAMES, CONTEXT, FORMER_NAMES, compare_amounts, is_aside
+from uwm.wrapper.fields.amounts import (
+    ASIDE_NAMES,
+    CONTEXT,
+    FORMER_NAMES,
+    compare_amounts,
+    ends_range,
+    is_aside,
+)
 from uwm.wrapper.fields.finder import Field, Finder
-from uwm.wrapper.fields.labels import column_head, labelled_match
-from uwm.wrapper.fields.passage import Passage
+from uwm.wrapper.fields.labels import caption, drawn_match, labelled_match
+from uwm.wrapper.fields.passage import Passage, Search
 from uwm.wrapper.fields.position import Part, Place, nth
 from uwm.wrapper.fields.region import Region, is_shown
 from uwm.wrapper.fields.voting import Candidate, Weights, weigh
 
 _PROMINENT = frozenset({"b", "strong", "ins", "big", "h1", "h2", "h3", "h4", "h5", "h6"})
+_DASH = 5  # characters between the ends of a range
 _NEAR = 3  # levels of elements around a match that describe it
 _MOST_MATCHES = 24  # of one rule in one record; later ones are in running text
+
+_Acceptor = Callable[[Search, Region, Element, str], Found | None]
 
 
 class ValueFinder(Finder):
@@ -37,6 +48,7 @@ class ValueFinder(Finder):
         "aside": -3.0,  # named as an old price, postage, a saving or an instalment
         "undercut": -2.0,  # a somewhat lower amount stands beside it
         "reduced": 2.0,  # it is that lower amount
+        "upper": -3.0,  # it ends a range that the match before it starts
         "dwarfed": -1.0,  # the record has a far higher amount
         "known": 6.0,  # an earlier wrapper read this value
     }
@@ -53,17 +65,17 @@ class ValueFinder(Finder):
     def nominate(self, region: Region) -> list[Candidate]:
         passage = region.passage()
         matches = passage.find(self._find)
-        if self._rule.datatype is Datatype.NUMBER:
-            matches = [*matches, *self._labelled(region, matches)]
+        matches = [*matches, *self._lone(region, matches, labelled_match)]
         return self._candidates(region, passage, matches)
 
     def ballots(self, regions: Sequence[Region]) -> list[list[Candidate]]:
-        """A rule that matches in few records may expect other spacing between their nodes."""
+        """A rule that matches in few records may expect other spacing, or a unit that is drawn."""
         ballots = super().ballots(regions)
         empty = [region for region, ballot in zip(regions, ballots, strict=True) if not ballot]
-        if 2 * len(empty) < len(regions) or not any(map(self._respaced, empty[:2])):
-            return ballots
-        return [b or self._respaced(region) for region, b in zip(regions, ballots, strict=True)]
+        for resort in (self._respaced, self._drawn) if 2 * len(empty) >= len(regions) else ():
+            if any(map(resort, empty[:2])):
+                return [b or resort(region) for region, b in zip(regions, ballots, strict=True)]
+        return ballots
 
     def search(self, region: Region) -> list[Candidate]:
         # Most records that get here have no value, and their plain text tells so at less cost.
@@ -120,8 +132,13 @@ class ValueFinder(Finder):
                 return self._candidates(region, passage, matches)
         return []
 
-    def _labelled(self, region: Region, matches: list[Found]) -> list[Found]:
-        """Return the record's lone numbers that the rule matches together with their labels."""
+    def _drawn(self, region: Region) -> list[Candidate]:
+        return self._candidates(region, region.passage(), self._lone(region, [], drawn_match))
+
+    def _lone(self, region: Region, matches: list[Found], accept: _Acceptor) -> list[Found]:
+        """Return the record's lone numbers that are outside `matches`, but can be accepted."""
+        if self._rule.datatype is not Datatype.NUMBER:
+            return []
         passage = region.passage()
         found = {}
         for element, (start, end) in passage.spans.items():
@@ -129,7 +146,7 @@ class ValueFinder(Finder):
                 continue
             if not any(match.start < end and match.end > start for match in matches):
                 text = passage.text[start:end]
-                if lone := labelled_match(self._find, region, element, text):
+                if lone := accept(self._find, region, element, text):
                     found[end] = Found(lone.start + start, end, lone.text, lone.start + start)
         return list(found.values())
 
@@ -140,6 +157,7 @@ class ValueFinder(Finder):
         for element, passage in shown:
             if element is not None and (
                 lone := labelled_match(self._find, region, element, passage.text)
+                or drawn_match(self._find, region, element, passage.text)
             ):
                 yield element, passage, [lone]
                 continue
@@ -168,6 +186,9 @@ class ValueFinder(Finder):
             ballot[0].signals["first"] = 1
         if len(ballot) > 1:
             _number_matches(passage, matches, ballot)
+            for (earlier, found), candidate in zip(pairwise(matches), ballot[1:], strict=True):
+                if 0 <= found.start - earlier.end <= _DASH and ends_range(passage, found):
+                    candidate.signals["upper"] = 1
             if self._rule.datatype is Datatype.NUMBER and not self._wants_aside:
                 compare_amounts(passage, matches, ballot)
         return ballot
@@ -179,8 +200,8 @@ class ValueFinder(Finder):
         signals = {"alone": (found.end - found.start) / (end - min(start, found.start))}
         lineage = region.lineage(passage.holder(found.value_start, found.value_start + 1))
         names = frozenset[str]().union(*map(hints.names, lineage[:-1][:_NEAR]))
-        if lineage and lineage[0].tag == "td":
-            names |= hints.words(column_head(lineage[0]))
+        if lineage and lineage[0].tag in ("td", "dd"):
+            names |= hints.words(caption(lineage[0]))
         nearby = passage.text[max(start, found.start - CONTEXT) : min(end, found.end + CONTEXT)]
         struck = any(map(hints.is_struck, lineage[:_NEAR]))
         flags = {

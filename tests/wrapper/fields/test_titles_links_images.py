@@ -37,6 +37,10 @@ LAYOUTS = {
     "cut short": '<h3><a href="/item/{n}" title="{name}">{cut}...</a></h3>',
     "labelled": '<a href="/item/{n}">[{n}]</a><div class="title"><span>Title:</span> {name}</div>',
     "bare text": '<div>{name}<br><small>Ref 10{n}</small><br><a href="/item/{n}">See</a></div>',
+    "spans with no gaps": '<a href="/item/{n}"><span>1{n}:30</span><span>{name}</span></a>',
+    "date is the heading": '<h3>May 1{n}, 2024</h3><p><b>{name}</b></p><a href="/item/{n}">See</a>',
+    "badge in the link": '<a href="/item/{n}"><h3>{name} <i class="badge">Sold</i></h3></a>',
+    "card has a script": "<div onclick=\"location='/item/{n}'\"><b>{name}</b></div>",
     "tracked": '<a href="/item/{n}?utm_source=list&amp;gclid=x">{name}</a>',
 }
 

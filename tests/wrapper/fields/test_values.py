@@ -47,6 +47,9 @@ RIVALS = {
     "same offer in all": "<p>£50</p><p>£{now}</p>",
     "in running text": "<p>Comes with a £{small} voucher for you</p><p>£{now}</p>",
     "range": "<p><i>£{now}</i> – <i>£{old}0</i></p>",
+    "without tax first": "<p><i>£{part}0 ex. VAT</i> <i>£{now} inc. VAT</i></p>",
+    "sign apart, after the old": "<p><s>£{old}</s></p><p>£<b>{now}</b></p>",
+    "sign apart, beside the old": "<s>£{old}</s><i>£</i><b>{now}</b>",
     "before tax": '<p class="price">£{now} <span class="tax">Ex Tax: £{part}</span></p>',
 }
 
@@ -139,6 +142,16 @@ def test_the_rules_name_chooses_among_amounts(name, expected):
 def test_the_first_match_breaks_a_tie():
     times = ["<p>10:00 to 12:30</p>", "<p>18:45 to 20:00</p>"]
     assert column(times, r"string time = \d\d:\d\d") == ["10:00", "18:45"]
+
+
+def test_a_range_gives_its_start():
+    times = ['<p><i>June 2 at 10:00</i> - <i class="time">12:30</i></p>']
+    assert column(times, r"string time = \d\d:\d\d") == ["10:00"]
+
+
+def test_an_icons_class_may_be_the_unit():
+    facts = '<p><i class="fa-bath"></i> 1</p><p><i class="fa-bed"></i> {}</p>'
+    assert column([facts.format(n) for n in (2, 3)], "number beds = {\\d+} bed") == [2, 3]
 
 
 @pytest.mark.parametrize(
