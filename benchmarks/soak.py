@@ -11,6 +11,7 @@ import argparse
 import asyncio
 import itertools
 import json
+import logging
 import random
 import subprocess
 import sys
@@ -146,6 +147,8 @@ def _megabytes(session):
 class Result:
     wrong: int
     """Subscriptions that did not end with exactly the right set."""
+    stale: list
+    """Sources whose stored rows are not the site's. With none, the fault is in delivery."""
     contradictions: int
     """Rows announced as new that a subscriber held, or as gone that it did not."""
     informs: int
@@ -167,6 +170,18 @@ async def settle(subscribers, market):
             break
         await asyncio.sleep(0.5)
     return wrong, time.monotonic() - start
+
+
+async def stale_sources(client, market):
+    rows = await client.query("(kappa (?s ?t ?p) (rentals :source ?s :title ?t :price ?p))")
+    health = await client.query("(kappa (?s ?state ?reason) (sources ?s ?state ?reason))")
+    stale = []
+    for source in health:
+        flats = market.lists[int(source["s"].removeprefix("source"))].flats
+        stored = {(row["t"], row["p"]) for row in rows if row["s"] == source["s"]}
+        if difference := stored ^ {(each["title"], each["price"]) for each in flats}:
+            stale.append(source | {"difference": sorted(difference, key=str)[:3]})
+    return stale
 
 
 async def keep_changing(market, seconds):
@@ -219,8 +234,10 @@ async def run(deployment, market, seconds, clients, subscriptions):
         wrong, to_settle = await settle(subscribers, market)
         for task in following:
             task.cancel()
+        stale = await stale_sources(accounts[0], market) if wrong else []
     return Result(
         wrong=wrong,
+        stale=stale,
         contradictions=sum(subscriber.contradictions for subscriber in subscribers),
         informs=sum(subscriber.informs for subscriber in subscribers),
         changes=market.changes,
@@ -251,6 +268,7 @@ def main():
     parser.add_argument("--clients", type=int, default=20)
     parser.add_argument("--subscriptions", type=int, default=1000)
     options = parser.parse_args()
+    logging.disable(logging.WARNING)  # Every client reports every fault.
     result = soak(**vars(options))
     growth = {name: sizes[-1] / sizes[0] - 1 for name, sizes in result.memory.items()}
     print(f"{result.changes:,} changes on the sites, {result.informs:,} informs")
@@ -262,6 +280,8 @@ def main():
     for name, sizes in result.memory.items():
         print(f"{name}: {', '.join(map(str, sizes))} MB ({growth[name]:+.1%})")
     print(f"wrong sets: {result.wrong} of {options.subscriptions:,}")
+    for source in result.stale[:10]:
+        print(f"  stale: {source}")
     print(f"rows that contradicted what a subscriber held: {result.contradictions}")
     sys.exit(bool(result.wrong or result.contradictions or max(growth.values()) > MOST_GROWTH))
 

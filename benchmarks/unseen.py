@@ -14,8 +14,11 @@ from unittest.mock import patch
 import numpy as np
 
 from benchmarks.listings import score
+from tests.support.cards import templates
+from tests.support.layouts import LAYOUTS, NOT_LISTINGS, RULES, flats, site
 from tests.support.listings import listings, scorer
 from tests.support.redesigns import OTHER_RESULTS, REDESIGNS, as_saved
+from uwm.page import parse_page
 from uwm.wrapper import learn
 from uwm.wrapper.learning import candidates
 from uwm.wrapper.learning.membership import settle
@@ -25,6 +28,7 @@ from uwm.wrapper.learning.signals import Evidence, Signals
 CHANGES = {"as saved": as_saved, **REDESIGNS, **OTHER_RESULTS}
 # An emptied page with no word of it, or a lone record, is rarer than the page as it was saved.
 IMPORTANCE = defaultdict(lambda: 1.0, {"as saved": 4.0, "none left": 0.5})
+MADE_UP = 2.0
 SHRINKAGE = 2e-4
 
 
@@ -40,17 +44,41 @@ def changes_of(listing):
     return CHANGES if listing.label.get("records") else {"as saved": as_saved}
 
 
-def choices(listing):
+def choice(specimen, page, rules, importance):
+    evidence = Evidence(outline := Outline([page]), rules, timeout=10)
+    signals, f1 = [], []
+    for candidate in candidates.rank(evidence, thorough=True):
+        records = settle(candidate.members, outline, evidence.furniture)
+        signals.append([*candidate.signals, 0])
+        f1.append(specimen.f1([" ".join(outline.texts_of(record)) for record in records]))
+    signals.append([0] * len(Signals._fields) + [1])
+    return Choice(np.array(signals), np.array([*f1, specimen.f1([])]), importance)
+
+
+def real_choices(listing):
     for name, change in changes_of(listing).items():
-        specimen, page = listing.changed(change)
-        evidence = Evidence(outline := Outline([page]), listing.rules, timeout=10)
-        signals, f1 = [], []
-        for candidate in candidates.rank(evidence, thorough=True):
-            records = settle(candidate.members, outline, evidence.furniture)
-            signals.append([*candidate.signals, 0])
-            f1.append(specimen.f1([" ".join(outline.texts_of(record)) for record in records]))
-        signals.append([0] * len(Signals._fields) + [1])
-        yield Choice(np.array(signals), np.array([*f1, specimen.f1([])]), IMPORTANCE[name])
+        yield choice(*listing.changed(change), listing.rules, IMPORTANCE[name])
+
+
+def made_up_choices():
+    """Few real pages lack digits or links, and the weights must not come to count on that."""
+    for template in templates():
+        specimen, _ = template.render()
+        yield choice(specimen, specimen.page, template.rules, MADE_UP)
+    plain = [(site(layout(flats(count))), count) for layout in LAYOUTS for count in (2, 12)]
+    for html, count in [*plain, *((html, 0) for html in NOT_LISTINGS.values())]:
+        yield choice(Names(flats(count)), parse_page(html), RULES, MADE_UP)
+
+
+class Names(NamedTuple):
+    """Scores texts by the made-up flats that they should each name."""
+
+    flats: list
+
+    def f1(self, texts):
+        named = [[flat for flat in self.flats if flat.name in text] for text in texts]
+        right = {each[0] for each in named if len(each) == 1}
+        return scorer().f1(len(right), len(texts), len(self.flats))
 
 
 def fit(examples, steps=1500):
@@ -77,14 +105,13 @@ def learned_f1(listing, change):
     return specimen.f1([region.text for region in learn([page], listing.rules).regions(page)])
 
 
-def cross_validate(examples, folds, verbose):
+def cross_validate(examples, made_up, folds, verbose):
     sites = sorted({listing.site for listing, _ in examples})
     scores, by_change = [], defaultdict(list)
     for fold in range(folds):
         held = sites[fold::folds]
-        weights, threshold = fit(
-            [c for one, each in examples if one.site not in held for c in each]
-        )
+        rest = [c for one, each in examples if one.site not in held for c in each]
+        weights, threshold = fit(rest + made_up)
         with patch.multiple(candidates, WEIGHTS=weights, THRESHOLD=threshold):
             for listing in (one for one, _ in examples if one.site in held):
                 scores.append(score(listing))
@@ -103,6 +130,7 @@ if __name__ == "__main__":
     parser.add_argument("--folds", type=int, default=10)
     parser.add_argument("--verbose", action="store_true", help="name each page with a mistake")
     arguments = parser.parse_args()
-    examples = [(listing, list(choices(listing))) for listing in listings()]
-    cross_validate(examples, arguments.folds, arguments.verbose)
-    print("fitted on all sites:", *fit([choice for _, each in examples for choice in each]))
+    examples = [(listing, list(real_choices(listing))) for listing in listings()]
+    made_up = list(made_up_choices())
+    cross_validate(examples, made_up, arguments.folds, arguments.verbose)
+    print("fitted on all sites:", *fit([c for _, each in examples for c in each] + made_up))

@@ -23,7 +23,7 @@ def scorer():
 
 
 @cache
-def _rules(domain):
+def domain_rules(domain):
     return load_rules(needs.shared("listings") / "rules" / f"{domain}.rules")
 
 
@@ -44,7 +44,7 @@ class Listing:
 
     @property
     def rules(self):
-        return _rules(self.label["domain"])
+        return domain_rules(self.label["domain"])
 
     @property
     def site(self):

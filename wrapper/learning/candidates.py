@@ -13,21 +13,21 @@ from uwm.wrapper.learning.signals import Evidence, Signals
 # `python -m benchmarks.unseen` fits these, and cross-validates them over sites.
 WEIGHTS = Signals(
     repetition=1.0,
-    coverage=3.5,
-    length=1.85,
-    evenness=1.4,
-    links=1.9,
-    rules=2.9,
-    figures=3.0,
-    markup=5.0,
-    furniture=-5.0,
-    menu=-0.9,
-    bundle=-3.4,
-    piece=-1.3,
-    sprawl=-1.2,
-    notice=-5.3,
+    coverage=2.8,
+    length=1.5,
+    evenness=1.7,
+    links=2.1,
+    rules=3.0,
+    figures=2.7,
+    markup=4.6,
+    furniture=-6.1,
+    menu=-2.7,
+    bundle=-1.6,
+    piece=-2.4,
+    sprawl=-1.3,
+    notice=-6.6,
 )
-THRESHOLD = 17.5
+THRESHOLD = 16.0
 """What the weighted signals must add up to. A page where none do has no records."""
 
 _LISTS = 10

@@ -12,8 +12,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tests.support.cards.words import BLURBS, FIRMS, PEOPLE, PLACES, TITLES
+from tests.support.layouts import site
+from tests.support.listings import Specimen, domain_rules
 from uwm.page import parse_page
-from uwm.wrapper.fields import Region
 
 URL = "https://site.example/search/"
 _RECORDS = 9
@@ -35,15 +36,19 @@ class Number(float):
 
 
 @dataclass(frozen=True)
-class Layout:
+class Template:
     """One site's way to write a record."""
 
     domain: str
     name: str
     template: str
 
+    @property
+    def rules(self):
+        return domain_rules(self.domain)
+
     def render(self):
-        """Return a page of such records, their regions, and the rows that they should give."""
+        """Return a page of such records as a Specimen, and the rows that they should give."""
         chance = random.Random(self.name)
         cards, rows = [], []
         for n, title in enumerate(chance.sample(TITLES[self.domain], _RECORDS)):
@@ -61,18 +66,17 @@ class Layout:
         tag = "table" if self.template.startswith(("<tr", "<thead")) else "div"
         head = re.match(r"<thead.*?</thead>|", self.template, re.DOTALL)[0]
         body = "".join(card.removeprefix(head) for card in cards)
-        page = parse_page(f"<{tag} id=list>{head}{body}</{tag}>", URL)
+        page = parse_page(site(f"<{tag} id=list>{head}{body}</{tag}>"), URL)
         parent = page.root.find(".//*[@id='list']")
         nodes = [node for node in parent if node.tag != "thead"]
         size = len(nodes) // _RECORDS
-        regions = [Region(parent, tuple(nodes[n * size :][:size])) for n in range(_RECORDS)]
-        return page, regions, rows
+        return Specimen(page, [nodes[n * size :][:size] for n in range(_RECORDS)], []), rows
 
 
-def layouts():
+def templates():
     """Return every template."""
     return [
-        Layout(path.stem, name, template.strip())
+        Template(path.stem, name, template.strip())
         for path in sorted(Path(__file__).parent.glob("*.txt"))
         for section in path.read_text(encoding="utf-8").split("== ")[1:]
         for name, _, template in [section.partition("\n")]
