@@ -104,10 +104,11 @@ def _level_by_level(records: list[Node], holders: dict[Node, bool], facts: Condi
     innermost = _child_by_child(records, dict.fromkeys(reached, True), facts)
     names = [Nonterminal(f"Level{number + 1}") for number in range(len(levels))]
     below = [*names[1:], next(iter(innermost))]
-    return {
+    outer: Draft = {
         name: [*((each.element((content,)), name) for each in patterns), (_NODE, name), ()]
         for name, content, patterns in zip(names, below, levels, strict=True)
-    } | innermost
+    }
+    return outer | innermost
 
 
 def _rivals(wanted: list[Node], others: list[Node]) -> list[Node]:
