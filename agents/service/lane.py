@@ -86,7 +86,9 @@ class Lane:
         self.wake.clear()
         await self._admit()
         if self.revision < self._books.latest:
-            await self._step(next_stop(self.revision, self._books.latest))
+            # Stopping where others wait spares bringing each of them along by itself.
+            waiting = [at for at in self._joining.values() if at and at > self.revision]
+            await self._step(min([next_stop(self.revision, self._books.latest), *waiting]))
             self.wake.set()
 
     async def _admit(self) -> None:

@@ -46,18 +46,21 @@ class Mailroom:
         sender = request.conversation.owner
         check_allowed(sender, self._settings.xmpp)
         line = self._lines.setdefault(sender, _Line())
+        if line.is_repeat(request):
+            return
         if len(line.waiting) >= (most := self._settings.limits.waiting_messages):
             raise RequestError(
                 "too-many-messages",
                 f"{most:,} of your messages are waiting for an answer, which is the limit "
                 "(limits.waiting_messages). Send this one again when they have been answered.",
             )
-        line.waiting.append(request)
+        line.add(request)
         self._serve_next(sender, line)
 
     def _serve_next(self, sender: str, line: "_Line") -> None:
         if line.waiting and not line.turn and len(line.running) < _AT_ONCE:
-            task = line.turn = self._spawn(self._desk.handle(line.waiting.popleft(), line.order))
+            request = line.waiting.popleft()
+            task = line.turn = self._spawn(self._desk.handle(request, line.order))
             line.running.add(task)
 
             def give_way() -> None:
@@ -68,6 +71,7 @@ class Mailroom:
             def finish(_: object) -> None:
                 timer.cancel()
                 line.running.remove(task)
+                line.note_answer(request)
                 if not task.cancelled():
                     give_way()
 
@@ -85,3 +89,22 @@ class _Line:
         """The running request that may not be overtaken yet."""
         self.order = asyncio.Lock()
         """Held by requests about subscriptions: a `cancel` must never overtake its `subscribe`."""
+        self._last_unanswered: dict[str, Request] = {}
+
+    def add(self, request: Request) -> None:
+        self.waiting.append(request)
+        self._last_unanswered[request.conversation.id] = request
+
+    def note_answer(self, request: Request) -> None:
+        if self._last_unanswered.get(request.conversation.id) is request:
+            del self._last_unanswered[request.conversation.id]
+
+    def is_repeat(self, request: Request) -> bool:
+        """Whether the answer that is on its way will do for this request too.
+
+        Senders that tire of waiting ask again. Were each copy worked on, a busy agent would grow
+        busier, and never catch up.
+        """
+        conversation = request.conversation
+        is_named = "in-reply-to" in conversation.echo
+        return is_named and self._last_unanswered.get(conversation.id) == request

@@ -43,8 +43,8 @@ class Postgres(Database):
             url.set(drivername="postgresql+psycopg", query={**_CLIENT_OPTIONS, **url.query}),
             isolation_level="READ COMMITTED",
             pool_pre_ping=True,
-            pool_size=4,
-            max_overflow=12,
+            pool_size=8,
+            max_overflow=8,
             pool_timeout=60,
         )
         sa.event.listen(engine, "connect", _configure)

@@ -268,6 +268,20 @@ async def test_a_sender_of_slow_queries_and_a_flood_holds_up_nobody(service, ask
         assert "limits.answer_time" in (await slow).body
 
 
+async def test_a_request_that_is_repeated_while_it_waits_is_answered_once(service, asker, area):
+    service.put(*(area.flat(n, beds=-n) for n in range(1500)))
+    for _ in range(3):
+        asker.send(SLOW.format(area.code), "query-ref")
+    named = {"conversation_id": "mine", "reply_with": "r1"}
+    for performative in ["subscribe"] * 5 + ["cancel"] + ["subscribe"] * 5:
+        asker.send(area.prices, performative, **named)
+    asker.send("true", "cancel", conversation_id="mine", reply_with="last")
+    heard = []
+    while (reply := await asker.hear()).metadata.get("in-reply-to") != "last":
+        heard.append(reply["performative"])
+    assert heard.count("agree") == 2
+
+
 async def test_a_slow_subscription_holds_up_no_other_subscriber(service, asker, area):
     join = SLOW.format(area.code).removeprefix("(cardinality ").removesuffix(")")
     async with service.outsider() as other:
