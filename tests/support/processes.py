@@ -90,8 +90,13 @@ class Process:
         try:
             self.stop()
         finally:
-            with contextlib.suppress(ProcessLookupError):
-                os.killpg(self.pid, signal.SIGKILL)
+            # Open pipes show that children are left. With none, the id may be a stranger's by now.
+            if self._is_printing():
+                with contextlib.suppress(ProcessLookupError):
+                    os.killpg(self.pid, signal.SIGKILL)
+
+    def _is_printing(self):
+        return any(reader.is_alive() for reader in self._readers)
 
     @property
     def output(self):
@@ -101,7 +106,7 @@ class Process:
         """Return the first line, of either stream, that holds `text`."""
 
         def find():
-            ended = not any(reader.is_alive() for reader in self._readers)
+            ended = not self._is_printing()
             line = next((line for line in self.stdout + self.stderr if text in line), None)
             assert line or not ended, f"it ended without printing {text!r}:\n{self.output}"
             return line
