@@ -1,6 +1,6 @@
 """Learning a wrapper from pages that nobody has labelled."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from uwm.errors import InputError
@@ -14,7 +14,7 @@ from uwm.wrapper.learning.description import spread
 from uwm.wrapper.learning.drafts import RECORD
 from uwm.wrapper.learning.induction import induce
 from uwm.wrapper.learning.membership import settle
-from uwm.wrapper.learning.outline import Outline
+from uwm.wrapper.learning.outline import Outline, share
 from uwm.wrapper.learning.signals import Evidence
 from uwm.wrapper.wrappers import NO_RECORD, Html, Wrapper, as_page
 
@@ -52,13 +52,20 @@ def study(
     rules: Rules,
     timeout: float = MATCH_SECONDS,
     known: Sequence[Mapping[str, Value]] = (),
+    idle_notices: Container[str] = (),
 ) -> Lesson:
-    """Learn, and keep the reasons. `known` are rows that the site gave before it changed."""
+    """Learn, and keep the reasons.
+
+    `known` are rows that the site gave before it changed, and `idle_notices` are texts that said
+    beside those rows that nothing was found.
+    """
     outline = Outline(pages)
-    evidence = Evidence(outline, rules, timeout)
+    evidence = Evidence(outline, rules, timeout, idle_notices)
     candidates = rank(evidence)
     if not candidates or candidates[0].score <= 0:
         return Lesson(Wrapper({"Page": ((Word.ANY,),)}, NO_RECORD, rules), candidates, evidence)
+    if known:
+        candidates.sort(key=lambda each: not _holds_most(each, known, outline))
     records = settle(candidates[0].members, outline, evidence.furniture)
     wrapper = Wrapper(induce(records, outline), RECORD.name, rules)
     # Attributes are located in what the grammar derives, since that is what will run.
@@ -72,3 +79,12 @@ def study(
         if len(rows) > 2 and all(row[rule.name] is not None for row in rows)
     )
     return Lesson(replace(wrapper, positions=positions, usual=usual), candidates, evidence)
+
+
+def _holds_most(
+    candidate: Candidate, known: Sequence[Mapping[str, Value]], outline: Outline
+) -> bool:
+    """Whether a plausible list holds most of the known rows, going by a text of each."""
+    texts = {text for member in candidate.members for text in outline.texts_of(member)}
+    found = [not texts.isdisjoint(row.values()) for row in known]
+    return candidate.score > 0 and share(found) > 0.5

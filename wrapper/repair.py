@@ -17,10 +17,12 @@ from uwm.wrapper import misfits
 from uwm.wrapper.fields import read
 from uwm.wrapper.learner import Lesson, study
 from uwm.wrapper.learning.links import link_form
-from uwm.wrapper.learning.outline import share
+from uwm.wrapper.learning.notices import says_nothing_found
+from uwm.wrapper.learning.outline import Outline, share
 from uwm.wrapper.wrappers import Html, Row, Wrapper, as_page
 
 _ENOUGH = 3  # records; fewer prove nothing about a site
+_SHRUNK = 0.75  # of the records that the page had before
 _CONVINCING = 2.0  # the score of a list that can be believed with no record in common
 
 
@@ -44,13 +46,15 @@ def read_listing(
     previous: Html | None = None,
     pinned: bool = False,
     *,
+    is_first: bool = True,
     locale: str | None = None,
     timeout: float = MATCH_SECONDS,
 ) -> Reading:
     """Read a page with its site's wrapper, and replace the wrapper if a new one does better.
 
-    `previous` is an earlier page on which the wrapper found records. It is read only if the
-    wrapper seems not to fit. A `pinned` wrapper is never replaced, only reported.
+    `previous` is the list's first page as it was when the wrapper last found records there. Pages
+    after the first are not counted against it, since the last is short as a rule. A `pinned`
+    wrapper is never replaced, only reported.
     """
     if wrapper is None:
         first = study([page], rules, timeout).wrapper
@@ -64,6 +68,8 @@ def read_listing(
         complaint, better = "finds no records", repair.after_redesign()
     elif lost := emptied or misfits.moved(wrapper, regions, page, timeout):
         complaint, better = f"no longer finds {', '.join(lost)}", repair.after_redesign()
+    elif is_first and (better := repair.after_shrinking()):
+        complaint = "misses most records"
     elif misfits.has_lookalikes(regions):
         complaint, better = "misses some records", repair.widened()
     else:
@@ -93,9 +99,9 @@ class _Repair:
 
     def after_redesign(self) -> Reading | None:
         """Learn from the page alone, and return the result if it is the site's list read better."""
-        lesson = study([self.page], self.rules, self.timeout, self._known)
+        lesson = study([self.page], self.rules, self.timeout, self._known, self._idle_notices)
         rows = self._extract(lesson.wrapper, self.page)
-        if not rows or self._was_beside_the_list(lesson.wrapper):
+        if not rows or self._was_beside_the_list(lesson.wrapper, rows):
             return None
         lacking = {*self.stored.usual} & {*misfits.emptied(self.stored, rows)}
         if self.rows and self._overlap(self.rows, rows) > 0.5:
@@ -104,6 +110,18 @@ class _Repair:
             is_better = not lacking and self._is_the_list(rows, lesson)
         is_new = str(lesson.wrapper) != str(self.stored)
         return Reading(rows, lesson.wrapper, learned=True) if is_better and is_new else None
+
+    def after_shrinking(self) -> Reading | None:
+        """If many records seem to have gone, return a reading that shows them to be there still.
+
+        A redesign may spare a few rows, such as the sponsored ones, and the stored wrapper then
+        looks healthy.
+        """
+        if len(self.rows) >= _SHRUNK * len(self._known) or not (better := self.after_redesign()):
+            return None
+        before, now = (self._overlap(self._known, rows) for rows in (self.rows, better.rows))
+        # Titles that many records share make an overlap look larger than it can be.
+        return better if min(now, len(better.rows) / len(self._known)) > max(before, 0.5) else None
 
     def widened(self) -> Reading | None:
         """Learn from both pages, and return the result if it adds records and loses none."""
@@ -123,14 +141,24 @@ class _Repair:
             return False
         if self._overlap(rows, self._known) > 0.2:
             return True
+        if self._idle_notices:
+            return False  # This time they may be meant.
         # All the listings may have changed as well. Their links should still lead the same way.
         old, new = self._link_forms(self._known), self._link_forms(rows)
         return winner.score > _CONVINCING and (not old or not old.isdisjoint(new))
 
-    def _was_beside_the_list(self, wrapper: Wrapper) -> bool:
+    def _was_beside_the_list(self, wrapper: Wrapper, rows: list[Row]) -> bool:
         """Whether the earlier page already had what `wrapper` reads, and it was not the list."""
-        rows = self._extract(wrapper, self._previous) if self._previous and self._known else []
-        return len(rows) > 1 and self._overlap(rows, self._known) < 0.2
+        if not (self._previous and self._known) or self._overlap(self._known, rows) > 0.8:
+            return False
+        earlier = self._extract(wrapper, self._previous)
+        return len(earlier) > 1 and self._overlap(earlier, self._known) < 0.2
+
+    @cached_property
+    def _idle_notices(self) -> set[str]:
+        """Some sites always carry their notice of no results, and hide it with a style sheet."""
+        texts = Outline([self._previous]).texts if self._previous and self._known else []
+        return set(filter(says_nothing_found, texts))
 
     @cached_property
     def _previous(self) -> Page | None:

@@ -40,7 +40,7 @@ class Reader:
             self._previous = saved.html if saved else None
             self._why_learn = f"version {stored.version} no longer fitted"
 
-    def read(self, page: Page) -> Reading:
+    def read(self, page: Page, is_first: bool = False) -> Reading:
         """Return the records of a page, and what is wrong with the wrapper's fit, if anything.
 
         Raise FetchError for a block page, so that nothing is learned from it.
@@ -51,6 +51,7 @@ class Reader:
             self._wrapper,
             self._previous,
             pinned=self._source.wrapper is not None,
+            is_first=is_first,
             locale=self._source.locale,
             timeout=self._rule_time,
         )

@@ -111,7 +111,7 @@ class _Walk:
 
     def _read(self, url: str, fetched: Fetched) -> str | _End:
         html, page = _parse(fetched)
-        reading = self._reader.read(page)
+        reading = self._reader.read(page, is_first=not self._sizes)
         if reading.trouble:
             self._misfit = self._misfit or f"{shown(fetched.url)}: {reading.trouble}"
         if not reading.rows:

@@ -1,5 +1,9 @@
+from statistics import mean
+
 from benchmarks.listings import score
+from benchmarks.repair import outcomes
 from tests.support.listings import listings, scorer
+from tests.support.redesigns import REDESIGNS
 
 # Just under what docs/benchmarks.md reports, so that one spoiled page shows.
 FLOORS = {"records": 0.98, "exact_pages": 0.94, "title": 0.94, "link": 0.98, "values": 0.98}
@@ -8,3 +12,9 @@ FLOORS = {"records": 0.98, "exact_pages": 0.94, "title": 0.94, "link": 0.98, "va
 def test_the_figures_on_real_pages_hold():
     figures = scorer().summary([score(listing) for listing in listings()])
     assert {name: figures[name] for name in FLOORS if figures[name] < FLOORS[name]} == {}
+
+
+def test_real_pages_come_through_redesigns():
+    pages = [listing for listing in listings() if listing.label.get("records")]
+    results = [each for listing in pages for each in outcomes(listing) if each[0] in REDESIGNS]
+    assert mean(unchanged for _, _, unchanged in results) >= 0.95

@@ -40,6 +40,28 @@ def test_a_redesign_with_all_new_records_is_believed():
     assert (len(reading.rows), reading.learned) == (9, True)
 
 
+def test_a_redesign_that_spares_a_few_records_is_noticed():
+    items = flats(9)
+    spared = f"<section><div>{cards(items[:2])}</div></section>"
+    reading = read(site(spared + layouts.table(items[2:])))
+    assert reading.learned
+    assert set(values(reading.rows)) >= set(values(WRAPPER.extract(BEFORE))[2:])
+
+
+def test_a_list_that_has_only_become_shorter_keeps_its_wrapper():
+    suggested = f"<div>{layouts.table(flats(9, start=50))}</div>"
+    reading = read(site(cards(flats(2)) + suggested))
+    assert (len(reading.rows), reading.learned) == (2, False)
+
+
+def test_a_notice_that_the_site_always_carries_does_not_hold_up_repair():
+    notice = '<p class="if-empty">No results found.</p>'
+    before = site(notice + cards(flats(9)))
+    same, others = (site(notice + layouts.table(flats(9, start=n))) for n in (1, 50))
+    assert len(read_listing(parse_page(same), RULES, WRAPPER, before).rows) == 9
+    assert read_listing(parse_page(others), RULES, WRAPPER, before).rows == []
+
+
 def test_a_new_kind_of_record_among_the_old_is_taken_in():
     assert len(read(site(layouts.featured_first(flats(12)))).rows) == 12
 

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from functools import cached_property
 from itertools import islice, pairwise
 from math import log, log1p, sqrt
@@ -59,11 +59,15 @@ class Signals(NamedTuple):
 class Evidence:
     """Measures candidates on the pages of one outline."""
 
-    def __init__(self, outline: Outline, rules: Rules, timeout: float) -> None:
+    def __init__(
+        self, outline: Outline, rules: Rules, timeout: float, idle_notices: Container[str] = ()
+    ) -> None:
+        """`idle_notices` are texts that the site carries even while it has results."""
         self.outline = outline
         self.furniture = Furniture(outline)
         self._rules = [rule for rule in rules if rule.pattern]
         self._timeout = timeout
+        self._idle_notices = idle_notices
         self._page_size = sum(map(outline.size, outline.roots))
 
     def measure(self, members: Sequence[Node], kind: Kind) -> Signals:
@@ -149,7 +153,11 @@ class Evidence:
     @cached_property
     def notices(self) -> list[int]:
         """The texts that say, in full view, that nothing was found."""
-        found = [at for at, text in enumerate(self.outline.texts) if says_nothing_found(text)]
+        found = [
+            at
+            for at, text in enumerate(self.outline.texts)
+            if says_nothing_found(text) and text not in self._idle_notices
+        ]
         return [at for at in found[:20] if not self.furniture.around(self.outline.holder(at))]
 
 
