@@ -10,7 +10,7 @@ import pytest
 
 from tests.support.needs import ROOT
 from tests.support.newspaper import Newspaper, title_of, urlset, xml
-from tests.support.processes import free_port, start_uwm, uwm, uwm_rows, wait_for
+from tests.support.processes import free_port, start_uwm, uwm, uwm_rows
 from uwm.config import load_settings
 
 RENTALS = ROOT / "examples" / "files" / "rentals.html"
@@ -111,4 +111,5 @@ def test_from_init_to_an_alert_is_the_two_commands_that_it_prints(site, tmp_path
     with start_uwm(*serve, cwd=tmp_path), start_uwm(*subscribe, cwd=tmp_path) as subscriber:
         subscriber.wait_for_line("Loft on Mare Street")
         site.routes["/"] = page.replace("/flats/106", "/flats/107").replace("Loft", "Barn")
-        wait_for(lambda: re.search("added.*Barn on Mare|Barn on Mare.*added", subscriber.output))
+        subscriber.wait_for_line("Barn on Mare Street")
+    assert re.findall("added|removed", subscriber.output.split("Barn")[0])[-1] == "added"
