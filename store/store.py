@@ -79,6 +79,10 @@ class Store:
         """Lend a connection that sees one snapshot."""
         return self._database.read()
 
+    def ask(self) -> AbstractContextManager[sa.Connection]:
+        """Lend a connection for one compiled query."""
+        return self._database.ask()
+
     def write(self) -> AbstractContextManager[sa.Connection]:
         """Lend the only writer's transaction, for work that makes no revision, such as an index."""
         return self._database.write()

@@ -54,7 +54,7 @@ class Prepared:
         """Return one query's result."""
         self._indexes.provide_for_query(self._query_lookups, revision)
         values = self._bind(constants) | {"revision": revision, "max_rows": self._max_rows + 1}
-        with refusing_depth(), self._store.read() as connection:
+        with refusing_depth(), self._store.ask() as connection:
             rows = self._runner.fetch(connection, self._for_one.answer, values)
         if len(rows) > self._max_rows:
             raise self._too_many_rows("answer")
@@ -112,7 +112,7 @@ class Prepared:
     def _run_batch(
         self, batch: Sequence[Row], span: Mapping[str, int], incremental: bool
     ) -> dict[int, Change]:
-        with refusing_depth(), self._store.read() as connection:
+        with refusing_depth(), self._store.ask() as connection:
             if len(batch) == 1:
                 statements, values, most = self._for_one, self._bind(batch[0]), self._max_rows
             else:

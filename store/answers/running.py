@@ -15,10 +15,6 @@ from uwm.kif.errors import QueryLimitError, too_complex
 _SQLITE_STEPS = 200_000
 _SQLITE_LIMITS = ("stack overflow", "too many", "too large", "at most 64", "too deep")
 
-# Compiling to machine code takes longer than most queries, and cannot be interrupted.
-_POSTGRES_SETTINGS = sa.text(
-    "SELECT set_config('statement_timeout', :milliseconds, true), set_config('jit', 'off', true)"
-)
 _POSTGRES_CANCELLED = "57014"
 _POSTGRES_LIMITS = "54"
 
@@ -57,7 +53,10 @@ class Runner:
 
 @contextmanager
 def _postgres_deadline(connection: sa.Connection, seconds: float) -> Iterator[None]:
-    connection.execute(_POSTGRES_SETTINGS, {"milliseconds": str(math.ceil(seconds * 1000))})
+    """The connection serves queries alone, so it keeps the limit from one to the next."""
+    if connection.info.get("seconds") != seconds:
+        connection.exec_driver_sql(f"SET statement_timeout = {math.ceil(seconds * 1000)}")
+        connection.info["seconds"] = seconds
     yield
 
 

@@ -70,6 +70,12 @@ class Database(ABC):
             self.begin_read(connection)
             yield connection
 
+    @contextmanager
+    def ask(self) -> Iterator[sa.Connection]:
+        """Lend a connection for users' queries. Each names its revision, so needs no snapshot."""
+        with self.read() as connection:
+            yield connection
+
     def value(self, query: sa.Select[Any]) -> Any:
         """Return a query's one value. One statement needs no transaction round it."""
         with self.connect() as connection:

@@ -1,6 +1,7 @@
 """A store in PostgreSQL, shared by processes on any number of machines."""
 
 import hashlib
+import selectors
 import threading
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -31,6 +32,9 @@ _SERVER_OPTIONS = """
     SET tcp_keepalives_idle = 15; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 3;
     SET timezone = 'UTC'
 """
+# Compiling to machine code takes longer than most queries, and cannot be interrupted. A plan made
+# without the constants cannot tell a span of one revision from the whole history.
+_QUERY_OPTIONS = "SET jit = off; SET plan_cache_mode = force_custom_plan"
 
 
 class Postgres(Database):
@@ -39,17 +43,16 @@ class Postgres(Database):
     driver_errors = (psycopg.Error,)
 
     def __init__(self, url: sa.URL) -> None:
-        engine = sa.create_engine(
-            url.set(drivername="postgresql+psycopg", query={**_CLIENT_OPTIONS, **url.query}),
-            isolation_level="READ COMMITTED",
-            pool_pre_ping=True,
-            pool_size=8,
-            max_overflow=8,
-            pool_timeout=60,
-        )
-        sa.event.listen(engine, "connect", _configure)
+        engine = _pool(url, "READ COMMITTED", _SERVER_OPTIONS)
         super().__init__(engine, url.set(query={}).render_as_string(hide_password=True))
+        # Queries have their own pool: its settings last, which saves each three round trips.
+        self._queries = _pool(url, "AUTOCOMMIT", f"{_SERVER_OPTIONS}; {_QUERY_OPTIONS}")
         self._locks = _LockSession(self)
+
+    @contextmanager
+    def ask(self) -> Iterator[sa.Connection]:
+        with self.explained(), self._queries.connect() as connection:
+            yield connection
 
     @contextmanager
     def write_aside(self) -> Iterator[sa.Connection]:
@@ -127,6 +130,7 @@ class Postgres(Database):
 
     def close(self) -> None:
         self._locks.close()
+        self._queries.dispose()
         super().close()
 
     def _explain(self, error: BaseException) -> StoreError:
@@ -145,9 +149,30 @@ class Postgres(Database):
         return StoreError(f"The store {self.name} cannot be used: {cause}. Nothing was written.")
 
 
-def _configure(connection: psycopg.Connection[Any], _: object) -> None:
-    connection.execute(_SERVER_OPTIONS)
-    connection.commit()
+def _pool(url: sa.URL, isolation: str, options: str) -> sa.Engine:
+    engine = sa.create_engine(
+        url.set(drivername="postgresql+psycopg", query={**_CLIENT_OPTIONS, **url.query}),
+        isolation_level=isolation,
+        pool_size=8,
+        max_overflow=8,
+        pool_timeout=60,
+    )
+
+    @sa.event.listens_for(engine, "connect")
+    def configure(connection: psycopg.Connection[Any], _: object) -> None:
+        connection.execute(options)
+        connection.commit()
+
+    @sa.event.listens_for(engine, "checkout")
+    def replace_if_closed(connection: psycopg.Connection[Any], *_: object) -> None:
+        # An idle connection hears nothing unless it is being closed. Unlike a ping, looking at
+        # the socket costs no round trip, and keepalives make a vanished server show there too.
+        with selectors.DefaultSelector() as selector:
+            selector.register(connection, selectors.EVENT_READ)
+            if selector.select(0):
+                raise sa.exc.DisconnectionError
+
+    return engine
 
 
 def _driver(connection: sa.Connection) -> psycopg.Connection[Any]:

@@ -98,12 +98,23 @@ def test_subscriptions_of_one_shape_cost_one_statement(store_url, tmp_path):
         assert len(automatic_indexes(answers)) == 1
         until = answers.store.load("rentals", [rental("new", 149.0)]).revision
         run = []
-        sa.event.listen(answers.store.engine, "before_cursor_execute", lambda *a: run.append(a[2]))
+        with answers.store.ask() as connection:
+            sa.event.listen(connection.engine, "before_cursor_execute", lambda *a: run.append(a[2]))
         changes = dict(watchlist.changes(since, until))
         assert {key: change.added for key, change in changes.items()} == {
             most: [(149,)] for most in range(150, 200)
         }
         assert sum("UNION" in sql for sql in run) == 1
+
+
+def test_the_first_query_after_a_database_restart_is_answered(postgres, tmp_path):
+    with open_answers(postgres.new_database(), tmp_path) as answers:
+        fill(answers, 3)
+        query = answers.check(PRICES.format("(< ?p 2)"))
+        assert answers.answer(query).rows == [(0,), (1,)]
+        postgres.stop()
+        postgres.start()
+        assert answers.answer(query).rows == [(0,), (1,)]
 
 
 def test_each_limit_names_its_setting(store_url, tmp_path):
