@@ -16,8 +16,9 @@ demo: install
 	@$(BIN)/uwm demo
 
 # Most tests wait on servers rather than compute, so there are more of them at once than cores.
+# Left to reorder them, xdist runs files with few tests last, and those are the long ones.
 test: install
-	$(BIN)/pytest -n 3 --dist loadfile $(TESTS)
+	$(BIN)/pytest -n 4 --dist loadfile --no-loadscope-reorder $(TESTS)
 
 # mypy cannot follow the mapping of the folders into `uwm`, so it reads them through a link.
 lint: install

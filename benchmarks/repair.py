@@ -17,7 +17,7 @@ def stored_values(rows):
     return sorted(repr([value for name, value in row.items() if name != "text"]) for row in rows)
 
 
-def outcomes(listing):
+def outcomes(listing, other_results=OTHER_RESULTS):
     """Yield each change's name with whether the records, and their values, came through."""
     _, before = listing.changed(as_saved)
     wrapper = learn([before], listing.rules)
@@ -27,7 +27,7 @@ def outcomes(listing):
         reading = read_listing(page, listing.rules, wrapper, before)
         same = not reading.trouble and stored_values(reading.rows) == stored_values(known)
         yield name, same or specimen.f1([row["text"] for row in reading.rows]) == 1, same
-    for name, change in OTHER_RESULTS.items():
+    for name, change in other_results.items():
         specimen, page = listing.changed(change)
         reading = read_listing(page, listing.rules, wrapper, before)
         exact = specimen.f1([row["text"] for row in reading.rows]) == 1

@@ -3,7 +3,6 @@ from statistics import mean
 from benchmarks.listings import score
 from benchmarks.repair import outcomes
 from tests.support.listings import listings, scorer
-from tests.support.redesigns import REDESIGNS
 
 # Just under what docs/benchmarks.md reports, so that one spoiled page shows.
 FLOORS = {"records": 0.98, "exact_pages": 0.94, "title": 0.94, "link": 0.98, "values": 0.98}
@@ -16,5 +15,5 @@ def test_the_figures_on_real_pages_hold():
 
 def test_real_pages_come_through_redesigns():
     pages = [listing for listing in listings() if listing.label.get("records")]
-    results = [each for listing in pages for each in outcomes(listing) if each[0] in REDESIGNS]
+    results = [each for listing in pages for each in outcomes(listing, other_results={})]
     assert mean(unchanged for _, _, unchanged in results) >= 0.95
