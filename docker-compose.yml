@@ -75,6 +75,7 @@ services:
   postgres:
     <<: *confined
     image: postgres:15.18-bookworm
+    command: [postgres, -c, max_connections=200]
     user: postgres
     group_add: ["10001"] # to read its password
     shm_size: 256mb
