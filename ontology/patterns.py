@@ -29,7 +29,8 @@ class PatternError(ValueError):
 
 def compile_pattern(source: str) -> regex.Pattern[str]:
     """Compile a rule's regexp. Each pair of braces becomes a group named CAPTURE_GROUP."""
-    pieces = _translate(source)
+    # A no-break space pasted from a page would never match, since visible text has none.
+    pieces = _translate(regex.sub(r"\s", " ", source))
     try:
         return regex.compile("".join(piece for _, piece in pieces))
     except regex.error as error:

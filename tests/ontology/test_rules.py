@@ -21,6 +21,7 @@ def captured(rule, text):
         (r'string a = \{[{"]\}\"', '{"}"', ['{"}"']),
         (r"number a = £{\d+}|{\d+} €", "£1 and 2 €", ["1", "2"]),
         (r"string a = #{\d}", "#1", ["1"]),
+        ('number a = {[0-9]+}\xa0"sq\u202fft"', "70 sq ft", ["70"]),
         ("string a = x*", "y", []),
     ],
 )
