@@ -58,7 +58,7 @@ def _labels(region: Region, element: Element, text: str) -> Iterator[str]:
     for holder in _holders(region, element, text):
         yield from map(_description, islice(holder.iter(), 6))
         if (icon := _icon(holder)) is not None:
-            yield from map(_description, islice(icon.iter(), 2))
+            yield from map(_description, islice(icon.iter(), 3))
         yield caption(holder)
         if holder.get("itemprop") == "price":
             yield from holder.xpath("../*[@itemprop='priceCurrency']/@content")
@@ -67,9 +67,20 @@ def _labels(region: Region, element: Element, text: str) -> Iterator[str]:
 def _icon(number: Element) -> Element | None:
     """In a row of icons and numbers, return this number's: rows start with either."""
     parent = number.getparent()
-    leads = parent is not None and parent[0].tag in _ICONS
+    row = () if parent is None else parent.iterchildren()
+    leads = _is_icon(next((each for each in row if _is_icon(each) or _is_number(each)), number))
     beside = number.getprevious() if leads else number.getnext()
-    return beside if beside is not None and beside.tag in _ICONS else None
+    return beside if beside is not None and _is_icon(beside) else None
+
+
+def _is_icon(element: Element) -> bool:
+    if element.tag == "span" and len(element) == 1:
+        return element[0].tag in _ICONS and not visible_text(element)
+    return element.tag in _ICONS
+
+
+def _is_number(element: Element) -> bool:
+    return visible_text(element)[:1].isdigit()
 
 
 def _description(element: Element) -> str:
@@ -89,15 +100,16 @@ def caption(element: Element) -> str:
 
 
 def column_head(cell: Element) -> str:
-    """Return the text of the `th` above a table's cell, if there is one."""
+    """Return the text of the head above a table's cell, if there is one."""
     table = next(cell.iterancestors("table"), None)
     if table is None:
         return ""
     column = sum(map(_width, cell.itersiblings(preceding=True)))
     for head_row in islice(table.iter("tr"), _HEAD_ROWS):
         reached = 0
+        is_head = next(head_row.iterancestors("thead", "table")).tag == "thead"
         for head in head_row.iterchildren("th", "td"):
-            if reached == column and head.tag == "th":
+            if reached == column and (is_head or head.tag == "th"):
                 return visible_text(head)
             reached += _width(head)
     return ""

@@ -22,7 +22,15 @@ def text_at(region: Region, element: Element | None, part: Part | None) -> str:
     nodes = _content(region, element)
     if part.kind == "text":
         return fold(" ".join(node for node in nodes if isinstance(node, str)))
-    return "".join(visible_text(*line) for line in nth(list(_lines(nodes)), part.number))
+    return "".join(_labelled(line)[1] for line in nth(list(_lines(nodes)), part.number))
+
+
+def label_at(region: Region, element: Element | None, part: Part | None) -> str:
+    """Return the label that opens a line, if the part is a line that has one."""
+    if part is None or part.kind != "line":
+        return ""
+    lines = list(islice(_lines(_content(region, element)), _FIRST_LINES))
+    return "".join(_labelled(line)[0] for line in nth(lines, part.number))
 
 
 def bare_parts(region: Region, element: Element | None) -> Iterator[tuple[Part, str]]:
@@ -34,7 +42,7 @@ def bare_parts(region: Region, element: Element | None) -> Iterator[tuple[Part, 
     if len(lines) > 1:
         for number, line in enumerate(lines, 1):
             if any(map(_is_bare_text, line)):
-                yield Part("line", number), visible_text(*line)
+                yield Part("line", number), _labelled(line)[1]
     elif _has_affix(nodes):
         yield Part("text"), text_at(region, element, Part("text"))
 
@@ -79,6 +87,16 @@ def _lines(nodes: list[Element | str]) -> Iterator[list[Element | str]]:
         for line in [list(run)] if inline else [[block] for block in run]:
             if visible_text(*line):
                 yield line
+
+
+def _labelled(line: list[Element | str]) -> tuple[str, str]:
+    """Split `<b>Post:</b> Nurse` into its label and its text. Most lines have no label."""
+    text = visible_text(*line)
+    first = next(node for node in line if visible_text(node))
+    label = "" if isinstance(first, str) else visible_text(first)
+    if label.endswith(":") and label != text:
+        return label, text.removeprefix(label).lstrip()
+    return "", text
 
 
 def _runs_on(node: Element | str) -> bool:

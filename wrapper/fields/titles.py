@@ -13,7 +13,7 @@ from uwm.wrapper.fields import hints
 from uwm.wrapper.fields.finder import Field, Finder
 from uwm.wrapper.fields.labels import caption
 from uwm.wrapper.fields.links import addresses, is_side_link
-from uwm.wrapper.fields.parts import bare_parts, text_at
+from uwm.wrapper.fields.parts import bare_parts, label_at, text_at
 from uwm.wrapper.fields.position import Part, Place
 from uwm.wrapper.fields.region import Region, is_shown
 from uwm.wrapper.fields.voting import Candidate, Weights, vote
@@ -50,7 +50,7 @@ class TitleFinder(Finder):
         "side_link": -1.5,  # to the page of a seller, an author or a category
         "named": 1.5,  # a class such as `title`
         "misnamed": -1.5,  # a class such as `seller`
-        "echoed": 1.5,  # its words recur in a link's address, or a picture's description
+        "echoed": 1.5,  # its words recur in a link's address or label, or a picture's description
         "bold": 0.5,
         "letters": 2.0,  # not a price or a date
         "dated": -3.0,  # it is a date and little else
@@ -111,6 +111,9 @@ class _Survey:
         self._echoes = [_words(unquote(href)) for href in own]
         images = islice(region.iter("img"), _MOST_ECHOES)
         self._echoes += [_words(image.get("alt", "")) for image in images]
+        # A link that is stretched over a card has no text, and says in a label what it opens.
+        wordless = (link for link in islice(self._links, _MOST_ECHOES) if link not in self._spans)
+        self._echoes += [_words(link.get("aria-label", "")) for link in wordless]
         self._marks: dict[Element | None, _Marks] = {}
 
     def candidates(self) -> list[Candidate]:
@@ -141,7 +144,7 @@ class _Survey:
     def _candidate(self, text: str, element: Element | None, part: Part | None) -> Candidate:
         marks, (start, end) = self._marked(element), self._passage.span(element)
         href = "" if marks.link is None else self._links[marks.link]
-        words = _words(text)
+        words, label = _words(text), hints.words(label_at(self._region, element, part))
         is_whole = part is None and marks.heading is None
         signals = {
             "heading": marks.heading is not None,
@@ -149,8 +152,8 @@ class _Survey:
             "first_link": marks.link is not None and marks.link is self._first_link,
             "repeated_link": self._hrefs[href] > 1,
             "side_link": bool(href) and is_side_link(href),
-            "named": marks.named,
-            "misnamed": marks.misnamed,
+            "named": marks.named if label.isdisjoint(_TITLE_NAMES) else 1,
+            "misnamed": marks.misnamed if label.isdisjoint(_OTHER_NAMES) else 1,
             "echoed": max([0, *[len(words & echo) for echo in self._echoes]]) / max(len(words), 3),
             "bold": marks.bold,
             "late": start / len(self._passage.text),

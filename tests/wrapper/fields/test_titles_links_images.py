@@ -36,6 +36,8 @@ LAYOUTS = {
     "hidden suffix": '<h3><a href="/item/{n}">{name}<i class="sr-only"> opens a tab</i></a></h3>',
     "cut short": '<h3><a href="/item/{n}" title="{name}">{cut}...</a></h3>',
     "labelled": '<a href="/item/{n}">[{n}]</a><div class="title"><span>Title:</span> {name}</div>',
+    "labelled lines": "<b>Seller:</b> {seller}<br><b>Name:</b> {name}<br><a href=/item/{n} >Go</a>",
+    "stretched link": '<a href="/item/{n}" aria-label="{name}"></a><p>By {seller}</p><p>{name}</p>',
     "bare text": '<div>{name}<br><small>Ref 10{n}</small><br><a href="/item/{n}">See</a></div>',
     "spans with no gaps": '<a href="/item/{n}"><span>1{n}:30</span><span>{name}</span></a>',
     "date is the heading": '<h3>May 1{n}, 2024</h3><p><b>{name}</b></p><a href="/item/{n}">See</a>',

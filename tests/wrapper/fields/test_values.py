@@ -202,6 +202,8 @@ def test_amounts_as_pages_write_them(markup, expected):
         (r'{\d+} "bed"', '<p title="Baths">1</p><p title="Bedrooms"><i></i>80</p>'),
         (r'{\d+} "bed"', "<p><svg><title>Beds</title></svg><b>80</b></p>"),
         (r'{\d+} "bed"', '<p><img alt="baths"><b>1</b><img alt="beds"><b>80</b></p>'),
+        (r'{\d+} "bed"', '<p><b>Flat</b><span><img alt="beds"></span><b>80</b><img alt="x"></p>'),
+        (r'{\d+} "bed"', '<p><a href="/"><img alt="photo"></a><b>80</b><img alt="beds"></p>'),
         (r'{\d+} "bed"', "<dl><dt>Bedrooms<dd>80<dt>Baths<dd>1</dl>"),
     ],
 )
@@ -209,13 +211,19 @@ def test_units_in_a_neighbouring_node(rule, markup):
     assert column([f"<h3>Mews house</h3>{markup}"] * 2, f"number n = {rule}") == [80, 80]
 
 
-def test_a_unit_in_the_head_of_a_column():
+@pytest.mark.parametrize(
+    "head",
+    [
+        "<tr><th colspan=2>Topic<th>Replies<th>Views</tr>",
+        "<thead><tr><td colspan=2>Topic<td>Replies<td>Views</thead>",
+    ],
+)
+def test_a_unit_in_the_head_of_a_column(head):
     page = parse_page(
-        "<table><tr><th colspan=2>Topic<th>Replies<th>Views"
-        "<tr><td><td>Hello<td>3<td>70<tr><td><td>Again<td>0<td>12</table>"
+        f"<table>{head}<tr><td><td>Hello<td>3<td>70<tr><td><td>Again<td>0<td>12</table>"
     )
     rule = r'number replies = {\d+} "replies"'
-    assert read_column(page, regions(page, "//tr[td]"), rule) == [3, 0]
+    assert read_column(page, regions(page, "//tr[td[4]]"), rule) == [3, 0]
 
 
 def test_a_number_that_the_rule_does_not_match_is_missing():
