@@ -85,6 +85,7 @@ def _holds_most(
     candidate: Candidate, known: Sequence[Mapping[str, Value]], outline: Outline
 ) -> bool:
     """Whether a plausible list holds most of the known rows, going by a text of each."""
+    if candidate.score <= 0:
+        return False
     texts = {text for member in candidate.members for text in outline.texts_of(member)}
-    found = [not texts.isdisjoint(row.values()) for row in known]
-    return candidate.score > 0 and share(found) > 0.5
+    return share([not texts.isdisjoint(row.values()) for row in known]) > 0.5

@@ -67,20 +67,25 @@ def _labels(region: Region, element: Element, text: str) -> Iterator[str]:
 def _icon(number: Element) -> Element | None:
     """In a row of icons and numbers, return this number's: rows start with either."""
     parent = number.getparent()
-    row = () if parent is None else parent.iterchildren()
-    leads = _is_icon(next((each for each in row if _is_icon(each) or _is_number(each)), number))
+    leads = parent is not None and _icons_lead(parent)
     beside = number.getprevious() if leads else number.getnext()
     return beside if beside is not None and _is_icon(beside) else None
+
+
+def _icons_lead(row: Element) -> bool:
+    """Whether an icon comes before the row's first number."""
+    for element in row:
+        if _is_icon(element):
+            return True
+        if visible_text(element)[:1].isdigit():
+            break
+    return False
 
 
 def _is_icon(element: Element) -> bool:
     if element.tag == "span" and len(element) == 1:
         return element[0].tag in _ICONS and not visible_text(element)
     return element.tag in _ICONS
-
-
-def _is_number(element: Element) -> bool:
-    return visible_text(element)[:1].isdigit()
 
 
 def _description(element: Element) -> str:

@@ -25,16 +25,11 @@ def text_at(region: Region, element: Element | None, part: Part | None) -> str:
     return "".join(_labelled(line)[1] for line in nth(list(_lines(nodes)), part.number))
 
 
-def label_at(region: Region, element: Element | None, part: Part | None) -> str:
-    """Return the label that opens a line, if the part is a line that has one."""
-    if part is None or part.kind != "line":
-        return ""
-    lines = list(islice(_lines(_content(region, element)), _FIRST_LINES))
-    return "".join(_labelled(line)[0] for line in nth(lines, part.number))
+def bare_parts(region: Region, element: Element | None) -> Iterator[tuple[Part, str, str]]:
+    """Yield the texts that have no element of their own, in one that has other content too.
 
-
-def bare_parts(region: Region, element: Element | None) -> Iterator[tuple[Part, str]]:
-    """Yield the texts that have no element of their own, in one that has other content too."""
+    Each comes as its part, the label that opens it if there is one, and the text itself.
+    """
     nodes = _content(region, element)
     if not any(map(_is_bare_text, nodes)):
         return
@@ -42,9 +37,9 @@ def bare_parts(region: Region, element: Element | None) -> Iterator[tuple[Part, 
     if len(lines) > 1:
         for number, line in enumerate(lines, 1):
             if any(map(_is_bare_text, line)):
-                yield Part("line", number), _labelled(line)[1]
+                yield Part("line", number), *_labelled(line)
     elif _has_affix(nodes):
-        yield Part("text"), text_at(region, element, Part("text"))
+        yield Part("text"), "", text_at(region, element, Part("text"))
 
 
 def _tidied(region: Region, element: Element) -> str:

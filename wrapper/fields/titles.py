@@ -13,7 +13,7 @@ from uwm.wrapper.fields import hints
 from uwm.wrapper.fields.finder import Field, Finder
 from uwm.wrapper.fields.labels import caption
 from uwm.wrapper.fields.links import addresses, is_side_link
-from uwm.wrapper.fields.parts import bare_parts, label_at, text_at
+from uwm.wrapper.fields.parts import bare_parts, text_at
 from uwm.wrapper.fields.position import Part, Place
 from uwm.wrapper.fields.region import Region, is_shown
 from uwm.wrapper.fields.voting import Candidate, Weights, vote
@@ -131,7 +131,7 @@ class _Survey:
 
     def _parts(self, element: Element | None) -> list[Candidate]:
         parts = bare_parts(self._region, element)
-        return [self._candidate(text, element, part) for part, text in parts]
+        return [self._candidate(text, element, part, label) for part, label, text in parts]
 
     def _described_pictures(self) -> Iterator[Candidate]:
         for image in islice(self._region.iter("img"), 2):
@@ -141,10 +141,12 @@ class _Survey:
                 facets = _facets(text, self._links.get(link, ""))
                 yield Candidate(text, image, signals, facets, Part("alt"))
 
-    def _candidate(self, text: str, element: Element | None, part: Part | None) -> Candidate:
+    def _candidate(
+        self, text: str, element: Element | None, part: Part | None, label: str = ""
+    ) -> Candidate:
         marks, (start, end) = self._marked(element), self._passage.span(element)
         href = "" if marks.link is None else self._links[marks.link]
-        words, label = _words(text), hints.words(label_at(self._region, element, part))
+        words, names = _words(text), hints.words(label)
         is_whole = part is None and marks.heading is None
         signals = {
             "heading": marks.heading is not None,
@@ -152,8 +154,8 @@ class _Survey:
             "first_link": marks.link is not None and marks.link is self._first_link,
             "repeated_link": self._hrefs[href] > 1,
             "side_link": bool(href) and is_side_link(href),
-            "named": marks.named if label.isdisjoint(_TITLE_NAMES) else 1,
-            "misnamed": marks.misnamed if label.isdisjoint(_OTHER_NAMES) else 1,
+            "named": marks.named if names.isdisjoint(_TITLE_NAMES) else 1,
+            "misnamed": marks.misnamed if names.isdisjoint(_OTHER_NAMES) else 1,
             "echoed": max([0, *[len(words & echo) for echo in self._echoes]]) / max(len(words), 3),
             "bold": marks.bold,
             "late": start / len(self._passage.text),
