@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-PACKAGES := agents cli config crawl errors kif news ontology page store wrapper
+PACKAGES := agents cli config crawl errors formats kif news ontology page service store wrapper
 
 .PHONY: install demo test lint constraints
 

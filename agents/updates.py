@@ -5,7 +5,7 @@ from contextlib import suppress
 from uwm.agents.changes import Bookmark, Update
 from uwm.kif import Query, QueryLimitError
 from uwm.store import Store
-from uwm.store.answers import Answers, Change
+from uwm.store.answers import Answers, Delta
 
 # Revisions are told one by one, so that a price that goes 10, 20, 10 is two changes.
 # Only a backlog longer than this is told as one net change.
@@ -17,7 +17,7 @@ def next_stop(position: int, latest: int) -> int:
     return position + 1 if latest - position <= _LONGEST_BACKLOG else latest
 
 
-def as_update(query: Query, change: Change, since: int, until: int) -> Update:
+def as_update(query: Query, change: Delta, since: int, until: int) -> Update:
     """A value or a truth has no rows to add and remove, so it is told whole."""
     if query.kind.is_set or not change:
         return Update(until, change.added, change.removed, since)

@@ -13,8 +13,8 @@ import time
 from dataclasses import asdict
 
 from tests.support.articles import FIELDS, bare_address, is_held_out, labels, path_of, score
+from uwm.formats.cells import as_json
 from uwm.news import extract_article
-from uwm.ontology.formats.cells import as_json
 
 MOST_TIME = 1.5
 

@@ -20,10 +20,10 @@ from tests.support.listings import listings, scorer
 from tests.support.redesigns import OTHER_RESULTS, REDESIGNS, as_saved
 from uwm.page import parse_page
 from uwm.wrapper import learn
-from uwm.wrapper.learning import candidates
-from uwm.wrapper.learning.membership import settle
-from uwm.wrapper.learning.outline import Outline
-from uwm.wrapper.learning.signals import Evidence, Signals
+from uwm.wrapper.records import ranking
+from uwm.wrapper.records.membership import settle
+from uwm.wrapper.records.outline import Outline
+from uwm.wrapper.records.signals import Evidence, Signals
 
 CHANGES = {"as saved": as_saved, **REDESIGNS, **OTHER_RESULTS}
 # An emptied page with no word of it, or a lone record, is rarer than the page as it was saved.
@@ -47,7 +47,7 @@ def changes_of(listing):
 def choice(specimen, page, rules, importance):
     evidence = Evidence(outline := Outline([page]), rules, timeout=10)
     signals, f1 = [], []
-    for candidate in candidates.rank(evidence, thorough=True):
+    for candidate in ranking.rank(evidence, thorough=True):
         records = settle(candidate.members, outline, evidence.furniture)
         signals.append([*candidate.signals, 0])
         f1.append(specimen.f1([" ".join(outline.texts_of(record)) for record in records]))
@@ -112,7 +112,7 @@ def cross_validate(examples, made_up, folds, verbose):
         held = sites[fold::folds]
         rest = [c for one, each in examples if one.site not in held for c in each]
         weights, threshold = fit(rest + made_up)
-        with patch.multiple(candidates, WEIGHTS=weights, THRESHOLD=threshold):
+        with patch.multiple(ranking, WEIGHTS=weights, THRESHOLD=threshold):
             for listing in (one for one, _ in examples if one.site in held):
                 scores.append(score(listing))
                 for name, change in changes_of(listing).items():

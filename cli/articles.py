@@ -13,9 +13,9 @@ from typing import NamedTuple
 from uwm.cli.pages import is_address, read_document
 from uwm.errors import InputError, UwmError
 from uwm.errors.files import read_text
+from uwm.formats import Row
 from uwm.news import Article, extract_article
 from uwm.news.article import parse_article_page
-from uwm.ontology.formats import Row
 
 COLUMNS = ("source", *(field.name for field in fields(Article)), "error")
 SUMMARY = ("source", "is_article", "title", "published", "authors", "text")
@@ -28,21 +28,21 @@ _CHUNK = 4
 _LINE = re.compile(r'"?(?P<page>[^\t]+?)"?(?:(?:\s+|\s*[,;]\s*)"?(?P<url>https?://\S+?)"?)?', re.I)
 
 
-class Job(NamedTuple):
+class ArticleInput(NamedTuple):
     page: str
     url: str | None = None
 
 
-def read_list(path: Path) -> list[Job]:
+def read_list(path: Path) -> list[ArticleInput]:
     """Read lines of `PAGE` or `PAGE<TAB>URL`. Empty lines and # comments are skipped."""
     jobs = []
     for number, line in enumerate(read_text(path, _MAX_LIST_BYTES).splitlines(), 1):
         if not (line := line.strip()) or line.startswith("#"):
             continue
         if is_address(line) and len(line.split()) == 1:
-            jobs.append(Job(line))
+            jobs.append(ArticleInput(line))
         elif match := _LINE.fullmatch(line):
-            jobs.append(Job(match["page"], match["url"]))
+            jobs.append(ArticleInput(match["page"], match["url"]))
         else:
             raise InputError(
                 f"{path}, line {number}: expected a page, and after a tab at most its address, "
@@ -51,7 +51,9 @@ def read_list(path: Path) -> list[Job]:
     return jobs
 
 
-def read_all(jobs: Sequence[Job], encoding: str | None) -> Iterator[tuple[Row, UwmError | None]]:
+def read_all(
+    jobs: Sequence[ArticleInput], encoding: str | None
+) -> Iterator[tuple[Row, UwmError | None]]:
     """Yield a row for each job, in order, with the reason if its page could not be read."""
     read = partial(_read, encoding=encoding)
     # Only this process can read the standard input.
@@ -70,7 +72,7 @@ def _leave_interrupts_to_the_parent() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 
-def _read(job: Job, encoding: str | None) -> tuple[Row, UwmError | None]:
+def _read(job: ArticleInput, encoding: str | None) -> tuple[Row, UwmError | None]:
     article, failure = Article(), None
     try:
         article = _extract(job, encoding)
@@ -79,7 +81,7 @@ def _read(job: Job, encoding: str | None) -> tuple[Row, UwmError | None]:
     return {"source": job.page, **asdict(article), "error": failure and str(failure)}, failure
 
 
-def _extract(job: Job, encoding: str | None) -> Article:
+def _extract(job: ArticleInput, encoding: str | None) -> Article:
     document = read_document(job.page, job.url)
     try:
         return extract_article(parse_article_page(document, encoding))

@@ -37,7 +37,7 @@ def crawl_sources(
 
 def crawl_site(settings: Settings, url: str, keys: Mapping[str, Any]) -> bool:
     """Crawl a news site, whether the settings name it or not."""
-    from uwm.crawl.news.once import add_news_source
+    from uwm.crawl.news import add_news_source
 
     source, settings = add_news_source(url, settings, **keys)
     return crawl_sources(settings, [source.name], {})

@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from uwm.agents import Bookmark, Change
-from uwm.agents.watching.bookmarks import BookmarkFile
-from uwm.agents.watching.notifier import Notifier
-from uwm.agents.watching.watch import Watch
 from uwm.cli.asking import account_for, connect
 from uwm.cli.output import row_printer, say
+from uwm.cli.subscribing.bookmarks import BookmarkFile
+from uwm.cli.subscribing.watch import Watch
 from uwm.errors import InputError
+from uwm.formats import Format, Row
 from uwm.kif import read_question
-from uwm.ontology.formats import Format, Row
+from uwm.service.alerts.notifier import Notifier
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ async def at_agent(agent: str, jid: str | None, config: Path) -> AsyncIterator[O
 
 @asynccontextmanager
 async def at_store(config: Path) -> AsyncIterator[Origin]:
-    from uwm.agents.watching.local import local_changes
+    from uwm.cli.subscribing.local import local_changes
     from uwm.config import load_settings
     from uwm.store import open_store
     from uwm.store.answers import Answers

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from uwm.errors.files import NoSettingsError
-from uwm.ontology.formats import Format
+from uwm.formats import Format
 
 DEFAULT_CONFIG = Path("uwm.toml")
 

@@ -6,8 +6,8 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
-from uwm.ontology.formats import Format, Row, RowWriter, open_writer
-from uwm.ontology.formats.cells import printable
+from uwm.formats import Format, Row, RowWriter, open_writer
+from uwm.formats.cells import printable
 
 
 def say(text: str) -> None:

@@ -8,8 +8,8 @@ from uwm.cli.listings import open_page
 from uwm.cli.output import print_rows, say
 from uwm.cli.pages import read_document
 from uwm.errors import UwmError
+from uwm.formats import Format
 from uwm.ontology import Datatype, Rules
-from uwm.ontology.formats import Format
 from uwm.page import needs_browser
 from uwm.page.paging import next_page
 from uwm.wrapper import learn

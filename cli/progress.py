@@ -8,7 +8,7 @@ from rich import progress
 from rich.console import Console
 
 from uwm.crawl.progress import Progress
-from uwm.ontology.formats.cells import printable
+from uwm.formats.cells import printable
 
 
 class CrawlDisplay:

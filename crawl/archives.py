@@ -40,7 +40,7 @@ async def import_archive(
     archive: Archive, settings: Settings, store: Store, progress: Progress = unwatched
 ) -> CrawlEntry:
     """Import one file. It takes no lock, since many files of one source are read side by side."""
-    from uwm.crawl.news import import_warc  # slow to import, and of no use for queueing
+    from uwm.crawl.articles import import_warc  # slow to import, and of no use for queueing
 
     source = archive.source_in(settings)
     outcome = await import_warc(archive.location, source, settings, store, archive.hosts, progress)

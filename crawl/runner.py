@@ -94,7 +94,7 @@ async def _crawl(
 
 async def _crawl_news(source: Source, settings: Settings, store: Store, progress: Progress) -> None:
     # Its extractors take a second to import, which a crawl of listings need not spend.
-    from uwm.crawl.news import crawl_articles
+    from uwm.crawl.articles import crawl_articles
 
     async with open_fetcher(source, settings) as fetcher:
         outcome = await crawl_articles(source, settings, store, fetcher, progress)

@@ -118,8 +118,8 @@ class Comparisons:
 
     def _folded(self, term: plan.Term) -> plan.Term:
         match term:
-            case plan.Column():
-                return plan.Column(term.scan, folded_name(term.name), term.type)
+            case plan.ScanColumn():
+                return plan.ScanColumn(term.scan, folded_name(term.name), term.type)
             case plan.Parameter():
                 return self._slot(str(self.constants[term.slot]).casefold(), term.type)
             case plan.Only(rows=rows, position=position):

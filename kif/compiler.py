@@ -72,7 +72,7 @@ class Compiler:
     def term(self, term: plan.Term) -> Sql:
         """Return a value. It is NULL if it is missing."""
         match term:
-            case plan.Column():
+            case plan.ScanColumn():
                 return self.rows[term.scan].c[term.name]
             case plan.Parameter():
                 return self.parameters[term.slot]

@@ -99,7 +99,7 @@ class Dialect:
         return rows
 
 
-class Postgres(Dialect):
+class PostgresDialect(Dialect):
     """PostgreSQL's way.
 
     It can neither hash nor look up `IS NOT DISTINCT FROM`, and an index on whole strings would
@@ -183,5 +183,5 @@ def _is_exact(datatype: Datatype) -> bool:
     return datatype in (Datatype.NUMBER, Datatype.DATE)
 
 
-DIALECTS = {"sqlite": Dialect(), "postgresql": Postgres()}
+DIALECTS = {"sqlite": Dialect(), "postgresql": PostgresDialect()}
 """By SQLAlchemy's name for each."""

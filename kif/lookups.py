@@ -42,7 +42,7 @@ def tuple_lookups(shape: Shape) -> list[Lookup]:
             head = [
                 term.name
                 for term in branch.head
-                if isinstance(term, plan.Column) and term.scan == scan.number
+                if isinstance(term, plan.ScanColumn) and term.scan == scan.number
             ]
             # In this order the same index often serves the query too.
             head.sort(key=lambda name: name != uses.ranged)
@@ -75,7 +75,7 @@ class _Uses:
         self.is_correlated = self.is_selective = False
         siblings = {other.number for other in branch.scans}
         for column, operator, other in _searches(scan, branch.conditions):
-            scans = {node.scan for node in plan.walk(other) if isinstance(node, plan.Column)}
+            scans = {node.scan for node in plan.walk(other) if isinstance(node, plan.ScanColumn)}
             if scan.number in scans or operator == "contains" or isinstance(other, plan.Missing):
                 continue
             if operator == "=":
@@ -91,15 +91,15 @@ class _Uses:
 
 def _searches(
     scan: plan.Scan, conditions: Iterable[plan.Condition]
-) -> Iterator[tuple[plan.Column, str, plan.Term]]:
+) -> Iterator[tuple[plan.ScanColumn, str, plan.Term]]:
     """Yield each comparison with a column of `scan` that must hold, with that column first."""
     for condition in conditions:
         match condition:
-            case plan.Among(term=plan.Column() as column) if column.scan == scan.number:
+            case plan.Among(term=plan.ScanColumn() as column) if column.scan == scan.number:
                 yield column, "=", condition.constants[0]
             case plan.Compare(operator=operator, left=left, right=right):
                 for one, other in ((left, right), (right, left)):
-                    if isinstance(one, plan.Column) and one.scan == scan.number:
+                    if isinstance(one, plan.ScanColumn) and one.scan == scan.number:
                         yield one, operator, other
 
 

@@ -25,7 +25,7 @@ class Scan:
 
 
 @dataclass(frozen=True, slots=True)
-class Column:
+class ScanColumn:
     """A column of a scan's row."""
 
     scan: int
@@ -84,7 +84,7 @@ class Truth:
     type: ClassVar[Datatype] = Datatype.BOOLEAN
 
 
-Term = Column | Parameter | Missing | Calculation | Count | Only | Truth
+Term = ScanColumn | Parameter | Missing | Calculation | Count | Only | Truth
 
 
 @dataclass(frozen=True, slots=True)

@@ -35,7 +35,7 @@ Bindings = Mapping[Var, _Sized]
 
 
 @dataclass
-class _Draft:
+class _OpenBranch:
     """A branch, and the sentences that it has yet to take in."""
 
     pending: list[Sentence]
@@ -43,8 +43,8 @@ class _Draft:
     scans: list[plan.Scan] = field(default_factory=list)
     conditions: list[tuple[plan.Condition, int]] = field(default_factory=list)
 
-    def fork(self, case: Sentence) -> _Draft:
-        return _Draft([case, *self.pending], {**self.bound}, [*self.scans], [*self.conditions])
+    def fork(self, case: Sentence) -> _OpenBranch:
+        return _OpenBranch([case, *self.pending], {**self.bound}, [*self.scans], [*self.conditions])
 
     def finish(self, head: tuple[plan.Term, ...] = ()) -> plan.Branch:
         return plan.Branch(tuple(self.scans), _largest_first(self.conditions), head)
@@ -61,7 +61,7 @@ class Planner:
 
     def selection(self, rows: logic.Comprehension, bound: Bindings) -> plan.Selection:
         """Return the plan of a set."""
-        drafts = self._solve(_Draft([rows.body], dict(bound)))
+        drafts = self._solve(_OpenBranch([rows.body], dict(bound)))
         heads = [[self._placed(term, draft.bound) for term in rows.head] for draft in drafts]
         types = tuple(_common_type(head[at] for head in heads) for at in range(len(rows.head)))
         branches = tuple(
@@ -105,7 +105,7 @@ class Planner:
                 return self._connective("or", sentence.operands, bound)
             case logic.Iff():
                 return self._connective("<=>", (sentence.left, sentence.right), bound)
-        draft = _Draft([], dict(bound))
+        draft = _OpenBranch([], dict(bound))
         self._open(sentence, draft)
         return plan.Connective("or", tuple(solved.finish() for solved in self._solve(draft)))
 
@@ -141,9 +141,9 @@ class Planner:
             sized.append((self.condition(operand, bound), before - self._budget))
         return plan.Connective(operator, _largest_first(sized))
 
-    def _solve(self, start: _Draft) -> list[_Draft]:
+    def _solve(self, start: _OpenBranch) -> list[_OpenBranch]:
         """Return the branches, with nothing pending, that a draft comes to."""
-        solved: list[_Draft] = []
+        solved: list[_OpenBranch] = []
         unsolved = [start]
         while unsolved:
             draft = unsolved.pop()
@@ -156,7 +156,7 @@ class Planner:
                 raise too_complex(f"its variables get their values in over {_MAX_BRANCHES} ways")
         return solved
 
-    def _take_conditions(self, draft: _Draft) -> None:
+    def _take_conditions(self, draft: _OpenBranch) -> None:
         waiting: list[Sentence] = []
         unread = draft.pending[::-1]
         self._spend(len(unread) // 8)
@@ -172,7 +172,7 @@ class Planner:
                 waiting.append(sentence)
         draft.pending = waiting
 
-    def _advance(self, draft: _Draft) -> list[_Draft]:
+    def _advance(self, draft: _OpenBranch) -> list[_OpenBranch]:
         """Take in the most promising of the sentences that have unbound variables."""
         sentence = min(draft.pending, key=lambda pending: _rank(pending, draft.bound))
         draft.pending.remove(sentence)
@@ -189,7 +189,7 @@ class Planner:
             raise UnboundError(_culprit([sentence, *draft.pending], draft.bound))
         return [draft]
 
-    def _open(self, sentence: logic.Atom | logic.Exists, draft: _Draft) -> None:
+    def _open(self, sentence: logic.Atom | logic.Exists, draft: _OpenBranch) -> None:
         if isinstance(sentence, logic.Exists):
             draft.pending.insert(0, sentence.body)
             return
@@ -200,7 +200,7 @@ class Planner:
         self._spend(_SMALL)
         for name, argument in sentence.arguments.items():
             column = _Sized(
-                plan.Column(scan.number, name, value_type(relation.attributes[name])), 1
+                plan.ScanColumn(scan.number, name, value_type(relation.attributes[name])), 1
             )
             if isinstance(argument, logic.Reference) and argument.var not in draft.bound:
                 draft.bound[argument.var] = column

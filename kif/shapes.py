@@ -28,7 +28,7 @@ class Shape:
         self._in_subqueries = {scan.relation for scan in scans.difference(outer)}
         # A calculated value cannot be looked up in an index.
         self._can_nominate = 0 < len(outer) <= _MAX_INCREMENTAL_SCANS and all(
-            isinstance(term, plan.Column | plan.Parameter | plan.Missing)
+            isinstance(term, plan.ScanColumn | plan.Parameter | plan.Missing)
             for branch in selection.branches
             for term in branch.head
         )

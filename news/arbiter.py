@@ -6,10 +6,10 @@ from typing import Any
 
 from uwm.news.claims import FAIR, Claim, Field
 from uwm.news.fields import TREATMENTS
-from uwm.news.reading import Reading
+from uwm.news.reading import AnalysedPage
 
 
-def decide(claims: Iterable[Claim], page: Reading) -> dict[Field, Any]:
+def decide(claims: Iterable[Claim], page: AnalysedPage) -> dict[Field, Any]:
     """Return the best supported value of each field. A field with too little support is left out.
 
     A value's support is the weight of all the claims that agree with it.
@@ -30,7 +30,7 @@ def decide(claims: Iterable[Claim], page: Reading) -> dict[Field, Any]:
     return answers
 
 
-def _discount(claim: Claim, page: Reading) -> Claim:
+def _discount(claim: Claim, page: AnalysedPage) -> Claim:
     """Templates fill in the site's name for the author, so anybody else comes first."""
     if claim.field == "authors" and all(map(page.site.is_called, claim.value)):
         return replace(claim, weight=claim.weight / 3)

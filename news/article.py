@@ -6,7 +6,7 @@ from datetime import date, datetime
 from uwm.news.arbiter import decide
 from uwm.news.extractors import all_claims
 from uwm.news.opinion import likely_encoding
-from uwm.news.reading import Reading
+from uwm.news.reading import AnalysedPage
 from uwm.page import MAX_PAGE_BYTES, Page, parse_page
 from uwm.page.saved import Document
 
@@ -38,7 +38,7 @@ def extract_article(html: str | bytes | Page, url: str | None = None) -> Article
     """
     if isinstance(html, bytes):
         html = parse_article_page(Document(html, url))
-    page = Reading(parse_page(html, url) if isinstance(html, str) else html)
+    page = AnalysedPage(parse_page(html, url) if isinstance(html, str) else html)
     return Article(**decide(all_claims(page), page))
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from uwm.news.claims import Field
 from uwm.news.names import read_names
-from uwm.news.reading import Reading
+from uwm.news.reading import AnalysedPage
 from uwm.news.stamps import Stamp, day_of, instant_of, read_stamp
 from uwm.news.words import overlap, squash, tidy, words
 from uwm.page import absolute_link
@@ -24,18 +24,18 @@ _LANGUAGE = re.compile(r"([a-z]{2,3})(?:$|[-_,; ])")
 
 @dataclass(frozen=True)
 class Treatment:
-    read: Callable[[Any, Reading], Any]
+    read: Callable[[Any, AnalysedPage], Any]
     """Returns the clean value, or None if the claim is unusable."""
     agreement: Callable[[Any, Any], float] = operator.eq
     """How much of the second value's weight goes to the first, from 0 to 1."""
 
 
-def _read_title(value: str, page: Reading) -> str | None:
+def _read_title(value: str, page: AnalysedPage) -> str | None:
     title = page.site.strip_from(tidy(value))
     return title if words(title) and not page.site.is_called(title) else None
 
 
-def _read_lead(value: str, page: Reading) -> str | None:
+def _read_lead(value: str, page: AnalysedPage) -> str | None:
     lead = tidy(value)
     is_headline = page.headline is not None and squash(lead) == squash(
         page.layout.text(page.headline)
@@ -43,12 +43,12 @@ def _read_lead(value: str, page: Reading) -> str | None:
     return lead if len(words(lead)) > 3 and not is_headline else None
 
 
-def _read_image(value: str, page: Reading) -> str | None:
+def _read_image(value: str, page: AnalysedPage) -> str | None:
     link = absolute_link(value, page.page.base)
     return link if link and not _NOT_A_PHOTO.search(link.partition("?")[0]) else None
 
 
-def _read_language(value: str, _: Reading) -> str | None:
+def _read_language(value: str, _: AnalysedPage) -> str | None:
     code = _LANGUAGE.match(value.strip().lower())
     return code[1] if code and code[1] not in ("und", "zxx", "mul") else None
 

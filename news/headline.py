@@ -1,7 +1,7 @@
 """Where on the page the headline stands. Byline, date, lead and picture gather around it."""
 
 from uwm.news.blocks import Layout
-from uwm.news.site import Site
+from uwm.news.site import SiteNames
 from uwm.news.words import hints, words
 from uwm.page import Element
 
@@ -10,7 +10,7 @@ _LONGEST = 300
 _LEAST_FIT = 0.6
 
 
-def find_headline(layout: Layout, titles: list[str], site: Site) -> Element | None:
+def find_headline(layout: Layout, titles: list[str], site: SiteNames) -> Element | None:
     """Return the element that best repeats one of the `titles` that the page declares."""
     declared = [bag for title in titles if (bag := set(words(title)))]
     best, best_fit = None, _LEAST_FIT

@@ -7,7 +7,7 @@ from uwm.news.headline import find_headline
 from uwm.news.metadata import Metadata
 from uwm.news.opinion import Opinion
 from uwm.news.places import Places
-from uwm.news.site import Site
+from uwm.news.site import SiteNames
 from uwm.news.story import common_ancestor, find_story, is_prose
 from uwm.news.words import tidy
 from uwm.page import Element, Page
@@ -18,13 +18,13 @@ _ABOVE = 6
 _BELOW = 8
 
 
-class Reading:
+class AnalysedPage:
     def __init__(self, page: Page) -> None:
         self.page = page
         self.root = page.root
         self.metadata = Metadata(page.root)
         self.layout = lay_out(page.root)
-        self.site = Site(self.metadata, page.url)
+        self.site = SiteNames(self.metadata, page.url)
         self.trafilatura = Opinion(page)
 
     @cached_property

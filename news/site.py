@@ -9,7 +9,7 @@ from uwm.news.words import squash
 _SEPARATOR = re.compile(r"\s+(?:[-–—·•»«›/~>]|::?|--)\s+|\s*[|｜]\s*")
 
 
-class Site:
+class SiteNames:
     def __init__(self, metadata: Metadata, url: str | None) -> None:
         names = [metadata.tag(name) for name in ("og:site_name", "application-name")]
         for node in metadata.nodes:

@@ -11,11 +11,14 @@ from uwm.store import schema
 from uwm.store.health import log_crawl, update_health
 from uwm.store.records.values import Record, content_of, digest, storable_record
 from uwm.store.reports import Commit, Outcome
-from uwm.store.revisions import Draft
+from uwm.store.revisions import PendingRevision
 
 
 def write_articles(
-    draft: Draft, source: Source, articles: Iterable[Record], visited: Mapping[str, str | None]
+    draft: PendingRevision,
+    source: Source,
+    articles: Iterable[Record],
+    visited: Mapping[str, str | None],
 ) -> Commit:
     """Add or update articles by their link, and remember the addresses that were visited."""
     attributes = content_of(ARTICLES)
@@ -39,7 +42,7 @@ def write_articles(
     return Commit(draft.revision, added, len(news) - added)
 
 
-def write_outcome(draft: Draft, source: Source, outcome: Outcome) -> Commit:
+def write_outcome(draft: PendingRevision, source: Source, outcome: Outcome) -> Commit:
     """End a crawl whose rows, if it had any, are committed. Return what those commits added."""
     added, changed = _written_since(draft, source, outcome) if source.is_news else (0, 0)
     records = update_health(draft, source, state=outcome.state.value, reason=outcome.reason)
@@ -48,7 +51,7 @@ def write_outcome(draft: Draft, source: Source, outcome: Outcome) -> Commit:
     return counts
 
 
-def _written_since(draft: Draft, source: Source, outcome: Outcome) -> tuple[int, int]:
+def _written_since(draft: PendingRevision, source: Source, outcome: Outcome) -> tuple[int, int]:
     table, log = draft.catalog.table(ARTICLES.name), schema.revisions
     earlier = sa.select(log.c.revision).where(log.c.time < outcome.started)
     before = draft.connection.scalar(earlier.order_by(log.c.revision.desc()).limit(1)) or 0

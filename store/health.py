@@ -12,7 +12,7 @@ from uwm.store import schema
 from uwm.store.catalog import Catalog
 from uwm.store.records.values import Record, content_of, digest, storable_record
 from uwm.store.reports import Commit, Outcome, State
-from uwm.store.revisions import Draft
+from uwm.store.revisions import PendingRevision
 from uwm.store.tables import is_current
 
 
@@ -26,7 +26,7 @@ def unlisted(
     return [each for each in sources if (each.name, each.relation, each.url) not in listed]
 
 
-def update_health(draft: Draft, source: Source, growth: int = 0, **changes: Value) -> int:
+def update_health(draft: PendingRevision, source: Source, growth: int = 0, **changes: Value) -> int:
     """Give the source's row a new version if it differs, and return the source's records.
 
     `growth` is the number of records that this draft has added, less those that it has removed.
@@ -45,7 +45,9 @@ def update_health(draft: Draft, source: Source, growth: int = 0, **changes: Valu
     return records
 
 
-def log_crawl(draft: Draft, source: Source, outcome: Outcome, counts: Commit, records: int) -> None:
+def log_crawl(
+    draft: PendingRevision, source: Source, outcome: Outcome, counts: Commit, records: int
+) -> None:
     """Remember when the source was crawled, and what came of it."""
     entry = {**asdict(outcome), **asdict(counts), "records": records}
     entry |= {"source": source.name, "state": outcome.state.value, "finished": draft.time}
@@ -59,7 +61,7 @@ def log_crawl(draft: Draft, source: Source, outcome: Outcome, counts: Commit, re
     draft.upsert(schema.visits, [visit])
 
 
-def _count(draft: Draft, source: Source) -> int:
+def _count(draft: PendingRevision, source: Source) -> int:
     table = draft.catalog.table(source.relation)
     rows = sa.select(sa.func.count()).where(is_current(table), table.c.source == source.name)
     return draft.connection.execute(rows).scalar_one()

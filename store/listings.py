@@ -13,12 +13,12 @@ from uwm.store.records.matching import match
 from uwm.store.records.retirement import Absence, Patience
 from uwm.store.records.values import content_of, storable_record
 from uwm.store.reports import Commit, Listing, State
-from uwm.store.revisions import Draft
+from uwm.store.revisions import PendingRevision
 from uwm.store.sources import remember
 from uwm.store.tables import batches
 
 
-def write_listing(draft: Draft, source: Source, listing: Listing) -> Commit:
+def write_listing(draft: PendingRevision, source: Source, listing: Listing) -> Commit:
     """Write the crawl's records, the source's state and all that the crawler wants kept."""
     outcome = listing.outcome
     # A crawl that could not see the list says nothing about what is on it.
@@ -36,7 +36,7 @@ def write_listing(draft: Draft, source: Source, listing: Listing) -> Commit:
     return replace(counts, revision=draft.revision)
 
 
-def _write_records(draft: Draft, source: Source, listing: Listing) -> Commit:
+def _write_records(draft: PendingRevision, source: Source, listing: Listing) -> Commit:
     relation, started = draft.catalog.relation(source.relation), listing.outcome.started
     attributes = content_of(relation)
     stored = draft.of_source(relation, source.name)
@@ -56,7 +56,7 @@ def _write_records(draft: Draft, source: Source, listing: Listing) -> Commit:
     return Commit(draft.revision, len(matching.added), len(matching.changed), len(retired))
 
 
-def _recall(draft: Draft, source: Source) -> tuple[datetime | None, Choices]:
+def _recall(draft: PendingRevision, source: Source) -> tuple[datetime | None, Choices]:
     query = sa.select(schema.visits.c.last_compared, schema.visits.c.choices)
     compared, kept = draft.connection.execute(query.filter_by(source=source.name)).first() or (
         None,
@@ -65,14 +65,14 @@ def _recall(draft: Draft, source: Source) -> tuple[datetime | None, Choices]:
     return compared, Choices(**{name: frozenset(members) for name, members in (kept or {}).items()})
 
 
-def _memorise(draft: Draft, source: Source, compared: datetime, choices: Choices) -> None:
+def _memorise(draft: PendingRevision, source: Source, compared: datetime, choices: Choices) -> None:
     kept = {name: sorted(members) for name, members in vars(choices).items()}
     visit = {"source": source.name, "last_compared": compared, "choices": kept}
     draft.upsert(schema.visits, [visit])
 
 
 def _note_absences(
-    draft: Draft, source: Source, listing: Listing, absent: dict[str, Absence]
+    draft: PendingRevision, source: Source, listing: Listing, absent: dict[str, Absence]
 ) -> set[str]:
     """Count this crawl against each absent record, and return those whose time is up."""
     table, connection = schema.absences, draft.connection

@@ -19,7 +19,7 @@ from uwm.store.catalog import Catalog
 from uwm.store.records.fingerprints import Fingerprints
 from uwm.store.records.values import Record, content_of
 from uwm.store.reports import Commit
-from uwm.store.revisions import Draft
+from uwm.store.revisions import PendingRevision
 from uwm.store.tables import RECORD, is_current
 
 _LINE = "_line"
@@ -44,7 +44,7 @@ def load(
         connection.commit()
 
         database.begin_write(connection)
-        draft = Draft(catalog, connection)
+        draft = PendingRevision(catalog, connection)
         commit = _Merge(draft, relation, staged, key).run(crowded, replace)
         draft.seal()
         connection.commit()
@@ -118,7 +118,7 @@ class _Merge:
     """The statements that run under the writer's lock. Each goes through the staged rows once."""
 
     def __init__(
-        self, draft: Draft, relation: Relation, staged: sa.Table, key: Sequence[str]
+        self, draft: PendingRevision, relation: Relation, staged: sa.Table, key: Sequence[str]
     ) -> None:
         self.draft = draft
         self.relation = relation

@@ -10,7 +10,7 @@ from uwm.store.catalog import Catalog
 from uwm.store.databases import Database
 from uwm.store.evolution import evolve, outdated
 from uwm.store.health import unlisted, update_health
-from uwm.store.revisions import Draft
+from uwm.store.revisions import PendingRevision
 
 
 def make_ready(catalog: Catalog, sources: Sequence[Source]) -> None:
@@ -29,7 +29,7 @@ def make_ready(catalog: Catalog, sources: Sequence[Source]) -> None:
         make_fixed_tables(database, connection)
         for relation in outdated(connection, catalog.relations.values()):
             evolve(connection, relation)
-        draft = Draft(catalog, connection)
+        draft = PendingRevision(catalog, connection)
         for source in unlisted(catalog, connection, sources):
             update_health(draft, source)
         draft.seal()

@@ -15,7 +15,7 @@ from uwm.store.records.values import Record
 from uwm.store.tables import RECORD, batches, is_current
 
 
-class Draft:
+class PendingRevision:
     """A transaction that becomes a revision if it writes any row version."""
 
     def __init__(self, catalog: Catalog, connection: sa.Connection) -> None:
@@ -115,9 +115,9 @@ class Draft:
 
 
 @contextmanager
-def drafting(catalog: Catalog) -> Iterator[Draft]:
+def drafting(catalog: Catalog) -> Iterator[PendingRevision]:
     """Wait to be the only writer, lend a draft, and commit it unless an error is raised."""
     with catalog.database.write() as connection:
-        draft = Draft(catalog, connection)
+        draft = PendingRevision(catalog, connection)
         yield draft
         draft.seal()

@@ -14,7 +14,7 @@ from uwm.store import schema
 from uwm.store.catalog import Catalog
 from uwm.store.records.values import digest
 from uwm.store.reports import CachedPage, Listing, SavedPage, State
-from uwm.store.revisions import Draft
+from uwm.store.revisions import PendingRevision
 from uwm.store.tables import batches, is_current
 
 
@@ -119,7 +119,7 @@ class Sources:
             return connection.execute(query).all()
 
 
-def remember(draft: Draft, source: str, listing: Listing) -> int | None:
+def remember(draft: PendingRevision, source: str, listing: Listing) -> int | None:
     """Keep a crawl's wrapper and pages. Return the version of the wrapper now in use."""
     connection = draft.connection
     _cache(draft, source, listing)
@@ -136,7 +136,7 @@ def remember(draft: Draft, source: str, listing: Listing) -> int | None:
     return version
 
 
-def _cache(draft: Draft, source: str, listing: Listing) -> None:
+def _cache(draft: PendingRevision, source: str, listing: Listing) -> None:
     table, connection = schema.cached_pages, draft.connection
     pages = {digest(address): page for address, page in listing.cache.items()}
     rows = [{"source": source, "address": key, **vars(page)} for key, page in pages.items() if page]

@@ -6,9 +6,9 @@ from uwm.ontology import Rules
 from uwm.ontology.rules import MATCH_SECONDS
 from uwm.page import Page
 from uwm.wrapper.learner import study
-from uwm.wrapper.learning.candidates import WEIGHTS, Candidate
-from uwm.wrapper.learning.outline import RUN, TEXT, Node, Outline
-from uwm.wrapper.learning.signals import Signals
+from uwm.wrapper.records.outline import RUN, TEXT, Node, Outline
+from uwm.wrapper.records.ranking import WEIGHTS, Candidate
+from uwm.wrapper.records.signals import Signals
 from uwm.wrapper.scores import paper_scores
 from uwm.wrapper.wrappers import NO_RECORD, Wrapper
 

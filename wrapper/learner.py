@@ -8,14 +8,14 @@ from uwm.ontology import Datatype, Rules, Value, load_rules
 from uwm.ontology.rules import MATCH_SECONDS
 from uwm.page import Page
 from uwm.wrapper.fields import locate, read
-from uwm.wrapper.grammar.symbols import Word
-from uwm.wrapper.learning.candidates import Candidate, rank
-from uwm.wrapper.learning.description import spread
-from uwm.wrapper.learning.drafts import RECORD
-from uwm.wrapper.learning.induction import induce
-from uwm.wrapper.learning.membership import settle
-from uwm.wrapper.learning.outline import Outline, share
-from uwm.wrapper.learning.signals import Evidence
+from uwm.wrapper.grammar.drafts import RECORD
+from uwm.wrapper.grammar.induce import induce
+from uwm.wrapper.grammar.symbols import Terminal
+from uwm.wrapper.records.description import spread
+from uwm.wrapper.records.membership import settle
+from uwm.wrapper.records.outline import Outline, share
+from uwm.wrapper.records.ranking import Candidate, rank
+from uwm.wrapper.records.signals import Evidence
 from uwm.wrapper.wrappers import NO_RECORD, Html, Wrapper, as_page
 
 _SAMPLE = 10
@@ -63,7 +63,7 @@ def study(
     evidence = Evidence(outline, rules, timeout, idle_notices)
     candidates = rank(evidence)
     if not candidates or candidates[0].score <= 0:
-        return Lesson(Wrapper({"Page": ((Word.ANY,),)}, NO_RECORD, rules), candidates, evidence)
+        return Lesson(Wrapper({"Page": ((Terminal.ANY,),)}, NO_RECORD, rules), candidates, evidence)
     if known:
         candidates.sort(key=lambda each: not _holds_most(each, known, outline))
     records = settle(candidates[0].members, outline, evidence.furniture)

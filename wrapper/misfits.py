@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from uwm.page import Element, Page, visible_text
 from uwm.wrapper.fields import Region, read
-from uwm.wrapper.learning.description import spread
-from uwm.wrapper.learning.links import Form, link_form
+from uwm.wrapper.records.description import spread
+from uwm.wrapper.records.links import UrlPattern, link_form
 from uwm.wrapper.wrappers import Row, Wrapper
 
 _SAMPLE = 3
@@ -49,7 +49,7 @@ def has_lookalikes(regions: Sequence[Region]) -> bool:
     return False
 
 
-def _forms(elements: Sequence[Element]) -> set[Form]:
+def _forms(elements: Sequence[Element]) -> set[UrlPattern]:
     hrefs = (link.get("href", "#") for element in elements for link in element.iter("a"))
     return {link_form(href) for href in hrefs if not href.startswith(("#", "javascript:"))}
 

@@ -16,9 +16,9 @@ from uwm.page import Page
 from uwm.wrapper import misfits
 from uwm.wrapper.fields import read
 from uwm.wrapper.learner import Lesson, study
-from uwm.wrapper.learning.links import link_form
-from uwm.wrapper.learning.notices import says_nothing_found
-from uwm.wrapper.learning.outline import Outline, share
+from uwm.wrapper.records.links import link_form
+from uwm.wrapper.records.notices import says_nothing_found
+from uwm.wrapper.records.outline import Outline, share
 from uwm.wrapper.wrappers import Html, Row, Wrapper, as_page
 
 _ENOUGH = 3  # records; fewer prove nothing about a site

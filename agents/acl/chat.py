@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 
 from uwm.agents.acl.message import Message
+from uwm.formats.cells import as_text, printable
 from uwm.ontology import Value
-from uwm.ontology.formats.cells import as_text, printable
 
 APOLOGY = "Sorry. "
 """Opens every refusal, so that one that comes back from another program is not answered."""

@@ -15,7 +15,7 @@ from uwm.agents.client.follower import Follower
 from uwm.agents.client.inbox import Assembler, Event, PartMissingError, raise_if_refusal
 from uwm.agents.client.session import Session, new_name
 from uwm.agents.xmpp.account import Account, parse_jid
-from uwm.agents.xmpp.link import Link, open_link
+from uwm.agents.xmpp.connection import Connection, open_connection
 from uwm.errors import UwmError
 from uwm.kif import Kind, read_question
 from uwm.ontology import Value
@@ -69,7 +69,7 @@ class Client:
 
     async def __aenter__(self) -> Self:
         if not self._host:
-            self._session = Session(await open_link(self._account), self._agent, lambda: True)
+            self._session = Session(await open_connection(self._account), self._agent, lambda: True)
         return self
 
     async def __aexit__(self, *_: object) -> None:
@@ -173,6 +173,6 @@ class Client:
                 advice = "Start its SPADE agent first" if self._host else "Use it in `async with`"
                 raise UwmError(f"The client is not connected. {advice}.")
             server, port = xmpp.custom_address or (None, None)
-            link = Link(xmpp, replace(self._account, server=server, port=port))
+            link = Connection(xmpp, replace(self._account, server=server, port=port))
             self._session = Session(link, self._agent, self._host.is_alive)
         return self._session

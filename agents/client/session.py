@@ -8,7 +8,7 @@ from uuid import uuid4
 from uwm.agents.acl.conversation import read_spade
 from uwm.agents.acl.message import LANGUAGE, Message
 from uwm.agents.client.inbox import Event, Inbox
-from uwm.agents.xmpp.link import Link, LinkDownError
+from uwm.agents.xmpp.connection import Connection, DisconnectedError
 from uwm.agents.xmpp.stanza import Stanza, bare
 from uwm.errors import InputError, LimitError
 
@@ -21,7 +21,7 @@ def new_name() -> str:
 
 
 class Session:
-    def __init__(self, link: Link, agent: str, wanted: Callable[[], bool]) -> None:
+    def __init__(self, link: Connection, agent: str, wanted: Callable[[], bool]) -> None:
         self.link = link
         self._agent = agent
         self._inboxes: dict[str, Inbox] = {}
@@ -51,7 +51,7 @@ class Session:
         stanza = Stanza(self._agent, message.content, metadata, id=name)
         if stanza.size() > _LARGEST_STANZA:
             raise LimitError(f"The query is past {_LARGEST_STANZA:,} bytes. Shorten it.")
-        with suppress(LinkDownError):
+        with suppress(DisconnectedError):
             self.link.send(stanza)
 
     async def close(self) -> None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from xml.etree.ElementTree import Element
 from xml.sax.saxutils import escape, quoteattr
 
-from uwm.ontology.formats.cells import xml_safe
+from uwm.formats.cells import xml_safe
 
 MESSAGE = "{jabber:client}message"
 _FORM = "{jabber:x:data}"

@@ -8,7 +8,7 @@ import typer
 from uwm.cli.options import Encoding, RowFormat, Url
 from uwm.cli.output import print_rows, say
 from uwm.errors import InputError
-from uwm.ontology.formats import Format
+from uwm.formats import Format
 
 
 def article(
@@ -33,12 +33,14 @@ def article(
     """
     from collections.abc import Iterator
 
-    from uwm.cli.articles import COLUMNS, SUMMARY, Job, read_all, read_list
-    from uwm.ontology.formats import Row
+    from uwm.cli.articles import COLUMNS, SUMMARY, ArticleInput, read_all, read_list
+    from uwm.formats import Row
 
     if url and len(pages or ()) != 1:
         raise InputError("--url is the address of one PAGE. For several, use --list.")
-    jobs = [Job(page, url) for page in pages or ()] + (read_list(list_file) if list_file else [])
+    jobs = [ArticleInput(page, url) for page in pages or ()] + (
+        read_list(list_file) if list_file else []
+    )
     if not jobs:
         raise InputError("There is no page to read. Name one, or a file of them with --list.")
     failures = []

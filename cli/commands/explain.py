@@ -11,8 +11,8 @@ import typer
 from uwm.cli.listings import Render, WrapperFile, no_records, open_page
 from uwm.cli.options import Encoding, RuleSets, Url
 from uwm.cli.output import print_rows, say
-from uwm.ontology.formats import Format
-from uwm.ontology.formats.cells import json_line, printable
+from uwm.formats import Format
+from uwm.formats.cells import json_line, printable
 
 if TYPE_CHECKING:
     from uwm.wrapper.explaining import Explanation

@@ -11,7 +11,7 @@ import typer
 from uwm.cli import options
 from uwm.cli.output import print_rows, say
 from uwm.errors import InputError, UwmError
-from uwm.ontology.formats import Format
+from uwm.formats import Format
 
 if TYPE_CHECKING:
     from uwm.store import Store

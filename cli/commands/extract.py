@@ -3,7 +3,7 @@
 from uwm.cli.listings import Pages, Render, WrapperFile, no_records, open_page
 from uwm.cli.options import Encoding, Locale, RowFormat, RuleSets, Url
 from uwm.cli.output import print_rows, say
-from uwm.ontology.formats import Format
+from uwm.formats import Format
 
 
 def extract(

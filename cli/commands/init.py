@@ -9,7 +9,7 @@ from uwm.cli.listings import Render
 from uwm.cli.options import DEFAULT_CONFIG, RowFormat, RuleSets
 from uwm.cli.output import say
 from uwm.errors import InputError, UwmError
-from uwm.ontology.formats import Format
+from uwm.formats import Format
 
 _WITHOUT_PREVIEW = (
     "Nothing was written. If the site needs a login or a proxy, run `uwm init` without --url "

@@ -37,8 +37,8 @@ def load(
     Example: uwm load rentals rentals.csv
     """
     from uwm.config import load_settings
+    from uwm.formats.reading import read_tuples
     from uwm.store import open_store
-    from uwm.store.tuples import read_tuples
 
     settings = load_settings(config)
     target = settings.relation(relation)

@@ -10,8 +10,8 @@ from uwm.cli.asking import AgentJid, OwnJid, account_for, connect
 from uwm.cli.options import DEFAULT_CONFIG, Config, RowFormat
 from uwm.cli.output import print_rows, say
 from uwm.errors import InputError
-from uwm.ontology.formats import Format, Row
-from uwm.ontology.formats.cells import printable
+from uwm.formats import Format, Row
+from uwm.formats.cells import printable
 
 
 def query(

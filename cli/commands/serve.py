@@ -19,6 +19,6 @@ def serve(config: Config = DEFAULT_CONFIG) -> None:
 
     settings = load_settings(config)
     start_logging(settings)
-    from uwm.agents.service import serving
+    from uwm.service.serve import serve as run_service
 
-    run_until_stopped(serving.serve(settings, lambda line: print(line, flush=True)))
+    run_until_stopped(run_service(settings, lambda line: print(line, flush=True)))

@@ -4,7 +4,7 @@ from dataclasses import asdict
 
 from uwm.cli.options import DEFAULT_CONFIG, Config, RowFormat
 from uwm.cli.output import print_rows, say
-from uwm.ontology.formats import Format
+from uwm.formats import Format
 
 _AT_A_GLANCE = ["source", "state", "records", "last_success", "wrapper_version", "reason"]
 _COUNTS = ["pages", "added", "changed", "removed"]

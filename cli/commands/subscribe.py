@@ -7,7 +7,7 @@ import typer
 from uwm.cli.asking import AgentJid, OwnJid
 from uwm.cli.options import DEFAULT_CONFIG, Config, RowFormat
 from uwm.errors import InputError
-from uwm.ontology.formats import Format
+from uwm.formats import Format
 
 
 def subscribe(

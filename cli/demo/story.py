@@ -14,13 +14,13 @@ from uwm.agents.acl.message import Message
 from uwm.agents.client.inbox import Assembler, Inbox
 from uwm.agents.client.session import Session
 from uwm.agents.xmpp.account import LOOPBACK, Account
-from uwm.agents.xmpp.link import open_link
+from uwm.agents.xmpp.connection import open_connection
 from uwm.cli.demo import service, sites
 from uwm.cli.output import print_rows
 from uwm.config import Settings, load_settings
 from uwm.errors import UwmError
+from uwm.formats import Format, Row
 from uwm.kif import read_question
-from uwm.ontology.formats import Format, Row
 from uwm.store import State, open_store
 
 # Both are from Hong and Clark, "Towards a Universal Web Wrapper" (2004).
@@ -118,7 +118,7 @@ async def _subscribe(session: Session, cards: list[sites.Home]) -> None:
 async def _logged_in(settings: Settings) -> AsyncIterator[Session]:
     """Client would hide the messages, which are what the demo is there to show."""
     account = Account("user1@localhost", secrets.token_hex(), LOOPBACK, settings.xmpp.port)
-    session = Session(await open_link(account), settings.xmpp.jid, lambda: True)
+    session = Session(await open_connection(account), settings.xmpp.jid, lambda: True)
     try:
         yield session
     finally:

@@ -14,10 +14,10 @@ from uwm.config import Settings, Source
 from uwm.crawl.fetching.engine import Engine, on_reactor, open_engine
 from uwm.crawl.fetching.failures import FetchError, Trouble
 from uwm.crawl.fetching.guards import AddressGuard, Credentials, SiteGuard
-from uwm.crawl.fetching.manners import Pace, PatientRetry
 from uwm.crawl.fetching.responses import check_available, check_status, explained, header
 from uwm.crawl.fetching.robots import Robots
 from uwm.crawl.fetching.site import Site
+from uwm.crawl.fetching.throttle import Pace, PatientRetry
 from uwm.crawl.fetching.visit import Purpose, Visit
 
 _HTTP = "scrapy.core.downloader.handlers.http11.HTTP11DownloadHandler"

@@ -7,7 +7,7 @@ like one link that covers two records, until the earlier page is read again.
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-from uwm.crawl.listing.endings import telling_values
+from uwm.crawl.listing.completeness import telling_values
 from uwm.ontology import Rules, Value
 
 # Any more, and links that cover several records are the site's habit, as in a cinema's programme.

@@ -10,7 +10,7 @@ from uwm.store import NewWrapper, SavedPage, Store, WrapperVersion
 from uwm.wrapper import Reading, Wrapper, load_wrapper, parse_wrapper, read_listing
 
 
-class Reader:
+class ListingReader:
     """Reads page after page, each with the wrapper that the page before it left."""
 
     def __init__(self, source: Source, settings: Settings, store: Store, relearn: bool) -> None:

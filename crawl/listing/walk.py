@@ -9,9 +9,9 @@ from uwm.config import Settings, Source
 from uwm.config.source import LISTING_MAX_PAGES
 from uwm.crawl.fetching import Fetched, FetchError, Trouble
 from uwm.crawl.fetching.site import Site, shown
-from uwm.crawl.listing import endings, moves
+from uwm.crawl.listing import completeness, moves
 from uwm.crawl.listing.pages import Pages, open_pages
-from uwm.crawl.listing.reader import Reader
+from uwm.crawl.listing.reader import ListingReader
 from uwm.crawl.progress import Progress
 from uwm.errors import InputError
 from uwm.ontology import Value
@@ -34,7 +34,7 @@ async def read_source(
 ) -> Listing:
     """Fetch and read a source's list. Nothing is written: the caller commits the result."""
     started = datetime.now(UTC)
-    reader = await asyncio.to_thread(Reader, source, settings, store, relearn)
+    reader = await asyncio.to_thread(ListingReader, source, settings, store, relearn)
     crawls = await asyncio.to_thread(store.sources.crawls, source.name)
     complete = (crawl for crawl in crawls if crawl.state == State.OK and not crawl.reason)
     async with open_pages(source, settings, store) as pages:
@@ -54,7 +54,7 @@ async def read_source(
 
 class _Walk:
     def __init__(
-        self, source: Source, pages: Pages, reader: Reader, earlier: CrawlEntry | None
+        self, source: Source, pages: Pages, reader: ListingReader, earlier: CrawlEntry | None
     ) -> None:
         """`earlier` is the source's last complete crawl."""
         self._earlier = earlier
@@ -102,7 +102,7 @@ class _Walk:
             self.pages_read += 1
             return await asyncio.to_thread(self._read, url, fetched)
         except FetchError as error:
-            if error.kind is Trouble.GONE and endings.ran_short(self._sizes):
+            if error.kind is Trouble.GONE and completeness.ran_short(self._sizes):
                 return _End()
             state = State.BLOCKED if error.blocked else State.FAILED
             return _End(state, f"{place}{error}", error.retry_at)
@@ -116,7 +116,7 @@ class _Walk:
             self._misfit = self._misfit or f"{shown(fetched.url)}: {reading.trouble}"
         if not reading.rows:
             return self._end_at_empty(page)
-        fingerprint = endings.fingerprint(reading.rows, self._reader.rules)
+        fingerprint = completeness.fingerprint(reading.rows, self._reader.rules)
         if fingerprint in self._fingerprints:
             return _End()
         self._fingerprints.add(fingerprint)
@@ -131,7 +131,7 @@ class _Walk:
         self._addresses.add(page.url or "")
         if url := next_page(page):
             return _End() if url in self._addresses else url
-        if url := endings.unfollowed_next(page, Site.of(self._source.url)):
+        if url := completeness.unfollowed_next(page, Site.of(self._source.url)):
             reason = f"The next page, {shown(url)}, is not on the site, so the list may go on."
             return _End(State.OK, reason)
         return _End()
@@ -146,11 +146,11 @@ class _Walk:
             return _End(State.EMPTY, f"No records on {url}. {advice}")
         bare = f"Page {self.pages_read}: {url} has no records"
         self.pages_read -= 1  # it is no page of the list
-        if endings.ran_short(self._sizes):
+        if completeness.ran_short(self._sizes):
             return _End()
-        if not endings.is_same_list(page, self._last_page):
+        if not completeness.is_same_list(page, self._last_page):
             return _End(State.FAILED, f"{bare}, and does not look like the list.")
-        if endings.broke_off(self._sizes, self._earlier):
+        if completeness.broke_off(self._sizes, self._earlier):
             return _End(State.OK, f"{bare}, though it had before. Records are retired only by age.")
         return _End()
 

@@ -11,10 +11,10 @@ from importlib import import_module
 from types import ModuleType
 
 from uwm.news.claims import Claim
-from uwm.news.reading import Reading
+from uwm.news.reading import AnalysedPage
 
 
-def all_claims(page: Reading) -> Iterator[Claim]:
+def all_claims(page: AnalysedPage) -> Iterator[Claim]:
     for extractor in _extractors():
         yield from extractor.claims(page)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from urllib.parse import urlsplit
 
 from uwm.news.claims import FAIR, GOOD, STRONG, WEAK, Claim
-from uwm.news.reading import Reading
+from uwm.news.reading import AnalysedPage
 
 _DAY = re.compile(r"(?<!\d)((?:19|20)\d\d)([-/]?)([01]\d)\2([0-3]\d)(?!\d)")
 _INDEX_WORD = re.compile(
@@ -17,7 +17,7 @@ _SECTION = re.compile(r"(?:/[^\W\d_]+(?:-[^\W\d_]+)?)+(?:/|\.html?)?")
 _SLUG = re.compile(r"(?:[^\W_]+[-_]){4}|\d{5}|/20\d\d/\d\d?/.")
 
 
-def claims(page: Reading) -> Iterator[Claim]:
+def claims(page: AnalysedPage) -> Iterator[Claim]:
     if not page.page.url:
         return
     yield Claim("link", page.page.url, FAIR)

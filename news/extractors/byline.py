@@ -9,7 +9,7 @@ import regex
 from uwm.news.blocks import Block
 from uwm.news.claims import GOOD, STRONG, WEAK, Claim
 from uwm.news.names import BY, is_personal, read_names
-from uwm.news.reading import Reading
+from uwm.news.reading import AnalysedPage
 from uwm.news.words import hints
 from uwm.page import Element, visible_text
 
@@ -32,7 +32,7 @@ _INTRODUCED = regex.compile(rf"(?:^|[\d|•·,–—-]\s*)(?i:{BY})\s*(?P<names>
 _LONGEST = 160
 
 
-def claims(page: Reading) -> Iterator[Claim]:
+def claims(page: AnalysedPage) -> Iterator[Claim]:
     blocks = [
         block
         for block in page.surroundings
@@ -59,7 +59,7 @@ def _first_names(bylines: Iterator[list[str]]) -> list[str]:
     return names
 
 
-def _marked(block: Block, page: Reading) -> list[str]:
+def _marked(block: Block, page: AnalysedPage) -> list[str]:
     """Return the texts in a block that the markup calls an author's."""
     inner = [
         element

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from uwm.news.blocks import Block
 from uwm.news.claims import FAIR, GOOD, WEAK, Claim
-from uwm.news.reading import Reading
+from uwm.news.reading import AnalysedPage
 from uwm.news.stamps import read_stamp
 from uwm.news.words import ends_sentence
 
@@ -15,7 +15,7 @@ _UPDATED = re.compile(
 _LONGEST = 150
 
 
-def claims(page: Reading) -> Iterator[Claim]:
+def claims(page: AnalysedPage) -> Iterator[Claim]:
     if near := _first_date(page.surroundings, page):
         block, text = near
         yield Claim("published", text, FAIR if _UPDATED.search(block.text[:25]) else GOOD)
@@ -27,12 +27,12 @@ def claims(page: Reading) -> Iterator[Claim]:
         yield Claim("published", far[1], WEAK)
 
 
-def _first_date(blocks: Iterable[Block], page: Reading) -> tuple[Block, str] | None:
+def _first_date(blocks: Iterable[Block], page: AnalysedPage) -> tuple[Block, str] | None:
     dated = ((block, text) for block in blocks for text in _dates(block, page))
     return next((pair for pair in dated if read_stamp(pair[1], page.page.language)), None)
 
 
-def _dates(block: Block, page: Reading) -> Iterator[str]:
+def _dates(block: Block, page: AnalysedPage) -> Iterator[str]:
     is_sentence = len(block.text) > _LONGEST or (len(block.text) > 60 and ends_sentence(block.text))
     if is_sentence or "caption" in page.places.of(block.element):
         return

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from uwm.news.claims import FAIR, GOOD, STRONG, Claim
-from uwm.news.reading import Reading
+from uwm.news.reading import AnalysedPage
 
 _PUBLISHED = re.compile(
     r"pub(?:lish(?:ed|ing)?|lication)?[-_.:]?(?:date|time|at|on)|date[-_.:]?(?:publi|created|issued)"
@@ -13,7 +13,7 @@ _PUBLISHED = re.compile(
 _AUTHOR = re.compile(r"(?:^|(?<!article)[-_.:])(?:authors?|byl|byline)$|^dc(?:terms)?[.:]creator$")
 
 
-def claims(page: Reading) -> Iterator[Claim]:
+def claims(page: AnalysedPage) -> Iterator[Claim]:
     tags = page.metadata.tags
     yield Claim("title", page.window_title, FAIR)
     yield Claim("lead", page.metadata.tag("description", "dc.description"), FAIR)

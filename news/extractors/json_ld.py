@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from uwm.news.claims import FAIR, GOOD, STRONG, Claim
 from uwm.news.metadata import types_of
-from uwm.news.reading import Reading
+from uwm.news.reading import AnalysedPage
 
 _NO_ARTICLES = {"collectionpage", "searchresultspage", "profilepage", "product", "productgroup"}
 
 
-def claims(page: Reading) -> Iterator[Claim]:
+def claims(page: AnalysedPage) -> Iterator[Claim]:
     stories = page.metadata.stories
     types = {name for node in page.metadata.nodes for name in types_of(node)}
     if stories:

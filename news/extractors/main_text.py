@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 
 from uwm.news.claims import FAIR, STRONG, Claim
-from uwm.news.reading import Reading
+from uwm.news.reading import AnalysedPage
 from uwm.news.words import hints
 from uwm.page import Element, visible_text
 
 _KICKERS = {"kicker", "overline", "topline", "roofline", "dachzeile", "eyebrow", "label", "badge"}
 
 
-def claims(page: Reading) -> Iterator[Claim]:
+def claims(page: AnalysedPage) -> Iterator[Claim]:
     yield Claim("text", "\n".join(block.text for block in page.story), STRONG)
     if page.headline is not None:
         yield Claim("title", _without_kicker(page.headline), STRONG + FAIR)

@@ -6,13 +6,13 @@ from lxml import etree
 
 from uwm.news.claims import FAIR, GOOD, STRONG, WEAK, Claim
 from uwm.news.metadata import is_story_type
-from uwm.news.reading import Reading
+from uwm.news.reading import AnalysedPage
 from uwm.page import Element, visible_text
 
 _PROPERTIES = etree.XPath("//@itemprop/..")
 
 
-def claims(page: Reading) -> Iterator[Claim]:
+def claims(page: AnalysedPage) -> Iterator[Claim]:
     found: dict[str, list[Element]] = {}
     scopes = _main_scopes(page)
     for element in _PROPERTIES(page.root):
@@ -33,7 +33,7 @@ def claims(page: Reading) -> Iterator[Claim]:
         yield Claim("is_article", False, STRONG)
 
 
-def _main_scopes(page: Reading) -> set[Element | None]:
+def _main_scopes(page: AnalysedPage) -> set[Element | None]:
     """Return the items that hold the headline or the story, and so are no teaser or comment."""
     anchors = [block.element for block in page.story[len(page.story) // 2 :][:1]]
     anchors += [] if page.headline is None else [page.headline]

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from uwm.news.claims import FAIR, GOOD, STRONG, Claim
-from uwm.news.reading import Reading
+from uwm.news.reading import AnalysedPage
 
 
-def claims(page: Reading) -> Iterator[Claim]:
+def claims(page: AnalysedPage) -> Iterator[Claim]:
     tag = page.metadata.tag
     published = tag("article:published_time", "og:article:published_time", "og:published_time")
     yield Claim("title", tag("og:title", "twitter:title"), GOOD)

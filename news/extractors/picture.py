@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from uwm.news.claims import GOOD, STRONG, Claim
-from uwm.news.reading import Reading
+from uwm.news.reading import AnalysedPage
 from uwm.news.words import hints
 from uwm.page import Element
 
@@ -14,7 +14,7 @@ _SOURCES = ("data-src", "data-lazy-src", "data-original", "src")
 _CANDIDATE = re.compile(r"(\S+?),?\s+(\d+)w")
 
 
-def claims(page: Reading) -> Iterator[Claim]:
+def claims(page: AnalysedPage) -> Iterator[Claim]:
     if page.headline is None or not page.story:
         return
     first, last = page.layout.spans[page.headline].start - 2, page.head.stop + 1
@@ -26,7 +26,7 @@ def claims(page: Reading) -> Iterator[Claim]:
             return
 
 
-def _is_leading(image: Element, page: Reading) -> bool:
+def _is_leading(image: Element, page: AnalysedPage) -> bool:
     width = image.get("width", "")
     if page.places.of(image) - {"caption"} or not _source(image):
         return False

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from uwm.news.blocks import Block
 from uwm.news.claims import FAIR, GOOD, STRONG, Claim
-from uwm.news.reading import Reading
+from uwm.news.reading import AnalysedPage
 from uwm.news.story import is_prose
 from uwm.news.words import length
 
@@ -17,7 +17,7 @@ _SCANT = 300
 _NEXT_TO_NOTHING = 80
 
 
-def claims(page: Reading) -> Iterator[Claim]:
+def claims(page: AnalysedPage) -> Iterator[Claim]:
     prose = list(filter(is_prose, page.story))
     size = sum(length(block.text) for block in page.story if block.linked < 0.5)
     if size < _SCANT:
@@ -36,7 +36,7 @@ def claims(page: Reading) -> Iterator[Claim]:
         yield Claim("is_article", longest_run >= 3, GOOD if longest_run >= 3 else FAIR)
 
 
-def _are_teasers(prose: list[Block], page: Reading) -> bool:
+def _are_teasers(prose: list[Block], page: AnalysedPage) -> bool:
     """Say whether most paragraphs come each after a linked heading of its own."""
     blocks = page.layout.blocks
     starts = [0, *(block.index + 1 for block in prose)]

@@ -7,7 +7,7 @@ import regex
 
 from uwm.news.blocks import Block
 from uwm.news.claims import GOOD, STRONG, Claim
-from uwm.news.reading import Reading
+from uwm.news.reading import AnalysedPage
 
 _PRICE = regex.compile(r"\p{Sc}\s?\d|\d\s?\p{Sc}")
 _BUY = re.compile(
@@ -17,7 +17,7 @@ _LONGEST = 40
 _A_SHELF = 10  # prices
 
 
-def claims(page: Reading) -> Iterator[Claim]:
+def claims(page: AnalysedPage) -> Iterator[Claim]:
     head = page.layout.blocks[page.head.start : page.head.stop]
     if any(map(_is_price, head)):
         yield Claim("is_article", False, GOOD)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from uwm.news.blocks import Block
 from uwm.news.claims import STRONG, WEAK, Claim
-from uwm.news.reading import Reading
+from uwm.news.reading import AnalysedPage
 from uwm.news.words import ends_sentence, hints, length
 
 _HINTS = {
@@ -36,7 +36,7 @@ _HINTS = {
 _SHORTEST, _LONGEST = 40, 700
 
 
-def claims(page: Reading) -> Iterator[Claim]:
+def claims(page: AnalysedPage) -> Iterator[Claim]:
     blocks = page.layout.blocks[page.head.start : page.head.stop + 2]
     fitting = [block for block in blocks if _may_be_lead(block, page)]
     if named := next(filter(_is_named, fitting), None):
@@ -48,7 +48,7 @@ def claims(page: Reading) -> Iterator[Claim]:
         yield Claim("lead", block.text, WEAK / 2)
 
 
-def _may_be_lead(block: Block, page: Reading) -> bool:
+def _may_be_lead(block: Block, page: AnalysedPage) -> bool:
     elsewhere = page.places.of(block.element) & {"caption", "credits", "comment", "margin"}
     if page.headline is not None and page.layout.text(page.headline) in block.text:
         return False
@@ -62,7 +62,7 @@ def _is_named(block: Block) -> bool:
     return not names.isdisjoint(_HINTS) and names.isdisjoint(("image", "video", "photo", "media"))
 
 
-def _stands_apart(block: Block, page: Reading) -> bool:
+def _stands_apart(block: Block, page: AnalysedPage) -> bool:
     if block.element.tag == "h2" and block.index == page.head.start:
         return True
     below = block.index == page.head.start and block.index < page.head.stop

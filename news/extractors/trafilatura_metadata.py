@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from uwm.news.claims import FAIR, WEAK, Claim
 from uwm.news.names import is_personal, read_names
-from uwm.news.reading import Reading
+from uwm.news.reading import AnalysedPage
 from uwm.news.story import is_prose
 
 
-def claims(page: Reading) -> Iterator[Claim]:
+def claims(page: AnalysedPage) -> Iterator[Claim]:
     found = page.trafilatura.metadata
     yield Claim("title", found.title, WEAK)
     # Where a page names no author or date, it offers a commenter, or a date in the text.

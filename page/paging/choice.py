@@ -14,7 +14,7 @@ from uwm.page.paging.addresses import (
     same_site,
     stays_in_folder,
 )
-from uwm.page.paging.pagers import Link, Pager, find_pagers
+from uwm.page.paging.pagers import Pager, PagerLink, find_pagers
 from uwm.page.paging.words import Label, read_label
 from uwm.page.parsing import Element, Page
 from uwm.page.text import fold
@@ -83,7 +83,7 @@ def _obvious(page: Page) -> str | None:
         else:
             counts_on = mention.search(href) is not None and page_number(href) == following
         if counts_on and (url := page.link(href)):
-            link = Link(element, url, _text(element))
+            link = PagerLink(element, url, _text(element))
             if _score(set(_own_signs(link))) >= Sign.NAME.weight and _can_follow(link, page):
                 urls.add(url)
     return urls.pop() if len(urls) == 1 else None
@@ -112,14 +112,14 @@ def _score(signs: set[Sign]) -> int:
     return sum(sign.weight for sign in signs)
 
 
-def _links(page: Page) -> Iterator[Link]:
+def _links(page: Page) -> Iterator[PagerLink]:
     for element in page.root.iter(*_LINK_TAGS):
         href = element.get("href")
         if not href or (element.tag == "link" and "next" not in element.get("rel", "").lower()):
             continue
         text = _text(element)
         if _may_page(element, text) and (url := page.link(href)):
-            yield Link(element, url, text)
+            yield PagerLink(element, url, text)
 
 
 def _text(link: Element) -> str:
@@ -149,7 +149,7 @@ def _current_number(page: Page, pagers: list[Pager]) -> int:
     return stated if stated is not None else pagers[0].current if pagers else 1
 
 
-def _own_signs(link: Link) -> Iterator[Sign]:
+def _own_signs(link: PagerLink) -> Iterator[Sign]:
     element = link.element
     rel = element.get("rel", "").lower().split()
     if "next" in rel:
@@ -164,7 +164,7 @@ def _own_signs(link: Link) -> Iterator[Sign]:
         yield Sign.NAME
 
 
-def _can_follow(link: Link, page: Page) -> bool:
+def _can_follow(link: PagerLink, page: Page) -> bool:
     if link.element.get("href", "").lstrip().startswith("#"):
         return False
     if page.url and (same_page(link.url, page.url) or not same_site(link.url, page.url)):
@@ -175,7 +175,7 @@ def _can_follow(link: Link, page: Page) -> bool:
     return has_counter(link.url) or not any(_SLIDER_NAME.search(_names(each)) for each in near)
 
 
-def _context(link: Link, page: Page, pagers: list[Pager], current: int) -> Iterator[Sign]:
+def _context(link: PagerLink, page: Page, pagers: list[Pager], current: int) -> Iterator[Sign]:
     number = page_number(link.url)
     if number == current + 1:
         yield Sign.STEP

@@ -17,7 +17,7 @@ _MOST_ELEMENTS = 2000
 
 
 @dataclass(frozen=True)
-class Link:
+class PagerLink:
     """A link that may lead to the next page."""
 
     element: Element
@@ -30,17 +30,17 @@ class Pager:
     """An element whose links are page numbers."""
 
     element: Element
-    links: Mapping[int, Link]
+    links: Mapping[int, PagerLink]
     current: int
 
     @property
-    def next(self) -> Link | None:
+    def next(self) -> PagerLink | None:
         return self.links.get(self.current + 1)
 
 
-def find_pagers(links: list[Link], url: str | None) -> list[Pager]:
+def find_pagers(links: list[PagerLink], url: str | None) -> list[Pager]:
     """Return the pagers among a page's links. `url` is the page's own address."""
-    numbered: dict[Element, dict[int, Link]] = defaultdict(dict)
+    numbered: dict[Element, dict[int, PagerLink]] = defaultdict(dict)
     for link in links:
         if len(link.text) < 30 and (label := _PAGE_LABEL.fullmatch(link.text)):
             for ancestor in islice(link.element.iterancestors(), _REACH):
@@ -57,7 +57,7 @@ def find_pagers(links: list[Link], url: str | None) -> list[Pager]:
     return pagers
 
 
-def _is_one_list(links: Mapping[int, Link], url: str | None) -> bool:
+def _is_one_list(links: Mapping[int, PagerLink], url: str | None) -> bool:
     """Whether the addresses count pages, and differ in numbers alone (the first may have none)."""
     shapes = {shape(link.url) for number, link in links.items() if number > 1}
     # Bus lines and flats are numbered too, but do not start at 1 or look like this page.
@@ -69,7 +69,7 @@ def _is_one_list(links: Mapping[int, Link], url: str | None) -> bool:
     return counts_pages and len(shapes) <= 1
 
 
-def _current_page(element: Element, links: Mapping[int, Link], url: str | None) -> int | None:
+def _current_page(element: Element, links: Mapping[int, PagerLink], url: str | None) -> int | None:
     """The current page is the one that is marked, else the one with no link of its own."""
     for number, link in links.items():
         if len(links) > 1 and _is_marked(link.element):
@@ -96,7 +96,7 @@ def _is_marked(link: Element) -> bool:
     )
 
 
-def _unlinked_numbers(element: Element, links: Mapping[int, Link]) -> list[int]:
+def _unlinked_numbers(element: Element, links: Mapping[int, PagerLink]) -> list[int]:
     """Return the numbers that the element shows outside those links, marked ones first."""
     found: list[tuple[bool, int]] = []
     for node in islice(element.iter(), _MOST_ELEMENTS):

@@ -8,7 +8,7 @@ from uwm.kif import Query, QueryLimitError, check
 from uwm.kif.replies import Row
 from uwm.kif.shapes import Shape
 from uwm.store.answers.indexes import Indexes
-from uwm.store.answers.prepared import Change, Prepared
+from uwm.store.answers.prepared import Delta, Prepared
 from uwm.store.store import Store
 
 # The SQL of a large query takes megabytes, so only the last few of those are kept.
@@ -57,7 +57,7 @@ class Answers:
         """Return the statement that `answer` would run now, then its parameters as comments."""
         return self.prepare(query.shape).sql(query.constants, self.store.revision())
 
-    def change(self, query: Query, since: int, until: int) -> Change:
+    def change(self, query: Query, since: int, until: int) -> Delta:
         """Return the net change of a query's result from one revision to a later one."""
         changed = self.store.changed_relations(since, until)
         if not query.relations.isdisjoint(changed):
@@ -66,7 +66,7 @@ class Answers:
                 if isinstance(outcome, QueryLimitError):
                     raise outcome
                 return outcome
-        return Change([], [])
+        return Delta([], [])
 
     def watch(self, query: Query) -> None:
         """Make the indexes that a query's changes need now, so that no commit waits for them."""

@@ -6,13 +6,13 @@ from functools import cached_property, partial
 from typing import Any
 
 from uwm.config.service import Limits
+from uwm.formats.cells import json_line
 from uwm.kif import QueryLimitError
 from uwm.kif.dialects import DIALECTS
 from uwm.kif.errors import refusing_depth
 from uwm.kif.lookups import query_lookups, tuple_lookups
 from uwm.kif.replies import Row
 from uwm.kif.shapes import Shape
-from uwm.ontology.formats.cells import json_line
 from uwm.store.answers.constants import MAX_COLUMNS, Constants
 from uwm.store.answers.indexes import Indexes
 from uwm.store.answers.running import Runner
@@ -24,7 +24,7 @@ _BATCH_ROWS = 250_000
 
 
 @dataclass(frozen=True, slots=True)
-class Change:
+class Delta:
     """The tuples that entered and left a result, sorted. It is false if there are none."""
 
     added: list[Row]
@@ -77,7 +77,7 @@ class Prepared:
 
     def changes(
         self, queries: Sequence[Row], since: int, until: int, changed: Set[str]
-    ) -> Iterator[tuple[Row, Change | QueryLimitError]]:
+    ) -> Iterator[tuple[Row, Delta | QueryLimitError]]:
         """Yield each of the queries whose result changes, with its change or its error.
 
         `changed` names the relations that changed between the two revisions.
@@ -111,7 +111,7 @@ class Prepared:
 
     def _run_batch(
         self, batch: Sequence[Row], span: Mapping[str, int], incremental: bool
-    ) -> dict[int, Change]:
+    ) -> dict[int, Delta]:
         with refusing_depth(), self._store.ask() as connection:
             if len(batch) == 1:
                 statements, values, most = self._for_one, self._bind(batch[0]), self._max_rows
@@ -126,10 +126,10 @@ class Prepared:
             raise self._too_many_rows("change")
         return _by_number(rows)
 
-    def _within_limit(self, change: Change) -> Change | QueryLimitError:
+    def _within_limit(self, change: Delta) -> Delta | QueryLimitError:
         if len(change.added) + len(change.removed) > self._max_rows:
             return self._too_many_rows("change")
-        return Change(_in_order(change.added), _in_order(change.removed))
+        return Delta(_in_order(change.added), _in_order(change.removed))
 
     def _too_many_rows(self, what: str) -> QueryLimitError:
         return QueryLimitError(
@@ -139,11 +139,11 @@ class Prepared:
         )
 
 
-def _by_number(rows: Iterable[Sequence[Any]]) -> dict[int, Change]:
-    changes: dict[int, Change] = {}
+def _by_number(rows: Iterable[Sequence[Any]]) -> dict[int, Delta]:
+    changes: dict[int, Delta] = {}
     for sign, number, *values in rows:
         if number not in changes:
-            changes[number] = Change([], [])
+            changes[number] = Delta([], [])
         change = changes[number]
         (change.added if sign > 0 else change.removed).append(tuple(values))
     return changes

@@ -111,7 +111,7 @@ class Statements:
 
     def _columns_read(self, table: sa.Table) -> list[Sql]:
         nodes = plan.walk(self._shape.selection)
-        names = {BEGAN} | {node.name for node in nodes if isinstance(node, plan.Column)}
+        names = {BEGAN} | {node.name for node in nodes if isinstance(node, plan.ScanColumn)}
         return [column for column in table.c if column.name in names]
 
     def _gained(self, sign: Sql, now: Sql, then: Sql, changed: Mapping[str, sa.CTE]) -> Select:
@@ -128,7 +128,9 @@ class Statements:
                 for scan in branch.stored_scans
             ]
         ).subquery()
-        row = [plan.Column(_NOMINEES, f"v{at}", type_) for at, type_ in enumerate(selection.types)]
+        row = [
+            plan.ScanColumn(_NOMINEES, f"v{at}", type_) for at, type_ in enumerate(selection.types)
+        ]
         checker = self._compiler(then, None if self._constants is None else nominees)
         checker = replace(checker, rows={_NOMINEES: nominees})
         yielded = [
@@ -139,7 +141,7 @@ class Statements:
         return sa.select(sign, nominees.c.number, *values).where(*(~each for each in yielded))
 
 
-def _yielding(branch: plan.Branch, row: list[plan.Column]) -> plan.Branch:
+def _yielding(branch: plan.Branch, row: list[plan.ScanColumn]) -> plan.Branch:
     """Return a branch narrowed to one tuple, such that the database searches by that tuple."""
     same = [plan.Compare("=", *pair) for pair in zip(branch.head, row, strict=True)]
     return plan.Branch(branch.scans, (*searching_by_equality(branch).conditions, *same))

@@ -9,7 +9,7 @@ from uwm.kif import Query, QueryLimitError
 from uwm.kif.replies import Row
 from uwm.kif.shapes import Shape
 from uwm.store.answers.answers import Answers
-from uwm.store.answers.prepared import Change, Prepared
+from uwm.store.answers.prepared import Delta, Prepared
 
 Key = TypeVar("Key", bound=Hashable)
 
@@ -45,7 +45,7 @@ class Watchlist(Generic[Key]):
         with self._lock:
             self._forget(key)
 
-    def changes(self, since: int, until: int) -> Iterator[tuple[Key, Change | QueryLimitError]]:
+    def changes(self, since: int, until: int) -> Iterator[tuple[Key, Delta | QueryLimitError]]:
         """Yield the key of each query whose result changes between two revisions, and how.
 
         A query that is past a limit gets the error instead, and does not affect the others.

@@ -6,8 +6,8 @@ from datetime import datetime
 from urllib.parse import urlsplit
 
 from uwm.errors import InputError
+from uwm.formats import Row
 from uwm.ontology import Datatype, Relation
-from uwm.ontology.formats import Row
 from uwm.ontology.relations import ARTICLES
 
 

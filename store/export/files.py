@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TextIO
 
 from uwm.errors import UwmError
-from uwm.ontology.formats import Format, Row, open_writer
+from uwm.formats import Format, Row, open_writer
 from uwm.store.export.fields import Fields
 from uwm.store.export.schema import xml_schema
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from uwm.ontology.formats.cells import json_line
+from uwm.formats.cells import json_line
 from uwm.store.export.files import cannot_write, replacing
-from uwm.store.export.targets import Receipt, Update, document_name
+from uwm.store.export.targets import DocumentUpdate, Receipt, document_name
 
 
 class Folder:
@@ -25,7 +25,7 @@ class Folder:
     def stamp(self) -> str:
         return str(sum(1 for _ in self._path.glob(self._file("*").name)))
 
-    def send(self, updates: Iterable[Update]) -> Iterator[Receipt]:
+    def send(self, updates: Iterable[DocumentUpdate]) -> Iterator[Receipt]:
         for update in updates:
             path = self._file(update.record)
             if update.document is None:

@@ -12,10 +12,10 @@ from urllib.parse import unquote
 import urllib3
 
 from uwm.errors import InputError, UwmError
+from uwm.formats.cells import json_line
 from uwm.ontology import Datatype
-from uwm.ontology.formats.cells import json_line
 from uwm.store.export.fields import Fields
-from uwm.store.export.targets import Receipt, Update, document_name
+from uwm.store.export.targets import DocumentUpdate, Receipt, document_name
 
 _BULK_DOCUMENTS = 1000
 _BULK_BYTES = 5_000_000
@@ -81,8 +81,8 @@ class Index:
     def stamp(self) -> str:
         return " ".join(sorted(index["settings"]["index"]["uuid"] for index in self._describe()))
 
-    def send(self, updates: Iterable[Update]) -> Iterator[Receipt]:
-        batch: list[Update] = []
+    def send(self, updates: Iterable[DocumentUpdate]) -> Iterator[Receipt]:
+        batch: list[DocumentUpdate] = []
         body = bytearray()
         for update in updates:
             batch.append(update)
@@ -105,13 +105,13 @@ class Index:
             raise self._stranger()
         return indexes
 
-    def _action(self, update: Update) -> str:
+    def _action(self, update: DocumentUpdate) -> str:
         name = {"_id": document_name(self._fields.relation, update.record)}
         if update.document is None:
             return f"{json_line({'delete': name})}\n"
         return f"{json_line({'index': name})}\n{json_line(update.document)}\n"
 
-    def _bulk(self, batch: list[Update], body: bytes) -> Iterator[Receipt]:
+    def _bulk(self, batch: list[DocumentUpdate], body: bytes) -> Iterator[Receipt]:
         items = self._request("POST", "/_bulk", body, "application/x-ndjson").get("items", [])
         if len(items) != len(batch):
             raise self._stranger()

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from uwm.ontology.formats import Row
+from uwm.formats import Row
 from uwm.store import Cursor, Store
 from uwm.store.export.fields import Fields
-from uwm.store.export.targets import Target, Update
+from uwm.store.export.targets import DocumentUpdate, Target
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,9 @@ def mirror(store: Store, fields: Fields, target: Target, everything: bool = Fals
 
     report = Report()
     due = _due(store, relation, cursor, until, everything)
-    for receipt in target.send(Update(record, row and fields.convert(row)) for record, row in due):
+    for receipt in target.send(
+        DocumentUpdate(record, row and fields.convert(row)) for record, row in due
+    ):
         record, document = receipt.update.record, receipt.update.document
         if receipt.refusal is not None:
             link = document and (document.get("link") or document.get("url"))

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Protocol
 
-from uwm.ontology.formats import Row
+from uwm.formats import Row
 
 
 @dataclass(frozen=True)
-class Update:
+class DocumentUpdate:
     """A record's document, or None if the record is gone."""
 
     record: str
@@ -19,7 +19,7 @@ class Update:
 class Receipt:
     """What became of an update. `refusal` is the target's reason for not taking it."""
 
-    update: Update
+    update: DocumentUpdate
     refusal: str | None = None
 
 
@@ -36,7 +36,7 @@ class Target(Protocol):
     def stamp(self) -> str:
         """Return something that changes when it is emptied or replaced behind our back."""
 
-    def send(self, updates: Iterable[Update]) -> Iterator[Receipt]:
+    def send(self, updates: Iterable[DocumentUpdate]) -> Iterator[Receipt]:
         """Apply the updates. Repeating one does no harm."""
 
 

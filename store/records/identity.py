@@ -9,7 +9,7 @@ from fnmatch import fnmatchcase
 from functools import cache, cached_property
 
 from uwm.ontology import Datatype
-from uwm.store.records.links import Link, has_parameters, parse_link
+from uwm.store.records.links import SplitUrl, has_parameters, parse_link
 from uwm.store.records.per_view import PerView, Sighting, find_per_view
 from uwm.store.records.values import Attributes, Record, digest
 
@@ -57,7 +57,7 @@ class Identity:
             return "link", link
         return "values", link, self._values(record) or self._everything(record)
 
-    def link(self, record: Record, name: str = "link") -> Link | None:
+    def link(self, record: Record, name: str = "link") -> SplitUrl | None:
         """Return one of the record's addresses without its per-view parameters."""
         address = record[name]
         return self._reduce(str(address)) if address else None
@@ -78,7 +78,7 @@ class Identity:
         }
 
     @cached_property
-    def _reduce(self) -> Callable[[str], Link]:
+    def _reduce(self) -> Callable[[str], SplitUrl]:
         """Matching asks for each link several times, and many links have the same parameters."""
         dropped, patterns = self.dropped, [pattern.lower() for pattern in self.ignore_params]
 

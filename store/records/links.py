@@ -12,17 +12,19 @@ USUALLY_PER_VIEW = frozenset(
 )
 
 
-class Link(NamedTuple):
+class SplitUrl(NamedTuple):
     """An address without its parameters, and those as (name, value), sorted by name."""
 
     place: str
     parameters: tuple[tuple[str, str], ...] = ()
 
-    def without(self, is_dropped: Callable[[str], bool]) -> "Link":
+    def without(self, is_dropped: Callable[[str], bool]) -> "SplitUrl":
         """Return this link, less the parameters whose names pass the test."""
         if not self.parameters:
             return self
-        return Link(self.place, tuple(pair for pair in self.parameters if not is_dropped(pair[0])))
+        return SplitUrl(
+            self.place, tuple(pair for pair in self.parameters if not is_dropped(pair[0]))
+        )
 
     def value(self, name: str) -> tuple[str, ...]:
         """Return what the link gives for a parameter, which may be absent or repeated."""
@@ -34,14 +36,14 @@ def has_parameters(address: str) -> bool:
     return "=" in address or "?" in address or "#" in address
 
 
-def parse_link(address: str) -> Link:
+def parse_link(address: str) -> SplitUrl:
     """Take an address apart. Names are lower-cased, and trackers are left out.
 
     Sites also put parameters in the path (`/dp/B01/ref=sr_1_3`) and the fragment. A fragment that
     has no `=` is the parameter `#`.
     """
     if not has_parameters(address):
-        return Link(address)
+        return SplitUrl(address)
     rest, _, fragment = clean_link(address).partition("#")
     place, _, query = rest.partition("?")
     pairs = query.split("&") if query else []
@@ -52,4 +54,4 @@ def parse_link(address: str) -> Link:
         pairs += [segment for segment in segments if "=" in segment]
         place = "/".join(segment for segment in segments if "=" not in segment)
     named = (pair.partition("=") for pair in pairs if pair)
-    return Link(place, tuple(sorted((name.lower(), value) for name, _, value in named)))
+    return SplitUrl(place, tuple(sorted((name.lower(), value) for name, _, value in named)))

@@ -9,13 +9,13 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import NamedTuple
 
-from uwm.store.records.links import USUALLY_PER_VIEW, Link
+from uwm.store.records.links import USUALLY_PER_VIEW, SplitUrl
 
 
 class Sighting(NamedTuple):
     """A record as one crawl showed it."""
 
-    link: Link
+    link: SplitUrl
     values: Hashable
     title: Hashable
 
@@ -27,7 +27,7 @@ class PerView(NamedTuple):
     learned: frozenset[str]
 
 
-_Twins = list[tuple[Link, Link]]
+_Twins = list[tuple[SplitUrl, SplitUrl]]
 
 
 def find_per_view(
@@ -60,7 +60,7 @@ def _twins(
 ) -> _Twins:
     """Pair the links of records that have one place and one mark, and no look-alike."""
 
-    def unique(crawl: Sequence[Sighting]) -> dict[Hashable, Link]:
+    def unique(crawl: Sequence[Sighting]) -> dict[Hashable, SplitUrl]:
         links = defaultdict(set)
         for sighting in crawl:
             if marked := mark(sighting):
@@ -71,7 +71,7 @@ def _twins(
     return [(link, after[key]) for key, link in before.items() if key in after]
 
 
-def _differences(old: Link, new: Link) -> set[str]:
+def _differences(old: SplitUrl, new: SplitUrl) -> set[str]:
     return {name for name, _ in set(old.parameters) ^ set(new.parameters)}
 
 

@@ -9,7 +9,7 @@ from lxml import html
 
 from tests.support.flats import write_settings
 from tests.support.processes import free_port
-from uwm.agents.dashboard import serve_dashboard
+from uwm.service.dashboard import serve_dashboard
 from uwm.store import Listing, NewWrapper, Outcome, SavedPage, State, open_store
 from uwm.wrapper import learn
 

@@ -8,7 +8,7 @@ from lxml import etree
 from tests.support.flats import flat, write_settings
 from tests.support.processes import uwm
 from uwm.errors import UwmError
-from uwm.ontology.formats import Format
+from uwm.formats import Format
 from uwm.ontology.relations import ARTICLES
 from uwm.store import open_store
 from uwm.store.export import (

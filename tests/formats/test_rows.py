@@ -13,8 +13,8 @@ from rich.cells import cell_len
 
 from uwm.cli.output import print_rows, row_printer, say
 from uwm.errors import UwmError
-from uwm.ontology.formats import Format, open_writer
-from uwm.ontology.formats.cells import guard_formula, unguard_formula
+from uwm.formats import Format, open_writer
+from uwm.formats.cells import guard_formula, unguard_formula
 
 COLUMNS = ["price", "title", "garden", "seen"]
 ROWS = [

@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.newspaper import section, story, title_of
 from tests.support.processes import uwm, uwm_rows
-from uwm.cli.articles import Job, read_list
+from uwm.cli.articles import ArticleInput, read_list
 from uwm.errors import InputError
 
 
@@ -48,8 +48,8 @@ def test_a_list_may_be_saved_as_people_do(tmp_path, separator):
     lines = ["# saved pages", "", f"my story.html{separator}https://c.example/a,b ", "b.html\t"]
     (tmp_path / "list").write_text("\r\n".join(lines), "utf-8-sig")
     assert read_list(tmp_path / "list") == [
-        Job("my story.html", "https://c.example/a,b"),
-        Job("b.html"),
+        ArticleInput("my story.html", "https://c.example/a,b"),
+        ArticleInput("b.html"),
     ]
 
 

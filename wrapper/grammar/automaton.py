@@ -11,7 +11,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
-from uwm.wrapper.grammar.symbols import Alternative, Element, Nonterminal, Productions, Word
+from uwm.wrapper.grammar.symbols import Alternative, Element, Nonterminal, Productions, Terminal
 
 _MAX_STATES = 50_000
 _MAX_CALLS = 100
@@ -25,7 +25,7 @@ class GrammarError(ValueError):
         self.nonterminal = nonterminal
 
 
-class Step(Enum):
+class Action(Enum):
     """What a state does."""
 
     ELEMENT = auto()
@@ -39,28 +39,28 @@ class Step(Enum):
 
 
 @dataclass(slots=True, eq=False)
-class State:
+class AutomatonState:
     """One state. `following` holds the next one, or for CHOOSE each option, the best first."""
 
-    step: Step
-    following: list[State] = field(default_factory=list)
+    step: Action
+    following: list[AutomatonState] = field(default_factory=list)
     nonterminal: str = ""
     element: Element | None = None
-    content: State | None = None
+    content: AutomatonState | None = None
     """For ELEMENT, the automaton of its content; None if anything will do."""
     stops: tuple[Element, ...] | None = None
     """For ANY, the only elements worth stopping at; None if it must try every place."""
     stop_tags: frozenset[str] = frozenset()
 
 
-_STEPS = {Word.TEXT: Step.TEXT, Word.NODE: Step.NODE, Word.ANY: Step.ANY}
+_STEPS = {Terminal.TEXT: Action.TEXT, Terminal.NODE: Action.NODE, Terminal.ANY: Action.ANY}
 
 
 @dataclass(frozen=True)
 class _Calls:
     """The nonterminals being expanded, outermost first."""
 
-    loops: dict[str, State] = field(default_factory=dict)
+    loops: dict[str, AutomatonState] = field(default_factory=dict)
     """Those with nothing left to match after this point, and the state that starts each."""
     waiting: tuple[str, ...] = ()
 
@@ -71,10 +71,10 @@ class Machine:
     def __init__(self, productions: Productions, watched: Collection[str] = ()) -> None:
         self._productions = productions
         self._watched = watched
-        self._states: list[State] = []
-        self._accept = self._state(Step.ACCEPT)
+        self._states: list[AutomatonState] = []
+        self._accept = self._state(Action.ACCEPT)
         self.start = self._expand(next(iter(productions)), self._accept, _Calls())
-        contents: dict[Alternative, State | None] = {(Word.ANY,): None}
+        contents: dict[Alternative, AutomatonState | None] = {(Terminal.ANY,): None}
         for state in self._states:  # The list grows as contents are compiled.
             if state.element is not None:
                 content = state.element.content
@@ -82,16 +82,18 @@ class Machine:
                     contents[content] = self._sequence(content, self._accept, _Calls())
                 state.content = contents[content]
         for state in self._states:
-            if state.step is Step.ANY:
+            if state.step is Action.ANY:
                 state.stops = _first_elements(state.following[0])
                 state.stop_tags = frozenset(stop.tag for stop in state.stops or ())
 
-    def _state(self, step: Step, *following: State, nonterminal: str = "") -> State:
-        state = State(step, list(following), nonterminal)
+    def _state(
+        self, step: Action, *following: AutomatonState, nonterminal: str = ""
+    ) -> AutomatonState:
+        state = AutomatonState(step, list(following), nonterminal)
         self._states.append(state)
         return state
 
-    def _expand(self, name: str, then: State, calls: _Calls) -> State:
+    def _expand(self, name: str, then: AutomatonState, calls: _Calls) -> AutomatonState:
         if name in calls.loops:
             return self._loop_back(name, calls)
         if name in calls.waiting:
@@ -102,30 +104,32 @@ class Machine:
             raise GrammarError(cause, name)
         if len(self._states) > _MAX_STATES or len(calls.loops) + len(calls.waiting) > _MAX_CALLS:
             raise GrammarError(f"the grammar is too large to run once {name} is spelled out", name)
-        start = choice = self._state(Step.CHOOSE)
+        start = choice = self._state(Action.CHOOSE)
         if name in self._watched:
-            start = self._state(Step.ENTER, choice, nonterminal=name)
-            then = self._state(Step.LEAVE, then)
+            start = self._state(Action.ENTER, choice, nonterminal=name)
+            then = self._state(Action.LEAVE, then)
         inner = _Calls({**calls.loops, name: start}, calls.waiting)
         choice.following = [self._sequence(each, then, inner) for each in self._productions[name]]
         return start
 
-    def _loop_back(self, name: str, calls: _Calls) -> State:
+    def _loop_back(self, name: str, calls: _Calls) -> AutomatonState:
         """End `name` and all that it called, then start it anew: each round is an occurrence."""
         names = list(calls.loops)
         state = calls.loops[name]
         for ended in names[names.index(name) :]:
             if ended in self._watched:
-                state = self._state(Step.LEAVE, state)
+                state = self._state(Action.LEAVE, state)
         return state
 
-    def _sequence(self, symbols: Alternative, then: State, calls: _Calls) -> State:
+    def _sequence(
+        self, symbols: Alternative, then: AutomatonState, calls: _Calls
+    ) -> AutomatonState:
         state = then
         for symbol in reversed(symbols):
             if isinstance(symbol, Nonterminal):
                 state = self._expand(symbol.name, state, calls)
             elif isinstance(symbol, Element):
-                state = self._state(Step.ELEMENT, state)
+                state = self._state(Action.ELEMENT, state)
                 state.element = symbol
             else:
                 state = self._state(_STEPS[symbol], state)
@@ -133,14 +137,14 @@ class Machine:
         return state
 
 
-def _first_elements(start: State) -> tuple[Element, ...] | None:
+def _first_elements(start: AutomatonState) -> tuple[Element, ...] | None:
     """Return the elements that can be matched first from `start`, or None if a text can."""
     found: dict[Element, None] = {}
     seen = {start}
     pending = [start]
     while pending:
         state = pending.pop()
-        if state.step in (Step.TEXT, Step.NODE, Step.ANY):
+        if state.step in (Action.TEXT, Action.NODE, Action.ANY):
             return None
         if state.element is not None:
             found[state.element] = None

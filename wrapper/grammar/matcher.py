@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from uwm.page import UNSEEN, Element
-from uwm.wrapper.grammar.automaton import Machine, State, Step
+from uwm.wrapper.grammar.automaton import Action, AutomatonState, Machine
 from uwm.wrapper.grammar.places import Place, after, between, inside, onward, past, text_at
 
 
@@ -35,11 +35,11 @@ class _Trail(NamedTuple):
     """What a thread of the search has passed, latest first. Threads share their common past."""
 
     earlier: _Trail | None
-    event: tuple[State, Place] | _Trail | None
+    event: tuple[AutomatonState, Place] | _Trail | None
 
 
 _NOTHING = _Trail(None, None)
-_Thread = tuple[State, Place, _Trail]
+_Thread = tuple[AutomatonState, Place, _Trail]
 
 
 def match(machine: Machine, root: Element) -> list[Occurrence] | None:
@@ -50,22 +50,22 @@ def match(machine: Machine, root: Element) -> list[Occurrence] | None:
 
 @dataclass(slots=True)
 class _Search:
-    contents: dict[tuple[State, Element], _Trail | None] = field(default_factory=dict)
+    contents: dict[tuple[AutomatonState, Element], _Trail | None] = field(default_factory=dict)
 
-    def run(self, start: State, first: Place, end: Place) -> _Trail | None:
+    def run(self, start: AutomatonState, first: Place, end: Place) -> _Trail | None:
         """Match all that lies from `first` to `end`."""
         threads: list[_Thread] = [(start, first, _NOTHING)]
-        seen: set[tuple[State, Place]] = set()
+        seen: set[tuple[AutomatonState, Place]] = set()
         while threads:
             state, place, trail = threads.pop()
             step = state.step
-            if step is Step.ELEMENT:
+            if step is Action.ELEMENT:
                 if (content := self._element(state, place)) is not None:
                     trail = trail if content is _NOTHING else _Trail(trail, content)
                     threads.append((state.following[0], after(place[1]), trail))
-            elif step is Step.ANY:
+            elif step is Action.ANY:
                 _skip(state, place, trail, end, seen, threads)
-            elif step is Step.ACCEPT:
+            elif step is Action.ACCEPT:
                 if place == end:
                     return trail
             elif (state, place) not in seen:
@@ -73,7 +73,7 @@ class _Search:
                 _advance(state, place, trail, end, threads)
         return None
 
-    def _element(self, state: State, place: Place) -> _Trail | None:
+    def _element(self, state: AutomatonState, place: Place) -> _Trail | None:
         kind, element = place
         if kind != "start" or state.element is None or not state.element.opens(element):
             return None
@@ -85,22 +85,24 @@ class _Search:
         return self.contents[key]
 
 
-def _advance(state: State, place: Place, trail: _Trail, end: Place, threads: list[_Thread]) -> None:
+def _advance(
+    state: AutomatonState, place: Place, trail: _Trail, end: Place, threads: list[_Thread]
+) -> None:
     step = state.step
-    if step is Step.CHOOSE:
+    if step is Action.CHOOSE:
         threads += [(option, place, trail) for option in reversed(state.following)]
-    elif step is Step.ENTER or step is Step.LEAVE:
+    elif step is Action.ENTER or step is Action.LEAVE:
         threads.append((state.following[0], place, _Trail(trail, (state, place))))
-    elif place != end and place[0] != "end" and (step is Step.NODE or place[0] != "start"):
+    elif place != end and place[0] != "end" and (step is Action.NODE or place[0] != "start"):
         threads.append((state.following[0], past(place), trail))
 
 
 def _skip(
-    state: State,
+    state: AutomatonState,
     place: Place,
     trail: _Trail,
     end: Place,
-    seen: set[tuple[State, Place]],
+    seen: set[tuple[AutomatonState, Place]],
     threads: list[_Thread],
 ) -> None:
     """Move `any` on to the next place where what follows it might match."""
@@ -121,7 +123,7 @@ def _skip(
             return
 
 
-def _first_stop(state: State, place: Place) -> Place | None:
+def _first_stop(state: AutomatonState, place: Place) -> Place | None:
     """Return the first stop at or within the element at `place`. lxml does the walking."""
     if place[0] != "start" or state.stops is None:
         return None
@@ -153,7 +155,7 @@ def _occurrences(trail: _Trail) -> list[Occurrence]:
             pending.append(link.event)
         elif link.event is not None:
             state, place = link.event
-            if state.step is Step.LEAVE:
+            if state.step is Action.LEAVE:
                 ends.append(place)
             else:
                 found.append(Occurrence(state.nonterminal, place, ends.pop()))

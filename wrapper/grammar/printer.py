@@ -11,7 +11,7 @@ from uwm.wrapper.grammar.symbols import (
     Nonterminal,
     Productions,
     Symbol,
-    Word,
+    Terminal,
 )
 
 EMPTY = "ε"
@@ -45,7 +45,7 @@ def print_start_tag(element: Element) -> str:
 def _symbol(symbol: Symbol) -> str:
     if isinstance(symbol, Nonterminal):
         return symbol.name
-    if isinstance(symbol, Word):
+    if isinstance(symbol, Terminal):
         return symbol.value
     if symbol.tag in VOID_TAGS:
         return print_start_tag(symbol)
@@ -54,7 +54,7 @@ def _symbol(symbol: Symbol) -> str:
 
 
 def _tag(tag: str) -> str:
-    return _quoted(tag) if tag in tuple(Word) else _name(tag)
+    return _quoted(tag) if tag in tuple(Terminal) else _name(tag)
 
 
 def _attribute(attribute: Attribute) -> str:

@@ -19,7 +19,7 @@ from uwm.wrapper.grammar.symbols import (
     Nonterminal,
     Productions,
     Symbol,
-    Word,
+    Terminal,
 )
 
 _MAX_NESTING = 100
@@ -152,8 +152,8 @@ class Reader:
         if token.type == "NONTERMINAL":
             self._uses.append(token)
             return Nonterminal(str(token))
-        if token in tuple(Word):
-            return Word(token)
+        if token in tuple(Terminal):
+            return Terminal(token)
         tag = re.match(_NAME, token)
         assert tag is not None, "the lexer matched the same pattern"
         parts = re.finditer(_ATTRIBUTE, token[tag.end() :])

@@ -14,7 +14,7 @@ VOID_TAGS = frozenset(defs.empty_tags)
 """Elements that have no content, and so need no end tag in a grammar."""
 
 
-class Word(StrEnum):
+class Terminal(StrEnum):
     """The terminals that are not tags."""
 
     TEXT = "text"
@@ -61,7 +61,7 @@ class Element:
 
     tag: str
     attributes: tuple[Attribute, ...] = ()
-    content: Alternative = (Word.ANY,)
+    content: Alternative = (Terminal.ANY,)
 
     def opens(self, element: HtmlElement) -> bool:
         """Whether the start tag of `element` matches, whatever its content."""
@@ -80,7 +80,7 @@ class Nonterminal:
     name: str
 
 
-Symbol = Word | Element | Nonterminal
+Symbol = Terminal | Element | Nonterminal
 Alternative = tuple[Symbol, ...]
 Productions = Mapping[str, tuple[Alternative, ...]]
 """Each nonterminal's alternatives, the preferred one first. The first name is the start symbol."""

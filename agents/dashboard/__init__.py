@@ -1,5 +1,0 @@
-"""A read-only view of the running service for people, feed readers and monitors."""
-
-from uwm.agents.dashboard.server import serve_dashboard
-
-__all__ = ["serve_dashboard"]

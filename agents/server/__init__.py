@@ -1,0 +1,1 @@
+"""The UWM agent: it answers requests and keeps subscribers informed."""

@@ -1,1 +1,0 @@
-"""The UWM agent, and `serve`, which runs it beside the scheduler and the dashboard."""

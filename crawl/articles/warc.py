@@ -1,0 +1,161 @@
+"""Articles out of WARC files, such as those of Common Crawl's news set."""
+
+import asyncio
+import threading
+import zlib
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime
+from http.client import HTTPException
+from pathlib import Path
+from typing import IO
+from urllib.request import urlopen
+
+from warcio.archiveiterator import ArchiveIterator
+from warcio.exceptions import ArchiveLoadFailed
+from warcio.recordloader import ArcWarcRecord
+
+from uwm.config import Settings, Source
+from uwm.crawl.articles.dedupe import Deduplicator
+from uwm.crawl.articles.entries import Entry, EntryType
+from uwm.crawl.articles.memory import Memory, Verdict
+from uwm.crawl.articles.report import CrawlStats
+from uwm.crawl.fetching import Trouble
+from uwm.crawl.fetching.site import Site, ascii_host
+from uwm.crawl.progress import Progress, unwatched
+from uwm.errors import InputError
+from uwm.news import extract_article
+from uwm.ontology.dates import read_date
+from uwm.page import parse_page
+from uwm.store import Outcome, State, Store
+
+
+async def import_warc(
+    location: str,
+    source: Source,
+    settings: Settings,
+    store: Store,
+    hosts: Sequence[str] = (),
+    progress: Progress = unwatched,
+) -> Outcome:
+    """Store the articles in one WARC file, given by path or address, under `source`.
+
+    With `hosts`, only pages of those and their subdomains are read. The caller records the outcome.
+    """
+    importer = _Importer(source, settings, store, hosts)
+    try:
+        return await asyncio.to_thread(importer.run, location, progress)
+    finally:
+        importer.stop.set()  # A thread cannot be cancelled.
+
+
+class _Importer:
+    def __init__(
+        self, source: Source, settings: Settings, store: Store, hosts: Sequence[str]
+    ) -> None:
+        self.stop = threading.Event()
+        self._source = source
+        self._page_size = settings.limits.page_size
+        self._endings = tuple(f".{_host(host)}" for host in hosts)
+        self._memory = Memory(source, store)
+        self._shelf = Deduplicator(source, self._memory)
+        self._report = CrawlStats()
+
+    def run(self, location: str, progress: Progress) -> Outcome:
+        report = self._report
+        report.tried.append(location)
+        try:
+            with _open(location, self._source) as stream:
+                for record in ArchiveIterator(stream):
+                    if self.stop.is_set():
+                        break
+                    self._read(record)
+                    self._memory.commit_if_due()
+                    progress(report.pages, report.stored)
+        except (ArchiveLoadFailed, OSError, EOFError, HTTPException, zlib.error) as error:
+            reason = (
+                f"{location} {_cause(error)}. The {report.stored} articles before that are kept."
+            )
+            return Outcome(State.FAILED, reason, report.started, report.pages)
+        finally:
+            self._memory.commit()
+        return report.outcome()
+
+    def _read(self, record: ArcWarcRecord) -> None:
+        entry = self._entry(record)
+        body = record.content_stream().read(self._page_size + 1) if entry else b""
+        # warcio ends quietly where a file is cut off, and half a page would pass for a whole one.
+        while record.raw_stream.read(1 << 16):
+            pass
+        if getattr(record.raw_stream, "limit", 0) > 0:
+            raise EOFError
+        if entry and entry.modified:
+            self._take_in(
+                entry, entry.modified, body, record.http_headers.get_header("Content-Type")
+            )
+
+    def _entry(self, record: ArcWarcRecord) -> Entry | None:
+        """Return the record's page, if it is one that is wanted and not yet known."""
+        if record.rec_type != "response" or not record.http_headers:
+            return None
+        url = self._shelf.address(record.rec_headers.get_header("WARC-Target-URI", ""))
+        entry = Entry(url, modified=read_date(record.rec_headers.get_header("WARC-Date", "")))
+        if dropped := self._why_not(entry, record):
+            self._report.count(dropped, url)
+            return None
+        note = self._memory.recall([url]).get(url)
+        if note and self._shelf.is_settled(entry, note):
+            self._report.recalled(note.verdict, url)
+            return None
+        return entry
+
+    def _why_not(self, entry: Entry, record: ArcWarcRecord) -> str | None:
+        try:
+            host = Site.of(entry.url).host
+        except ValueError:
+            return Trouble.NOT_WEB
+        if self._endings and not f".{host}".endswith(self._endings):
+            return "on another host"
+        if record.http_headers.get_statuscode() != "200":
+            return "a redirect or an error page"
+        if "html" not in record.http_headers.get_header("Content-Type", "html").lower():
+            return "not HTML"
+        # Like a sitemap, a capture may hold anything older than itself.
+        return (
+            None
+            if replace(entry, kind=EntryType.INDEX).is_wanted(self._source)
+            else Verdict.OUT_OF_RANGE
+        )
+
+    def _take_in(self, entry: Entry, captured: datetime, body: bytes, kind: str | None) -> None:
+        try:
+            page = parse_page(
+                body, entry.url, self._source.encoding, self._page_size, content_type=kind
+            )
+        except InputError:
+            self._report.read(Trouble.UNREADABLE, entry.url)
+            return
+        # The time of capture does not say when an undated article was published.
+        note = self._shelf.offer(extract_article(page), Entry(entry.url), entry.url)
+        self._memory.note(entry.url, replace(note, modified=captured.timestamp()))
+        self._report.read(note.verdict, entry.url)
+
+
+def _host(written: str) -> str:
+    """People give a host as `example.org`, `www.example.org` or a whole address."""
+    return ascii_host(written.rpartition("//")[2].partition("/")[0]).removeprefix("www.")
+
+
+def _open(location: str, source: Source) -> IO[bytes]:
+    if location.lower().startswith(("http://", "https://")):
+        response: IO[bytes] = urlopen(location, timeout=source.timeout.total_seconds())
+        return response
+    return Path(location).open("rb")
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, ArchiveLoadFailed):
+        return "is not a WARC file, is damaged, or is packed whole (`warcio recompress` mends that)"
+    if isinstance(error, EOFError):
+        return "is cut off. Get the file again"
+    return f"cannot be read: {getattr(error, 'strerror', None) or error}"

@@ -1,0 +1,1 @@
+"""Finding the records of a page: clustering its subtrees, and ranking the clusters."""
