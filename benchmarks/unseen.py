@@ -23,7 +23,7 @@ from uwm.wrapper import learn
 from uwm.wrapper.records import ranking
 from uwm.wrapper.records.membership import settle
 from uwm.wrapper.records.outline import Outline
-from uwm.wrapper.records.signals import Evidence, Signals
+from uwm.wrapper.records.ranking import Evidence, Signals
 
 CHANGES = {"as saved": as_saved, **REDESIGNS, **OTHER_RESULTS}
 # An emptied page with no word of it, or a lone record, is rarer than the page as it was saved.
@@ -48,7 +48,7 @@ def choice(specimen, page, rules, importance):
     evidence = Evidence(outline := Outline([page]), rules, timeout=10)
     signals, f1 = [], []
     for candidate in ranking.rank(evidence, thorough=True):
-        records = settle(candidate.members, outline, evidence.furniture)
+        records = settle(candidate.members, outline, evidence.cues)
         signals.append([*candidate.signals, 0])
         f1.append(specimen.f1([" ".join(outline.texts_of(record)) for record in records]))
     signals.append([0] * len(Signals._fields) + [1])

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from uwm.ontology import Rules
 from uwm.ontology.rules import MATCH_SECONDS
 from uwm.page import Page
-from uwm.wrapper.learner import study
+from uwm.wrapper.learner import analyse
 from uwm.wrapper.records.outline import RUN, TEXT, Node, Outline
-from uwm.wrapper.records.ranking import WEIGHTS, Candidate
-from uwm.wrapper.records.signals import Signals
+from uwm.wrapper.records.ranking import WEIGHTS, Candidate, Signals
 from uwm.wrapper.scores import paper_scores
 from uwm.wrapper.wrappers import NO_RECORD, Wrapper
 
@@ -18,7 +17,7 @@ _NOTICEABLE = 0.3  # points
 
 
 @dataclass(frozen=True)
-class Contender:
+class CandidateSummary:
     """A candidate for the record, as a person can recognise it."""
 
     element: str
@@ -38,7 +37,7 @@ class Explanation:
     records: int
     scores: dict[str, float]
     """The paper's score of each nonterminal, best first. Empty if the page has no parse."""
-    candidates: list[Contender]
+    candidates: list[CandidateSummary]
     """Best first. Empty if the wrapper was given."""
     verdict: str
 
@@ -48,9 +47,9 @@ def explain_page(page: Page, rules: Rules, given: Wrapper | None = None) -> Expl
     if given:
         wrapper, candidates = given, []
     else:
-        lesson = study([page], rules, MATCH_SECONDS)
-        wrapper = lesson.wrapper
-        candidates = [_contender(c, lesson.evidence.outline) for c in lesson.candidates[:_SHOWN]]
+        analysis = analyse([page], rules, MATCH_SECONDS)
+        wrapper = analysis.wrapper
+        candidates = [_summary(c, analysis.evidence.outline) for c in analysis.candidates[:_SHOWN]]
     scores = paper_scores(wrapper.productions, page, rules) or {}
     record = wrapper.record_on(page)
     ranked = sorted(scores, key=lambda name: (-scores[name], name != record))
@@ -64,10 +63,10 @@ def explain_page(page: Page, rules: Rules, given: Wrapper | None = None) -> Expl
     )
 
 
-def _contender(candidate: Candidate, outline: Outline) -> Contender:
+def _summary(candidate: Candidate, outline: Outline) -> CandidateSummary:
     typical = candidate.members[len(candidate.members) // 2]
     products = zip(Signals._fields, WEIGHTS, candidate.signals, strict=True)
-    return Contender(
+    return CandidateSummary(
         " + ".join(map(_name, typical.items[:3])) if typical.tag == RUN else _name(typical),
         len(candidate.members),
         " ".join(outline.texts_of(typical)[:20])[:120],
@@ -90,7 +89,7 @@ def _why_given(wrapper: Wrapper, record: str, derives: bool) -> str:
     return f"The wrapper names no record, so it is {record}, which has the best paper's score."
 
 
-def _why_learned(candidates: list[Contender]) -> str:
+def _why_learned(candidates: list[CandidateSummary]) -> str:
     if not candidates:
         return "Nothing on the page repeats, or looks like a lone record."
     best, *rest = candidates

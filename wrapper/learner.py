@@ -8,21 +8,18 @@ from uwm.ontology import Datatype, Rules, Value, load_rules
 from uwm.ontology.rules import MATCH_SECONDS
 from uwm.page import Page
 from uwm.wrapper.fields import locate, read
-from uwm.wrapper.grammar.drafts import RECORD
-from uwm.wrapper.grammar.induce import induce
+from uwm.wrapper.grammar.induce import RECORD, induce
 from uwm.wrapper.grammar.symbols import Terminal
-from uwm.wrapper.records.description import spread
 from uwm.wrapper.records.membership import settle
-from uwm.wrapper.records.outline import Outline, share
-from uwm.wrapper.records.ranking import Candidate, rank
-from uwm.wrapper.records.signals import Evidence
+from uwm.wrapper.records.outline import Outline, share, spread
+from uwm.wrapper.records.ranking import Candidate, Evidence, rank
 from uwm.wrapper.wrappers import NO_RECORD, Html, Wrapper, as_page
 
 _SAMPLE = 10
 
 
 @dataclass(frozen=True)
-class Lesson:
+class Analysis:
     """A learned wrapper, and the candidates for its record with the best first."""
 
     wrapper: Wrapper
@@ -44,16 +41,16 @@ def learn(
     """
     if isinstance(pages, str | bytes | Page) or not pages:
         raise InputError("learn takes a list of one or more pages, as in learn([html], rules).")
-    return study([as_page(page, url) for page in pages], rules or load_rules(), timeout).wrapper
+    return analyse([as_page(page, url) for page in pages], rules or load_rules(), timeout).wrapper
 
 
-def study(
+def analyse(
     pages: Sequence[Page],
     rules: Rules,
     timeout: float = MATCH_SECONDS,
     known: Sequence[Mapping[str, Value]] = (),
     idle_notices: Container[str] = (),
-) -> Lesson:
+) -> Analysis:
     """Learn, and keep the reasons.
 
     `known` are rows that the site gave before it changed, and `idle_notices` are texts that said
@@ -63,22 +60,24 @@ def study(
     evidence = Evidence(outline, rules, timeout, idle_notices)
     candidates = rank(evidence)
     if not candidates or candidates[0].score <= 0:
-        return Lesson(Wrapper({"Page": ((Terminal.ANY,),)}, NO_RECORD, rules), candidates, evidence)
+        return Analysis(
+            Wrapper({"Page": ((Terminal.ANY,),)}, NO_RECORD, rules), candidates, evidence
+        )
     if known:
         candidates.sort(key=lambda each: not _holds_most(each, known, outline))
-    records = settle(candidates[0].members, outline, evidence.furniture)
+    records = settle(candidates[0].members, outline, evidence.cues)
     wrapper = Wrapper(induce(records, outline), RECORD.name, rules)
     # Attributes are located in what the grammar derives, since that is what will run.
     regions = [region for page in pages for region in wrapper.regions(page)]
     positions = locate(regions, rules, known, timeout)
-    telling = tuple(r for r in rules if r.name in positions and r.datatype is not Datatype.IMAGE)
-    rows = read(spread(regions, _SAMPLE), telling, positions, pages[0], timeout=timeout)
+    watched = tuple(r for r in rules if r.name in positions and r.datatype is not Datatype.IMAGE)
+    rows = read(spread(regions, _SAMPLE), watched, positions, pages[0], timeout=timeout)
     usual = tuple(
         rule.name
-        for rule in telling
+        for rule in watched
         if len(rows) > 2 and all(row[rule.name] is not None for row in rows)
     )
-    return Lesson(replace(wrapper, positions=positions, usual=usual), candidates, evidence)
+    return Analysis(replace(wrapper, positions=positions, usual=usual), candidates, evidence)
 
 
 def _holds_most(

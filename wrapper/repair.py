@@ -6,24 +6,25 @@ new wrapper has to show that it reads the same list as the old one did, and read
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from uwm.ontology import Datatype, Rules
 from uwm.ontology.rules import MATCH_SECONDS
-from uwm.page import Page
-from uwm.wrapper import misfits
-from uwm.wrapper.fields import read
-from uwm.wrapper.learner import Lesson, study
-from uwm.wrapper.records.links import link_form
-from uwm.wrapper.records.notices import says_nothing_found
-from uwm.wrapper.records.outline import Outline, share
+from uwm.page import Element, Page, visible_text
+from uwm.wrapper.fields import Region, read
+from uwm.wrapper.learner import Analysis, analyse
+from uwm.wrapper.records.cues import UrlPattern, says_nothing_found, url_pattern
+from uwm.wrapper.records.outline import Outline, share, spread
 from uwm.wrapper.wrappers import Html, Row, Wrapper, as_page
 
 _ENOUGH = 3  # records; fewer prove nothing about a site
 _SHRUNK = 0.75  # of the records that the page had before
 _CONVINCING = 2.0  # the score of a list that can be believed with no record in common
+
+
+_SAMPLE = 3
 
 
 @dataclass(frozen=True)
@@ -57,20 +58,20 @@ def read_listing(
     wrapper is never replaced, only reported.
     """
     if wrapper is None:
-        first = study([page], rules, timeout).wrapper
+        first = analyse([page], rules, timeout).wrapper
         rows = first.extract(page, locale=locale, timeout=timeout)
         return Reading(rows, first if rows else None, learned=bool(rows))
     regions = wrapper.regions(page)
     rows = read(regions, wrapper.rules, wrapper.positions, page, locale, timeout)
     repair = _Repair(page, rules, wrapper, rows, previous, locale, timeout)
-    emptied = misfits.emptied(wrapper, rows) if len(rows) >= _ENOUGH else []
+    emptied = _emptied(wrapper, rows) if len(rows) >= _ENOUGH else []
     if not rows:
         complaint, better = "finds no records", repair.after_redesign()
-    elif lost := emptied or misfits.moved(wrapper, regions, page, timeout):
+    elif lost := emptied or _moved(wrapper, regions, page, timeout):
         complaint, better = f"no longer finds {', '.join(lost)}", repair.after_redesign()
     elif is_first and (better := repair.after_shrinking()):
         complaint = "misses most records"
-    elif misfits.has_lookalikes(regions):
+    elif _has_lookalikes(regions):
         complaint, better = "misses some records", repair.widened()
     else:
         return Reading(rows, wrapper)
@@ -99,17 +100,17 @@ class _Repair:
 
     def after_redesign(self) -> Reading | None:
         """Learn from the page alone, and return the result if it is the site's list read better."""
-        lesson = study([self.page], self.rules, self.timeout, self._known, self._idle_notices)
-        rows = self._extract(lesson.wrapper, self.page)
-        if not rows or self._was_beside_the_list(lesson.wrapper, rows):
+        analysis = analyse([self.page], self.rules, self.timeout, self._known, self._idle_notices)
+        rows = self._extract(analysis.wrapper, self.page)
+        if not rows or self._was_beside_the_list(analysis.wrapper, rows):
             return None
-        lacking = {*self.stored.usual} & {*misfits.emptied(self.stored, rows)}
+        lacking = {*self.stored.usual} & {*_emptied(self.stored, rows)}
         if self.rows and self._overlap(self.rows, rows) > 0.5:
             is_better = not lacking and len(rows) >= max(0.9 * len(self.rows), _ENOUGH)
         else:
-            is_better = not lacking and self._is_the_list(rows, lesson)
-        is_new = str(lesson.wrapper) != str(self.stored)
-        return Reading(rows, lesson.wrapper, learned=True) if is_better and is_new else None
+            is_better = not lacking and self._is_the_list(rows, analysis)
+        is_new = str(analysis.wrapper) != str(self.stored)
+        return Reading(rows, analysis.wrapper, learned=True) if is_better and is_new else None
 
     def after_shrinking(self) -> Reading | None:
         """If many records seem to have gone, return a reading that shows them to be there still.
@@ -126,15 +127,15 @@ class _Repair:
     def widened(self) -> Reading | None:
         """Learn from both pages, and return the result if it adds records and loses none."""
         pages = [self.page, self._previous] if self._previous and self._known else [self.page]
-        wrapper = study(pages, self.rules, self.timeout, [*self.rows, *self._known]).wrapper
+        wrapper = analyse(pages, self.rules, self.timeout, [*self.rows, *self._known]).wrapper
         rows = self._extract(wrapper, self.page)
         if len(rows) <= len(self.rows) or self._overlap(self.rows, rows) < 1:
             return None
         return Reading(rows, wrapper, learned=True)
 
-    def _is_the_list(self, rows: list[Row], lesson: Lesson) -> bool:
+    def _is_the_list(self, rows: list[Row], analysis: Analysis) -> bool:
         """Whether rows from a page that the stored wrapper cannot read are the site's results."""
-        winner = lesson.candidates[0]
+        winner = analysis.candidates[0]
         if max(self._overlap(self._known, rows), self._overlap(rows, self._known)) > 0.8:
             return not winner.signals.notice and len(rows) >= min(_ENOUGH, len(self._known))
         if winner.signals.notice or winner.signals.furniture or len(rows) < _ENOUGH:
@@ -144,7 +145,7 @@ class _Repair:
         if self._idle_notices:
             return False  # This time they may be meant.
         # All the listings may have changed as well. Their links should still lead the same way.
-        old, new = self._link_forms(self._known), self._link_forms(rows)
+        old, new = self._url_patterns(self._known), self._url_patterns(rows)
         return winner.score > _CONVINCING and (not old or not old.isdisjoint(new))
 
     def _was_beside_the_list(self, wrapper: Wrapper, rows: list[Row]) -> bool:
@@ -187,6 +188,64 @@ class _Repair:
         present = {mark for row in others for mark in marks(row)}
         return share([marks(row) & present for row in rows]) if rows else 0
 
-    def _link_forms(self, rows: Sequence[Row]) -> set[object]:
+    def _url_patterns(self, rows: Sequence[Row]) -> set[object]:
         names = [rule.name for rule in self.rules if rule.datatype is Datatype.LINK]
-        return {link_form(str(row[name])) for row in rows for name in names if row.get(name)}
+        return {url_pattern(str(row[name])) for row in rows for name in names if row.get(name)}
+
+
+def _emptied(wrapper: Wrapper, rows: Sequence[Row]) -> list[str]:
+    """Return the usual attributes that no row has."""
+    names = [rule.name for rule in wrapper.rules if rule.name in wrapper.usual]
+    return [name for name in names if all(row[name] is None for row in rows)]
+
+
+def _moved(wrapper: Wrapper, regions: Sequence[Region], page: Page, timeout: float) -> list[str]:
+    """Return the usual attributes that are no longer where the wrapper has them.
+
+    They may still be found elsewhere in a record, but then it may be the old price that is read.
+    """
+    exact = {
+        name: replace(position, anywhere=False)
+        for name, position in wrapper.positions.items()
+        if name in wrapper.usual and position.places
+    }
+    lost = tuple(rule for rule in wrapper.rules if rule.name in exact)
+    for region in spread(regions, _SAMPLE):
+        if lost:
+            [row] = read([region], lost, exact, page, timeout=timeout)
+            lost = tuple(rule for rule in lost if row[rule.name] is None)
+    return [rule.name for rule in lost]
+
+
+def _has_lookalikes(regions: Sequence[Region]) -> bool:
+    """Whether something among the records looks like one more, yet was not parsed as one."""
+    sample = spread(regions, _SAMPLE)
+    forms = set.intersection(*(_forms(region.elements) for region in sample))
+    builds = {(element.tag, len(element)) for region in sample for element in region.elements[:1]}
+    shortest = min(len(region.text) for region in sample)
+    for element in _neighbours(regions):
+        is_akin = forms & _forms([element]) if forms else (element.tag, len(element)) in builds
+        if is_akin and not _is_heading(element) and len(visible_text(element)) > shortest / 2:
+            return True
+    return False
+
+
+def _forms(elements: Sequence[Element]) -> set[UrlPattern]:
+    hrefs = (link.get("href", "#") for element in elements for link in element.iter("a"))
+    return {url_pattern(href) for href in hrefs if not href.startswith(("#", "javascript:"))}
+
+
+def _is_heading(element: Element) -> bool:
+    return len(element) > 0 and all(cell.tag == "th" for cell in element)
+
+
+def _neighbours(regions: Sequence[Region]) -> Iterator[Element]:
+    """Yield what else lies within the smallest element that holds all the records."""
+    taken = {element for region in regions for element in region.elements}
+    level = {region.parent for region in regions if region.parent is not None}
+    holders = set(level)
+    while len(level) > 1 or (len(level) == 1 and len(regions) == len(next(iter(level))) == 1):
+        level = {parent for each in level if (parent := each.getparent()) is not None} - holders
+        holders |= level
+    for holder in holders:
+        yield from (child for child in holder if child not in taken and child not in holders)

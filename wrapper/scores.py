@@ -8,8 +8,7 @@ from uwm.ontology import Rules
 from uwm.ontology.rules import MATCH_SECONDS
 from uwm.page import Page, visible_text
 from uwm.wrapper.grammar.automaton import Machine
-from uwm.wrapper.grammar.matcher import Occurrence, match
-from uwm.wrapper.grammar.places import Place, onward, text_at
+from uwm.wrapper.grammar.matcher import Occurrence, Place, match, onward, text_at
 from uwm.wrapper.grammar.symbols import Productions
 
 _CURRENCY_SIGNS = tuple("£$€¥₹")

@@ -1,20 +1,24 @@
-"""The nonterminals of a site: subtrees merged into kinds while the description gets shorter.
+"""The nonterminals of a site: subtrees merged into clusters while the description gets shorter.
 
-Merging works down from the roots. Once subtrees are of one kind their children are pooled, so a
+Merging works down from the roots. Once subtrees are in one cluster their children are pooled, so a
 list that is split among rows, days or pages comes together by itself.
 """
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
-from uwm.wrapper.records.description import merging_gain
-from uwm.wrapper.records.outline import Node, Outline
+from uwm.wrapper.records.outline import Node, Outline, spread
 
-_SMALLEST = 12  # characters; a kind with less text in all is not looked into
-_RIVALS = 12  # kinds that a subtree is compared with, which keeps merging linear
+_SMALLEST = 12  # characters; a cluster with less text in all is not looked into
+_COMPARED = 12  # clusters that a subtree is compared with, which keeps merging linear
+
+
+OPTIONAL = 1.5
+"""The cost of a symbol that only some occurrences have: the symbol, and saying which have it."""
 
 
 @dataclass(slots=True, eq=False)
@@ -28,24 +32,24 @@ class Cluster:
     """The characters of text in all its members."""
 
     def subtree(self) -> Iterator[Cluster]:
-        """Yield this kind and all those within it."""
+        """Yield this cluster and all those within it."""
         pending = [self]
         while pending:
-            kind = pending.pop()
-            yield kind
-            pending += kind.children
+            cluster = pending.pop()
+            yield cluster
+            pending += cluster.children
 
 
-def find_kinds(outline: Outline) -> list[Cluster]:
-    """Return every kind of the pages, each before those within it."""
-    kinds = [Cluster(outline.roots, size=sum(map(outline.size, outline.roots)))]
-    for kind in kinds:
-        children = [child for node in kind.members for child in node.children]
+def find_clusters(outline: Outline) -> list[Cluster]:
+    """Return every cluster of the pages, each before those within it."""
+    clusters = [Cluster(outline.roots, size=sum(map(outline.size, outline.roots)))]
+    for cluster in clusters:
+        children = [child for node in cluster.members for child in node.children]
         for members in _merge([child for child in children if child.end > child.start]):
             size = sum(map(outline.size, members))
-            kind.children.append(Cluster(members, kind, size=size))
-        kinds += [child for child in kind.children if child.size >= _SMALLEST]
-    return kinds
+            cluster.children.append(Cluster(members, cluster, size=size))
+        clusters += [child for child in cluster.children if child.size >= _SMALLEST]
+    return clusters
 
 
 def _merge(nodes: list[Node]) -> list[list[Node]]:
@@ -64,10 +68,36 @@ def _merge(nodes: list[Node]) -> list[list[Node]]:
 def _best_group(node: Node, groups: list[list[Node]]) -> list[Node]:
     """Return the group that it pays most to merge `node` into, or a new one if none pays."""
     best, most = None, 0.0
-    for group in groups[-_RIVALS:]:
+    for group in groups[-_COMPARED:]:
         gain = max(merging_gain(node.shape, group[at].shape) for at in (0, len(group) // 2, -1))
         if gain > most:
             best, most = group, gain
     if best is None:
         groups.append(best := [])
     return best
+
+
+def merging_gain(one: int, other: int) -> float:
+    """Return the symbols saved by one production for two shapes. If negative, two are shorter."""
+    shared, different = (one & other).bit_count(), (one ^ other).bit_count()
+    return (2 * shared + different) - (shared + OPTIONAL * different)
+
+
+def likeness(one: int, other: int) -> float:
+    """Return the share of two shapes' symbols that both have."""
+    return 2 * (one & other).bit_count() / (one.bit_count() + other.bit_count() or 1)
+
+
+def folding_gain(shapes: Sequence[int]) -> float:
+    """Return the symbols saved by folding a series of shapes into a repeat of one production."""
+    return sum(max(merging_gain(one, other), 0) for one, other in pairwise(shapes))
+
+
+def template(shapes: Sequence[int]) -> int:
+    """Return the symbols that most shapes have, which is the shape nearest to them all."""
+    chosen = spread(shapes, 15)
+    at_least = [-1] + [0] * (len(chosen) // 2 + 1)  # at_least[n]: the symbols seen n times so far
+    for shape in chosen:
+        for times in range(len(at_least) - 1, 0, -1):
+            at_least[times] |= at_least[times - 1] & shape
+    return at_least[-1]

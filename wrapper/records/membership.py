@@ -1,40 +1,58 @@
-"""Settling exactly which subtrees are records, once their kind is chosen.
+"""Settling exactly which subtrees are records, once their cluster is chosen.
 
-The kind is right as a whole but not in detail: a heading row or an advert may have merged into
+The cluster is right as a whole but not in detail: a heading row or an advert may have merged into
 it, and a featured card or a second block of results may have stayed out.
 """
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator
+from __future__ import annotations
 
-from uwm.wrapper.records.cues import Furniture, Marks, own_marks
-from uwm.wrapper.records.outline import RUN, Node, Outline, share
-from uwm.wrapper.records.profiles import Profile
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+from typing import TypeVar
+
+from uwm.wrapper.records.clusters import likeness, template
+from uwm.wrapper.records.cues import (
+    Cue,
+    PageCues,
+    names_of,
+    own_cues,
+    own_links,
+    says_advert,
+    url_pattern,
+)
+from uwm.wrapper.records.outline import RUN, Node, Outline, middle, share, spread
 
 _NEAR = 3  # levels above the records within which more of the list is looked for
 
 
-def settle(members: list[Node], outline: Outline, furniture: Furniture) -> list[Node]:
-    """Return the records, in page order, given the members of the winning kind."""
+_Item = TypeVar("_Item", bound=Hashable)
+
+_NEARLY_ALL = 0.75
+_FAR = 2.5  # times more, or fewer, texts than is usual
+_AKIN, _ALIKE, _THE_SAME = 0.3, 0.7, 0.85
+
+
+def settle(members: list[Node], outline: Outline, cues: PageCues) -> list[Node]:
+    """Return the records, in page order, given the members of the winning cluster."""
     if len(members) == 1:
         return members
     profile = Profile(outline, members)
-    settings = Counter(furniture.around(member.parent) for member in members)
-    strange = ~settings.most_common(1)[0][0]
+    contexts = Counter(cues.around(member.parent) for member in members)
+    unusual = ~contexts.most_common(1)[0][0]
     # Records may wait in a hidden tab, but none lies in a carousel unless all do.
-    among = [m for m in members if not furniture.around(m.parent) & strange & ~Marks.HIDDEN]
+    among = [m for m in members if not cues.around(m.parent) & unusual & ~Cue.HIDDEN]
     records = [part for member in among for part in profile.records_in(member)] or members
     if members[0].tag != RUN:
         records = records + [
             node
-            for node in _strays(records, profile, outline)
-            if not (furniture.around(node.parent) | own_marks(node) & Marks.HIDDEN) & strange
+            for node in _others_nearby(records, profile, outline)
+            if not (cues.around(node.parent) | own_cues(node) & Cue.HIDDEN) & unusual
         ]
-    return _without_copies(sorted(records, key=lambda node: node.start), outline, furniture)
+    return _without_copies(sorted(records, key=lambda node: node.start), outline, cues)
 
 
-def _strays(records: list[Node], profile: Profile, outline: Outline) -> Iterator[Node]:
-    """Yield the records that lie beside or near the others but are not of their kind."""
+def _others_nearby(records: list[Node], profile: Profile, outline: Outline) -> Iterator[Node]:
+    """Yield the records that lie beside or near the others but are not of their cluster."""
     taken = set(records)
     known = {link for record in records for link in outline.links_of(record)}
     parents = {record.parent: None for record in records if record.parent}
@@ -52,7 +70,7 @@ def _strays(records: list[Node], profile: Profile, outline: Outline) -> Iterator
             yield from profile.records_in(node)
 
 
-def _without_copies(records: list[Node], outline: Outline, furniture: Furniture) -> list[Node]:
+def _without_copies(records: list[Node], outline: Outline, cues: PageCues) -> list[Node]:
     """Drop a second rendering of the same records, such as the one for phones.
 
     A copy has the links of another record but is set out differently. Two rows that are set out
@@ -68,7 +86,7 @@ def _without_copies(records: list[Node], outline: Outline, furniture: Furniture)
     # The one to keep is the first that is shown and is not much the briefer.
     large.sort(
         key=lambda nodes: (
-            Marks.HIDDEN in furniture.around(nodes[0]),
+            Cue.HIDDEN in cues.around(nodes[0]),
             sum(map(outline.size, nodes)) < 0.8 * max(sizes),
         )
     )
@@ -80,3 +98,102 @@ def _without_copies(records: list[Node], outline: Outline, furniture: Furniture)
             copies.update(nodes)
         seen.update(keys)
     return [record for record in records if record not in copies]
+
+
+class Profile:
+    """The usual shape, size, names and links of some subtrees."""
+
+    def __init__(self, outline: Outline, members: Sequence[Node]) -> None:
+        self._outline = outline
+        sample = spread(members, 21)
+        self.size = middle([outline.size(member) for member in sample])
+        self._tag = members[0].tag
+        self._shape = template([member.shape for member in sample])
+        self._texts = middle([member.text_count for member in sample])
+        self._names = _commonest([set(names_of(member)) for member in sample])
+        self._have_digits = share([outline.has_digits(each) for each in sample]) >= _NEARLY_ALL
+        self._first = members[0]
+        own = own_links(outline, sample)
+        self._are_linked = share(own) >= _NEARLY_ALL
+        forms = [[url_pattern(link) for link in links] for links in own]
+        # A search engine's results lead anywhere, and then no form is expected of a record.
+        self._forms = _commonest([{f.in_any_section() for f in each[:1]} for each in forms]) and (
+            _commonest([set(each) for each in forms])
+            or _commonest([{form.in_any_section() for form in each} for each in forms])
+        )
+        self._links = middle([self._record_links(member) for member in sample])
+
+    def records_in(self, node: Node) -> list[Node]:
+        """Return the node if it is a record; or, if it is a block of records, those."""
+        if self._outline.size(node) > 1.5 * self.size and (inner := self._records_within(node)):
+            return inner
+        return [node] if self._is_record(node) else []
+
+    def admits(self, node: Node, is_sibling: bool) -> bool:
+        """Whether a subtree of another cluster may be a record all the same."""
+        if node.text_count < self._texts / _FAR or (node.tag != self._tag and not is_sibling):
+            return False
+        alike = likeness(node.shape, self._shape)
+        is_named = node.tag == self._tag and self._is_named(node)
+        if node.tag == self._tag and alike >= (_ALIKE if is_sibling or is_named else _THE_SAME):
+            return not self._forms or alike >= _THE_SAME or self._record_links(node) > 0
+        if not is_sibling:
+            return False
+        links = self._record_links(node)
+        if is_named:
+            return links > 0 or (not self._forms and node.has_links)
+        return alike >= _AKIN and 0 < links <= self._links + 1
+
+    def _is_record(self, node: Node) -> bool:
+        """Whether a node differs from the usual in one way at most, or two with a record's link."""
+        if node.tag == "tr" and all(cell.tag == "th" for cell in node.children):
+            return False
+        alike = likeness(node.shape, self._shape)
+        is_nameless = bool(self._names) and not self._is_named(node)
+        if is_nameless and any(map(says_advert, self._outline.texts_of(node))):
+            return False
+        texts = node.text_count
+        lacks_digits = self._have_digits and not self._outline.has_digits(node)
+        differences = sum(
+            [
+                alike < _ALIKE,
+                is_nameless,
+                texts < self._texts / _FAR or (texts > self._texts * _FAR and is_nameless),
+                lacks_digits,
+                lacks_digits and node is self._first and not self._are_linked,  # Column headings.
+                self._are_linked and not node.has_links,
+            ]
+        )
+        if not differences:
+            return True
+        links = self._record_links(node)
+        # A bar for sorting or paging has many links of a record's form.
+        if links and (differences < 2 or links <= 2 * self._links + 1):
+            return differences < 3 or (texts <= self._texts and not is_nameless)
+        return differences + (bool(self._forms) and alike < _THE_SAME) < 2
+
+    def _records_within(self, node: Node) -> list[Node]:
+        inner = []
+        pending = node.children[::-1] if self._tag != RUN else []
+        while pending:
+            each = pending.pop()
+            is_alike = each.tag == self._tag and likeness(each.shape, self._shape) >= _THE_SAME
+            if is_alike and self._is_named(each):
+                inner.append(each)
+            elif self._outline.size(each) >= self.size / 2:
+                pending += each.children[::-1]
+        is_block = sum(map(self._outline.size, inner)) > _NEARLY_ALL * self._outline.size(node)
+        return inner if len(inner) > 1 and is_block else []
+
+    def _is_named(self, node: Node) -> bool:
+        return not self._names.isdisjoint(names_of(node))
+
+    def _record_links(self, node: Node) -> int:
+        forms = map(url_pattern, set(self._outline.links_of(node)))
+        return sum(form in self._forms or form.in_any_section() in self._forms for form in forms)
+
+
+def _commonest(sets: Sequence[set[_Item]]) -> set[_Item]:
+    """Return what nearly all of the sets have."""
+    counts = Counter(item for each in sets for item in each)
+    return {item for item, count in counts.items() if count > 0.6 * len(sets)}

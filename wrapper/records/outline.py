@@ -6,8 +6,11 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
+from typing import TypeVar
 
 from uwm.page import UNSEEN, Element, Page
+
+_Item = TypeVar("_Item")
 
 TEXT = "#text"
 RUN = "#run"
@@ -162,6 +165,13 @@ def share(facts: Sequence[object]) -> float:
 def middle(numbers: Sequence[int]) -> int:
     """Return the median, or the greater of the two in the middle."""
     return sorted(numbers)[len(numbers) // 2]
+
+
+def spread(items: Sequence[_Item], most: int) -> Sequence[_Item]:
+    """Return at most `most` of the items, evenly spaced."""
+    if len(items) <= most:
+        return items
+    return [items[at * len(items) // most] for at in range(most)]
 
 
 def join(siblings: Sequence[Node]) -> Node:

@@ -14,40 +14,40 @@ _MOST = 0.7
 _USUAL = 0.4
 
 
-def led_by(kind: Cluster) -> list[Node]:
+def led_by(cluster: Cluster) -> list[Node]:
     """Return the runs that each start with a member, if members are regularly followed by more.
 
     A `dt` leads its `dd`, and a table row the rows of its details.
     """
-    pairs = [(one, other) for one, other in pairwise(kind.members) if one.parent is other.parent]
+    pairs = [(one, other) for one, other in pairwise(cluster.members) if one.parent is other.parent]
     if not pairs or sum(one.end < other.start for one, other in pairs) < _MOST * len(pairs):
         return []
-    assert kind.parent is not None, "roots have no siblings"
-    kinds = {node: each for each in kind.parent.children for node in each.members}
-    parents = dict.fromkeys(node.parent for node in kind.members if node.parent)
-    series = [_cut_before(parent.contents(), set(kind.members)) for parent in parents]
+    assert cluster.parent is not None, "roots have no siblings"
+    clusters = {node: each for each in cluster.parent.children for node in each.members}
+    parents = dict.fromkeys(node.parent for node in cluster.members if node.parent)
+    series = [_cut_before(parent.contents(), set(cluster.members)) for parent in parents]
     gaps = [run[1:] for runs in series for run in runs[1:-1]]
-    counts = Counter(role for gap in gaps for role in {_role(node, kinds) for node in gap})
+    counts = Counter(role for gap in gaps for role in {_role(node, clusters) for node in gap})
     usual = {role for role, count in counts.items() if count >= _USUAL * len(gaps)}
     longest = max(map(len, gaps), default=0) + 1
-    runs = [_trim(run[:longest], usual, kinds) for each in series for run in each[1:]]
-    if _starts_midway(series[0], usual, kinds):
+    runs = [_trim(run[:longest], usual, clusters) for each in series for run in each[1:]]
+    if _starts_midway(series[0], usual, clusters):
         return []
     return [join(run) for run in runs] if sum(len(run) > 1 for run in runs) > len(runs) / 2 else []
 
 
-def periodic(kind: Cluster) -> list[Node]:
+def periodic(cluster: Cluster) -> list[Node]:
     """Return runs of two to four members, if the members take turns at being different things.
 
-    Rows that hold a title and rows that hold its details may be too plain to be two kinds.
+    Rows that hold a title and rows that hold its details may be too plain to be two clusters.
     """
-    members = kind.members
+    members = cluster.members
     if len(members) < 4 or members[0].parent is not members[-1].parent:
         return []
-    looks = [(len(node.children), node.has_links) for node in members]
-    counts = Counter(looks)
-    leader = next((look for look in looks if counts[look] >= max(len(looks) / 5, 2)), None)
-    heads = [at for at, look in enumerate(looks) if look == leader]
+    builds = [(len(node.children), node.has_links) for node in members]
+    counts = Counter(builds)
+    leader = next((build for build in builds if counts[build] >= max(len(builds) / 5, 2)), None)
+    heads = [at for at, build in enumerate(builds) if build == leader]
     periods = Counter(other - one for one, other in pairwise(heads))
     period, times = max(periods.items(), key=lambda item: item[1], default=(0, 0))
     if not 2 <= period <= 4 or times < 0.8 * (len(heads) - 1):
@@ -56,11 +56,11 @@ def periodic(kind: Cluster) -> list[Node]:
     return [join(members[at : min(at + period, end)]) for at, end in zip(heads, ends, strict=True)]
 
 
-def separated(kind: Cluster) -> Iterator[list[Node]]:
+def separated(cluster: Cluster) -> Iterator[list[Node]]:
     """Yield the runs within the members that rules divide, then blank lines, then line breaks."""
     lines = [
         node.contents()
-        for node in kind.members
+        for node in cluster.members
         if len(node.children) > 1 and sum(child.tag in ("br", "hr") for child in node.children) > 1
     ]
     # Line breaks within each of many like elements set out the fields of a record.
@@ -72,10 +72,10 @@ def separated(kind: Cluster) -> Iterator[list[Node]]:
             yield [join(run) for run in runs]
 
 
-def _role(node: Node, kinds: dict[Node, Cluster]) -> Cluster | str | None:
+def _role(node: Node, clusters: dict[Node, Cluster]) -> Cluster | str | None:
     if node.end == node.start:
         return None
-    return TEXT if node.tag in _FLOWING else kinds[node]
+    return TEXT if node.tag in _FLOWING else clusters[node]
 
 
 def _cut_before(nodes: list[Node], heads: set[Node]) -> list[list[Node]]:
@@ -89,12 +89,12 @@ def _cut_before(nodes: list[Node], heads: set[Node]) -> list[list[Node]]:
 
 
 def _trim(
-    run: list[Node], usual: set[Cluster | str | None], kinds: dict[Node, Cluster]
+    run: list[Node], usual: set[Cluster | str | None], clusters: dict[Node, Cluster]
 ) -> list[Node]:
     """End a run before the first thing that runs do not usually hold, such as an advert."""
     end = 1
     for at, node in enumerate(run[1:], start=2):
-        role = _role(node, kinds)
+        role = _role(node, clusters)
         if role is not None and role not in usual:
             break
         end = end if role is None else at
@@ -102,11 +102,11 @@ def _trim(
 
 
 def _starts_midway(
-    runs: list[list[Node]], usual: set[Cluster | str | None], kinds: dict[Node, Cluster]
+    runs: list[list[Node]], usual: set[Cluster | str | None], clusters: dict[Node, Cluster]
 ) -> bool:
     """Whether what ends the runs also precedes the first and is missing from the last."""
     before, first, last = (
-        [r for node in runs[at] if (r := _role(node, kinds))] for at in (0, 1, -1)
+        [r for node in runs[at] if (r := _role(node, clusters))] for at in (0, 1, -1)
     )
     if not before or before[-1] is not first[-1] or before[-1] not in usual:
         return False
