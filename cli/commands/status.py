@@ -19,7 +19,7 @@ def status(config: Config = DEFAULT_CONFIG, format: RowFormat = Format.TABLE) ->
     Example: uwm status --format jsonl
     """
     from uwm.config import load_settings
-    from uwm.crawl.schedule.timetable import next_crawl
+    from uwm.crawl.schedule.scheduler import next_crawl
     from uwm.store import open_store
 
     settings = load_settings(config)

@@ -14,7 +14,7 @@ from uwm.crawl.articles.links import feeds_of, sitemaps_of
 from uwm.crawl.articles.memory import Memory, Note, Verdict
 from uwm.crawl.articles.report import CrawlStats
 from uwm.crawl.fetching import Fetched, FetchError, Trouble
-from uwm.crawl.fetching.responses import check_challenge
+from uwm.crawl.fetching.failures import check_challenge
 from uwm.errors import InputError
 from uwm.news import extract_article
 from uwm.page import Page, parse_page

@@ -18,7 +18,7 @@ from twisted.internet.asyncioreactor import AsyncioSelectorReactor
 from twisted.internet.interfaces import IHostnameResolver
 from twisted.internet.main import installReactor
 
-from uwm.crawl.fetching.resolver import ApprovedHosts
+from uwm.crawl.fetching.guards import ApprovedHosts
 
 T = TypeVar("T")
 

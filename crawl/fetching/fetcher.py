@@ -12,13 +12,19 @@ from w3lib.encoding import http_content_type_encoding
 
 from uwm.config import Settings, Source
 from uwm.crawl.fetching.engine import Engine, on_reactor, open_engine
-from uwm.crawl.fetching.failures import FetchError, Trouble
+from uwm.crawl.fetching.failures import (
+    FetchError,
+    Trouble,
+    check_available,
+    check_status,
+    explained,
+    header,
+)
 from uwm.crawl.fetching.guards import AddressGuard, Credentials, SiteGuard
-from uwm.crawl.fetching.responses import check_available, check_status, explained, header
 from uwm.crawl.fetching.robots import Robots
+from uwm.crawl.fetching.session import FetchSession, Purpose
 from uwm.crawl.fetching.site import Site
-from uwm.crawl.fetching.throttle import Pace, PatientRetry
-from uwm.crawl.fetching.visit import Purpose, Visit
+from uwm.crawl.fetching.throttle import BackoffRetry, Throttle
 
 _HTTP = "scrapy.core.downloader.handlers.http11.HTTP11DownloadHandler"
 _SCRAPY = "scrapy.downloadermiddlewares"
@@ -27,13 +33,13 @@ _MIDDLEWARES = (
     SiteGuard,
     Robots,
     f"{_SCRAPY}.defaultheaders.DefaultHeadersMiddleware",
-    PatientRetry,
+    BackoffRetry,
     f"{_SCRAPY}.redirect.MetaRefreshMiddleware",
     f"{_SCRAPY}.httpcompression.HttpCompressionMiddleware",
     f"{_SCRAPY}.redirect.RedirectMiddleware",
     Credentials,
     f"{_SCRAPY}.httpproxy.HttpProxyMiddleware",
-    Pace,
+    Throttle,
     AddressGuard,
 )
 
@@ -77,9 +83,9 @@ class Fetched:
 class Fetcher:
     """Fetches for one crawl of one source. Calls may overlap, and may come from any event loop."""
 
-    def __init__(self, visit: Visit, engine: Engine) -> None:
-        self.site = visit.site
-        self._visit = visit
+    def __init__(self, session: FetchSession, engine: Engine) -> None:
+        self.site = session.site
+        self._session = session
         self._engine = engine
 
     async def fetch(
@@ -109,7 +115,7 @@ class Fetcher:
 
     async def sitemaps(self, url: str | None = None) -> list[str]:
         """The sitemaps that robots.txt names, on the host of `url` or else of the source."""
-        request = self._request(url or self._visit.source.url, Purpose.PAGE)
+        request = self._request(url or self._session.source.url, Purpose.PAGE)
         SiteGuard().process_request(request)
         robots = self._engine.crawler.get_downloader_middleware(Robots)
         assert robots is not None
@@ -118,7 +124,7 @@ class Fetcher:
     def _request(self, url: str, purpose: Purpose, max_bytes: int | None = None) -> Request:
         try:
             Site.of(url)
-            return self._visit.request(url, purpose, max_bytes)
+            return self._session.request(url, purpose, max_bytes)
         except ValueError:
             raise FetchError(Trouble.NOT_WEB, f"{url} is not an http or https address.") from None
 
@@ -130,16 +136,16 @@ class Fetcher:
         names = (name.decode("latin-1") for name in response.headers)
         headers = {name.lower(): header(response, name) or "" for name in names}
         declared = http_content_type_encoding(headers.get("content-type"))
-        encoding = self._visit.source.encoding or declared
+        encoding = self._session.source.encoding or declared
         return Fetched(response.url, response.status, headers, response.body, encoding)
 
 
 @asynccontextmanager
 async def open_fetcher(source: Source, settings: Settings) -> AsyncIterator[Fetcher]:
     """Start fetching for `source`. Cookies and robots.txt last until the block ends."""
-    visit = Visit(source, settings, Site.of(source.url))
+    session = FetchSession(source, settings, Site.of(source.url))
     async with open_engine(_scrapy_settings(source)) as engine:
-        yield Fetcher(visit, engine)
+        yield Fetcher(session, engine)
 
 
 def _scrapy_settings(source: Source) -> dict[str, Any]:

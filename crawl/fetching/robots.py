@@ -13,10 +13,9 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.utils.httpobj import urlparse_cached
 
-from uwm.crawl.fetching.failures import FetchError, Trouble
-from uwm.crawl.fetching.responses import check_available, explained
+from uwm.crawl.fetching.failures import FetchError, Trouble, check_available, explained
+from uwm.crawl.fetching.session import ROBOT, Purpose, purpose_of, session_of
 from uwm.crawl.fetching.site import shown
-from uwm.crawl.fetching.visit import ROBOT, Purpose, errand
 
 _PARSED_BYTES = 512_000  # RFC 9309, section 2.5
 
@@ -39,8 +38,8 @@ class Robots:
         return cls(crawler)
 
     async def process_request(self, request: Request) -> None:
-        visit, purpose = errand(request)
-        if purpose is Purpose.ROBOTS or not visit.site.holds(request.url):
+        session, purpose = session_of(request), purpose_of(request)
+        if purpose is Purpose.ROBOTS or not session.site.holds(request.url):
             return
         rules = await self.rules(request)
         if not rules.can_fetch(request.url, ROBOT):
@@ -51,16 +50,16 @@ class Robots:
 
     async def rules(self, request: Request) -> Protego:
         """The rules that govern `request`, fetched once a crawl."""
-        visit, _ = errand(request)
+        session = session_of(request)
         host = origin(request)
         async with self._fetching[host]:
-            if host not in visit.robots:
-                visit.robots[host] = Protego.parse(await self._text(request))
-        return visit.robots[host]
+            if host not in session.robots:
+                session.robots[host] = Protego.parse(await self._text(request))
+        return session.robots[host]
 
     async def _text(self, governed: Request) -> str:
-        visit, _ = errand(governed)
-        request = visit.request(f"{origin(governed)}/robots.txt", Purpose.ROBOTS)
+        session = session_of(governed)
+        request = session.request(f"{origin(governed)}/robots.txt", Purpose.ROBOTS)
         with explained(request):
             response = await self._crawler.engine.download_async(request)
         check_available(response)

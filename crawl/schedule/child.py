@@ -51,7 +51,7 @@ async def _schedule(settings: Settings) -> None:
 
             await queue_when_due(settings, store)
         else:
-            from uwm.crawl.schedule.local import crawl_when_due
+            from uwm.crawl.schedule.scheduler import crawl_when_due
 
             running = await crawl_when_due(settings, store, _LIFETIME)
             os.write(sys.stdout.fileno(), HANDING_OVER)

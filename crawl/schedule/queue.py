@@ -14,7 +14,7 @@ from contextlib import asynccontextmanager, suppress
 from uwm.config import Settings, Source
 from uwm.crawl.archives import Archive
 from uwm.crawl.fetching.site import Site
-from uwm.crawl.schedule.timetable import TICK, Timetable
+from uwm.crawl.schedule.scheduler import TICK, Scheduler
 from uwm.errors import InputError, UwmError
 from uwm.store import Store, StoreUnavailableError
 
@@ -88,7 +88,7 @@ async def through_outages(work: Callable[[], Awaitable[None]]) -> None:
 
 async def queue_when_due(settings: Settings, store: Store) -> None:
     """Queue each source whenever it is due, for ever."""
-    timetable = Timetable(settings, store)
+    scheduler = Scheduler(settings, store)
 
     async def keep_queueing() -> None:
         async with open_queue(settings) as app:
@@ -96,7 +96,7 @@ async def queue_when_due(settings: Settings, store: Store) -> None:
                 # In this order, a crawl that has left the queue has already moved its next time.
                 jobs = await app.job_manager.list_jobs_async(queue=CRAWL)
                 queued = {str(job.task_kwargs["source"]) for job in jobs}
-                for source in await asyncio.to_thread(timetable.take, queued):
+                for source in await asyncio.to_thread(scheduler.take, queued):
                     await queue_crawl(app, source)
                 await asyncio.sleep(TICK)
 

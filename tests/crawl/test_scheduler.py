@@ -10,7 +10,7 @@ import pytest
 from tests.support.processes import Process, wait_for
 from tests.support.site import Response
 from tests.support.watching import Lettings, flat, listed, prices, trickle, write_settings
-from uwm.crawl.schedule.local import crawl_when_due
+from uwm.crawl.schedule.scheduler import crawl_when_due
 from uwm.store import open_store
 
 # What `uwm serve` does with the scheduler, without an XMPP server to wait for.

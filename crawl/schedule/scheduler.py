@@ -1,9 +1,15 @@
 """When each source is next due. It follows from the store, so it outlasts restarts and edits."""
 
+import asyncio
+import logging
+import time
+from collections.abc import Collection
 from datetime import UTC, datetime, timedelta
 
 from uwm.config import Settings, Source
-from uwm.store import SourceStatus, Store
+from uwm.store import SourceStatus, Store, StoreUnavailableError
+
+log = logging.getLogger(__name__)
 
 TICK = 0.5
 """Seconds between looks at the store."""
@@ -22,7 +28,7 @@ def next_crawl(source: Source, status: SourceStatus) -> datetime | None:
     return max(status.last_attempt + source.every, status.not_before or _AT_ONCE)
 
 
-class Timetable:
+class Scheduler:
     """Hands out the sources that are due."""
 
     def __init__(self, settings: Settings, store: Store) -> None:
@@ -47,3 +53,29 @@ class Timetable:
                 source.every or _BETWEEN_TRIES, _BETWEEN_TRIES
             )
         return taken
+
+
+async def crawl_when_due(
+    settings: Settings, store: Store, seconds: float
+) -> Collection[asyncio.Task[None]]:
+    """Start each crawl when it is due, for that long. Return those that are still running."""
+    from uwm.crawl.runner import crawl_unattended  # It loads Scrapy, which takes a second.
+
+    scheduler = Scheduler(settings, store)
+    running: dict[str, asyncio.Task[None]] = {}
+    end = time.monotonic() + seconds
+    while time.monotonic() < end:
+        running = {name: task for name, task in running.items() if not task.done()}
+        free = settings.crawl.concurrency - len(running)
+        try:
+            due = await asyncio.to_thread(scheduler.take, set(running), free)
+        except StoreUnavailableError as error:
+            log.debug("%s", error)  # the agent says it louder
+            due = []
+        for source in due:
+            running[source.name] = asyncio.create_task(crawl_unattended(source, settings, store))
+        if len(running) < settings.crawl.concurrency:
+            await asyncio.sleep(TICK)
+        else:
+            await asyncio.wait(running.values(), return_when=asyncio.FIRST_COMPLETED)
+    return running.values()
