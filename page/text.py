@@ -1,4 +1,4 @@
-"""The text that a reader sees."""
+"""The text that a reader sees, and how the texts of neighbouring nodes join."""
 
 import re
 from collections.abc import Iterable
@@ -48,7 +48,6 @@ def visible_text(*nodes: Element | str) -> str:
 
 
 def _gather(children: Iterable[Element], parts: list[str]) -> None:
-    # This loop is where most of the time of running a wrapper goes.
     gap = _EDGE
     for child in children:
         tag = child.tag

@@ -4,17 +4,12 @@ import re
 from functools import lru_cache
 
 from uwm.page import Element
+from uwm.page import is_hidden as is_hidden
 
 # Attributes in which sites name the parts of their templates, mostly for their own tests.
 NAMING_ATTRIBUTE = re.compile(r"itemprop|data-(?:test|qa|cy$|e2e|auto|mark|name$|role|component)")
 
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
-_HIDDEN_STYLE = re.compile(r"display:\s*none|visibility:\s*hidden", re.IGNORECASE)
-_HIDDEN_CLASS = re.compile(
-    r"(?:^|\s)(?:hidden|hide|d-none)(?!\S)(?!.*(?:block|flex|inline))"
-    r"|sr-only|screen-?reader|visually-?hidden|off-?screen|mobile-only|visible-xs",
-    re.IGNORECASE,
-)
 
 
 def names(element: Element) -> frozenset[str]:
@@ -26,16 +21,6 @@ def names(element: Element) -> frozenset[str]:
 def words(text: str) -> frozenset[str]:
     """Split identifiers into lower-case words."""
     return frozenset(word.lower() for word in _WORD.findall(text))
-
-
-def is_hidden(element: Element) -> bool:
-    """Whether its own markup keeps it off the screen."""
-    style = element.get("style")
-    return (
-        (style is not None and _HIDDEN_STYLE.search(style) is not None)
-        or element.get("hidden") is not None
-        or _hiding(element.get("class", ""))
-    )
 
 
 def is_struck(element: Element) -> bool:
@@ -50,11 +35,6 @@ def is_struck(element: Element) -> bool:
 @lru_cache(maxsize=4096)
 def _is_naming(attribute: str) -> bool:
     return attribute in ("class", "id") or NAMING_ATTRIBUTE.match(attribute) is not None
-
-
-@lru_cache(maxsize=4096)
-def _hiding(classes: str) -> bool:
-    return _HIDDEN_CLASS.search(classes) is not None
 
 
 @lru_cache(maxsize=4096)
