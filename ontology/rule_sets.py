@@ -7,7 +7,7 @@ from uwm.errors import InputError, suggest
 from uwm.errors.files import read_text
 from uwm.ontology.datatypes import Datatype
 from uwm.ontology.rule_syntax import parse_rules
-from uwm.ontology.rules import Rule, Rules
+from uwm.ontology.rules import Rule, Rules, override
 
 _SHIPPED = Path(__file__).parent / "shipped"
 MAX_RULES_BYTES = 1_000_000
@@ -38,11 +38,11 @@ def load_rules(*sources: str | PathLike[str]) -> Rules:
 
     With no sources, the rules are `title`, `link`, `image` and `text`.
     """
-    rules: dict[str, Rule] = {}
+    rules: Rules = ()
     for source in sources:
         path = find_rule_set(source)
         found = parse_rules(read_text(path, MAX_RULES_BYTES), origin=str(path))
         if not found:
             raise InputError(f"{path} holds no rules. Write one a line, such as: boolean garden")
-        rules |= {rule.name: rule for rule in found}
-    return tuple(rules.values()) or DEFAULT_RULES
+        rules = override(rules, found)
+    return rules or DEFAULT_RULES

@@ -1,7 +1,8 @@
 """The text of a rules file: `datatype name = regexp`, one a line."""
 
+import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import regex
 
@@ -9,9 +10,16 @@ from uwm.errors import PlacedError, suggest
 from uwm.ontology.datatypes import Datatype
 from uwm.ontology.patterns import PatternError, compile_pattern, literal
 from uwm.ontology.relations import NAME, NAME_HELP, RECORD_ATTRIBUTES
-from uwm.ontology.rules import Rule, Rules
+from uwm.ontology.rules import Rule, Rules, override
 
-_RULE = regex.compile(r"(?P<datatype>[^\s=]*)\s*(?P<name>[^\s=]*)\s*(?P<equals>=?)\s*(?P<rest>.*)")
+_RULE = re.compile(
+    r"(?P<extra>(?i:extra)\s+)?(?P<datatype>[^\s=]*)\s*(?P<name>[^\s=]*)"
+    r"\s*(?P<equals>=?)\s*(?P<rest>.*)"
+)
+_NAMING_WORD = re.compile(
+    r"""\s* (?: "(?P<quoted>(?:\\.|[^"\\])*)" | (?P<bare>[^"|\\(){}\[\]*+?^$,;]*) ) \s*""",
+    re.VERBOSE,
+)
 _WORD_PROCESSOR_QUOTES = regex.compile(r"(?<=^|[|(\s])[“„][^“”„]*[”“]")
 
 
@@ -37,14 +45,13 @@ class _Statement:
 def parse_rules(text: str, origin: str = "") -> Rules:
     """Read rules from text. A later rule overrides one of the same name and keeps its position."""
     text = "\n".join(text.splitlines())
-    rules: dict[str, Rule] = {}
+    rules = []
     for statement in _statements(text):
         try:
-            rule = _parse_rule(statement.text)
+            rules.append(_parse_rule(statement.text))
         except PatternError as error:
             raise PlacedError(str(error), text, *statement.place(error.offset), origin) from None
-        rules[rule.name] = rule
-    return tuple(rules.values())
+    return override((), rules)
 
 
 def _statements(text: str) -> Iterator[_Statement]:
@@ -67,39 +74,61 @@ def _statements(text: str) -> Iterator[_Statement]:
 def _parse_rule(text: str) -> Rule:
     parts = _RULE.fullmatch(text)
     assert parts is not None, "every part of the pattern is optional"
-    datatype = _datatype(parts["datatype"])
+    datatype = _datatype(parts["datatype"], parts.start("datatype"))
     name = _name(parts["name"], datatype, parts.start("name"))
+    rule = Rule(name, datatype, extra=bool(parts["extra"]))
     source, offset = parts["rest"], parts.start("rest")
     if source and not parts["equals"]:
         raise PatternError(f"expected = after the name {name}, which is one word", offset)
     if parts["equals"] and datatype.is_structural:
         raise PatternError(f"a {datatype} takes no regexp. Write: {datatype} {name}", offset)
-    if datatype.is_structural:
-        return Rule(name, datatype)
     if not parts["equals"]:
-        return Rule(name, datatype, regex.compile(literal(name)))
+        has_regexp = not (datatype.is_structural or datatype.is_named)
+        return replace(rule, pattern=regex.compile(literal(name))) if has_regexp else rule
     try:
-        return Rule(name, datatype, _pattern(source))
+        _refuse_curly_quotes(source)
+        if datatype.is_named:
+            return replace(rule, words=tuple(_naming_words(source, datatype)))
+        if not source:
+            raise PatternError("expected a regexp after =", 0)
+        return replace(rule, pattern=compile_pattern(source))
     except PatternError as error:
         raise PatternError(str(error), offset + error.offset) from None
 
 
-def _pattern(source: str) -> regex.Pattern[str]:
-    if not source:
-        raise PatternError("expected a regexp after =", 0)
+def _refuse_curly_quotes(source: str) -> None:
+    # Left alone, the rule would silently never match.
     if curly := _WORD_PROCESSOR_QUOTES.search(source):
-        # Left alone, the rule would silently never match.
         cause = 'these quotes are curly. Use " for a literal, or \\ before a real curly quote'
         raise PatternError(cause, curly.start())
-    return compile_pattern(source)
 
 
-def _datatype(word: str) -> Datatype:
+def _naming_words(source: str, datatype: Datatype) -> Iterator[str]:
+    """Yield the words of `"cold rent"|Kaltmiete`. Quotes are needed only around punctuation."""
+    at = 0
+    while at <= len(source):
+        found = _NAMING_WORD.match(source, at)
+        assert found is not None, "a bare word may be empty"
+        word = re.sub(r'\\(["\\])', r"\1", found["quoted"] or found["bare"] or "").strip()
+        following = source[found.end() : found.end() + 1]
+        if following == '"' and source.count('"', found.end()) == 1:
+            raise PatternError("this quote is never closed", found.end())
+        if not word or following not in ("", "|"):
+            cause = (
+                f'a {datatype} rule lists the words that name it, as in "word"|"two words". '
+                f"For a regexp, make it a {datatype.stored} rule"
+            )
+            raise PatternError(cause, found.end())
+        yield word
+        at = found.end() + 1
+
+
+def _datatype(word: str, offset: int) -> Datatype:
     try:
         return Datatype(word.lower())
     except ValueError:
         cause = f"a rule starts with a datatype, and {word!r} is none. {suggest(word, Datatype)}"
-        raise PatternError(cause, 0) from None
+        raise PatternError(cause, offset) from None
 
 
 def _name(word: str, datatype: Datatype, offset: int) -> str:

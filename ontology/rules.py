@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -10,6 +11,7 @@ import regex
 
 from uwm.errors import LimitError
 from uwm.ontology.datatypes import Datatype
+from uwm.ontology.naming import NamingWords
 
 MATCH_SECONDS = 1.0
 CAPTURE_GROUP = "uwm_value"
@@ -32,6 +34,24 @@ class Rule:
     datatype: Datatype
     pattern: regex.Pattern[str] | None = field(default=None, repr=False)
     """None for the datatypes that need no regexp."""
+    words: tuple[str, ...] = field(default=(), repr=False)
+    """What else a page may call a `money`, `quantity` or `column`, beside the rule's name."""
+    extra: bool = field(default=False, repr=False)
+    """Whether the attribute takes no position, and is reached only by its name."""
+
+    @property
+    def is_searchable(self) -> bool:
+        """Whether `find` can tell its values in a text, with no help from the markup."""
+        return self.pattern is not None or self.datatype in (Datatype.MONEY, Datatype.QUANTITY)
+
+    @cached_property
+    def naming(self) -> NamingWords:
+        """The rule's name and its words."""
+        return NamingWords((self.name, *self.words))
+
+    def is_named_by(self, text: str) -> bool:
+        """Whether a label, unit, table head, class or JSON key holds the rule's name or a word."""
+        return self.naming.occur_in(text)
 
     def find(self, text: str, *, timeout: float = MATCH_SECONDS) -> list[Found]:
         """Return every match in `text`, or raise LimitError after `timeout` seconds."""
@@ -59,3 +79,15 @@ class Rule:
 
 
 Rules = tuple[Rule, ...]
+
+
+def override(rules: Rules, later: Iterable[Rule]) -> Rules:
+    """Return `rules` with later ones in place of those of the same name, and the extra ones last.
+
+    An extra rule gives way to any other, so that a shipped one never takes a user's name.
+    """
+    positional: dict[str, Rule] = {}
+    extra: dict[str, Rule] = {}
+    for rule in (*rules, *later):
+        (extra if rule.extra else positional)[rule.name] = rule
+    return (*positional.values(), *(extra[name] for name in extra if name not in positional))
