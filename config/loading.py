@@ -4,6 +4,7 @@ import os
 import re
 import tomllib
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from pydantic import ValidationError
 from uwm.config.mistakes import explain_toml_error, explain_validation_error
 from uwm.config.service import STORE_FILE
 from uwm.config.settings import Settings, SettingsFile, assemble
+from uwm.config.values import DeclaredIn
 from uwm.errors import InputError, PlacedError
 from uwm.errors.files import NoSettingsError, read_text
 
@@ -37,20 +39,25 @@ def load_settings(path: str | os.PathLike[str] = FILE_NAME) -> Settings:
     except tomllib.TOMLDecodeError as error:
         raise explain_toml_error(error, text, str(path)) from None
     try:
-        return make_settings(_expand(tables), path.parent)
+        settings = make_settings(_expand(tables), path.parent, "file")
+        return replace(settings, file=path.absolute())
     except PlacedError:
         raise
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
 
 
-def make_settings(tables: Mapping[str, Any], folder: Path = Path()) -> Settings:
+def make_settings(
+    tables: Mapping[str, Any], folder: Path = Path(), declared_in: DeclaredIn = "code"
+) -> Settings:
     """Return the settings that a file in `folder` with these tables would give."""
     store = tables.get("store", {})
     if (url := os.environ.get("UWM_STORE_URL")) and isinstance(store, Mapping):
         tables = {**tables, "store": {**store, "url": url}}
     try:
-        file = SettingsFile.model_validate(tables, context={"folder": folder})
+        file = SettingsFile.model_validate(
+            tables, context={"folder": folder, "declared_in": declared_in}
+        )
     except ValidationError as error:
         raise explain_validation_error(error, tables) from None
     return assemble(file, folder.resolve())

@@ -20,7 +20,7 @@ _TYPICAL = [
     (r"[“”„‘’]", 'Use straight quotes ("), not curly ones.'),
     (r'"[^"]*\\[^"]*"', "Put a path with backslashes in 'single quotes'."),
     (r"=\s*(True|False|TRUE|FALSE|yes|no)\b", "Write true or false."),
-    (r"^\s*\[(source|relation)\]", "Write this heading in double brackets."),
+    (r"^\s*\[(source|relation|alert)\]", "Write this heading in double brackets."),
     (r"=\s*[^\s\"'\[{]", 'Text, durations and sizes go in "quotes".'),
 ]
 

@@ -2,9 +2,18 @@
 
 import os
 from datetime import timedelta
-from typing import Annotated, Literal
+from ipaddress import ip_address
+from typing import Annotated, Literal, Self
 
-from pydantic import ByteSize, Field, PositiveInt, SecretStr, ValidationInfo, field_validator
+from pydantic import (
+    ByteSize,
+    Field,
+    PositiveInt,
+    SecretStr,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
 from uwm.config.values import (
     Duration,
@@ -60,6 +69,8 @@ class XmppSettings(Table):
     password: SecretStr | None = Field(default_factory=lambda: _secret_from("UWM_XMPP_PASSWORD"))
     allow: Several[str] | None = None
     """Who may ask. None means the agent's own domain."""
+    manage: Several[str] = ()
+    """Who may add, remove and crawl sources, in the patterns of `allow`."""
 
     @field_validator("jid")
     @classmethod
@@ -77,6 +88,27 @@ class DashboardSettings(Table):
     host: str = "127.0.0.1"
     port: Port = 10000
     token: SecretStr | None = Field(default_factory=lambda: _secret_from("UWM_DASHBOARD_TOKEN"))
+    """It lets its holder read."""
+    admin_token: SecretStr | None = Field(default_factory=lambda: _secret_from("UWM_ADMIN_TOKEN"))
+    """It lets its holder change sources and alerts. Without it, `serve` makes one on loopback."""
+
+    @property
+    def is_loopback(self) -> bool:
+        try:
+            return ip_address(self.host).is_loopback
+        except ValueError:
+            return self.host.lower() == "localhost"
+
+    @property
+    def is_remote(self) -> bool:
+        """Whether its users may be on other machines. A token suggests a proxy in front."""
+        return bool(self.token) or not self.is_loopback
+
+    @model_validator(mode="after")
+    def _tokens_differ(self) -> Self:
+        if self.token and self.token == self.admin_token:
+            raise ValueError("admin_token equals token, so every reader could make changes")
+        return self
 
 
 class CrawlSettings(Table):
@@ -94,6 +126,8 @@ class CrawlSettings(Table):
     """An address or URL, added to the user agent so that a site's owner can reach you."""
     browser: File | None = None
     """Chromium's program, if it is not on the PATH."""
+    allow_private: bool = False
+    """Whether addresses from agents and from a remote dashboard may be private ones."""
 
 
 class LogSettings(Table):

@@ -8,6 +8,7 @@ from typing import Any
 
 from pydantic import Field
 
+from uwm.config.alert import Alert
 from uwm.config.service import (
     CrawlSettings,
     DashboardSettings,
@@ -37,6 +38,7 @@ class SettingsFile(Table):
     limits: Limits = _UNWRITTEN
     relation: tuple[RelationSettings, ...] = ()
     source: tuple[Source, ...] = ()
+    alert: tuple[Alert, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,9 @@ class Settings:
     relations: Mapping[str, Relation]
     """By name, the built-in ones included."""
     sources: tuple[Source, ...]
+    alerts: tuple[Alert, ...] = ()
+    file: Path | None = None
+    """The settings file, or None if these were not read from one."""
 
     def source(self, name: str) -> Source:
         """Return the source of that name, or raise InputError."""
@@ -85,6 +90,7 @@ def assemble(file: SettingsFile, folder: Path) -> Settings:
     """Load the relations' rules, and check what the tables say of each other."""
     _refuse_repeats("relation", (relation.name for relation in file.relation))
     _refuse_repeats("source", (source.name for source in file.source))
+    _refuse_repeats("alert", (alert.name for alert in file.alert))
     if file.crawl.workers and not file.store.is_postgres:
         raise InputError("crawl.workers needs PostgreSQL. Set store.url, or turn workers off.")
     relations = {
@@ -103,6 +109,7 @@ def assemble(file: SettingsFile, folder: Path) -> Settings:
         limits=file.limits,
         relations={**relations, **BUILT_IN},
         sources=file.source,
+        alerts=file.alert,
     )
     for source in file.source:
         try:

@@ -1,14 +1,16 @@
 """The settings of what is watched: relations and their sources."""
 
 import codecs
+import json
 import re
 from datetime import date, timedelta
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
 from pydantic import (
     BeforeValidator,
+    Field,
     NonNegativeInt,
     PositiveInt,
     SecretStr,
@@ -18,9 +20,12 @@ from pydantic import (
 )
 
 from uwm.config.values import (
+    Declared,
     Duration,
     DurationOrNever,
     File,
+    Identifier,
+    Label,
     Lowercase,
     Name,
     Several,
@@ -29,7 +34,7 @@ from uwm.config.values import (
     folder_of,
 )
 from uwm.errors import InputError
-from uwm.ontology.relations import ARTICLES, BUILT_IN, NAME, NAME_HELP
+from uwm.ontology.relations import ARTICLES, BUILT_IN, NAME
 from uwm.ontology.rule_sets import find_rule_set
 
 LISTING_MAX_PAGES = 100
@@ -57,13 +62,30 @@ def _rule_set(source: object, info: ValidationInfo) -> object:
         raise ValueError(str(error)) from None
 
 
+def _uppercase(value: object) -> object:
+    return value.upper() if isinstance(value, str) else value
+
+
+def _table_as_json(value: object) -> object:
+    if isinstance(value, dict | list):
+        return json.dumps(value, ensure_ascii=False, default=str)
+    return value
+
+
+def _example_value(value: object) -> object:
+    if isinstance(value, str) and not value.strip():
+        raise ValueError("expected a value as the page shows it")
+    return str(value) if type(value) in (int, float) else value
+
+
 RuleSet = Annotated[Path, BeforeValidator(_rule_set)]
+ExampleValue = Annotated[str, BeforeValidator(_example_value)]
 
 
 class RelationSettings(Table):
     """[[relation]]"""
 
-    name: Name
+    name: Identifier
     ontology: str | None = None
     rules: Several[RuleSet] = ()
     columns: Several[Name] | None = None
@@ -71,23 +93,26 @@ class RelationSettings(Table):
     @field_validator("name")
     @classmethod
     def _is_free(cls, name: str) -> str:
-        if not NAME.fullmatch(name):
-            raise ValueError(f"expected {NAME_HELP}")
         if not is_free_relation_name(name):
             raise ValueError("this name is built in to queries or the store. Choose another")
         return name
 
 
-class Source(Table):
+class Source(Declared):
     """[[source]]"""
 
-    name: str
+    name: Label
     relation: Name
     url: str
     every: DurationOrNever = timedelta(hours=1)
     max_pages: PositiveInt | None = None
     """None means LISTING_MAX_PAGES for listings, and no limit for articles."""
+    paused: bool = False
+    """Whether the scheduler leaves it alone. A crawl that is asked for still runs."""
 
+    method: Annotated[Literal["GET", "POST"], BeforeValidator(_uppercase)] = "GET"
+    body: Annotated[str | None, BeforeValidator(_table_as_json)] = Field(default=None, repr=False)
+    """What a POST sends: JSON, or a form's `a=1&b=2`. It may hold a key, so do not log it."""
     delay: Duration = timedelta(seconds=1)
     timeout: Timeout = timedelta(seconds=30)
     retries: NonNegativeInt = 2
@@ -101,6 +126,13 @@ class Source(Table):
     locale: str | None = None
 
     rules: Several[RuleSet] = ()
+    examples: dict[Identifier, ExampleValue] = {}  # noqa: RUF012
+    """One record's value for each attribute that is taught by example."""
+    item: bool | None = None
+    """Whether the page is about one item. None leaves that to UWM."""
+    details: bool = False
+    full_every: Timeout | None = None
+    """How often a crawl reads every page. None means that each one does."""
     wrapper: File | None = None
     key: Several[Name] = ()
     ignore_params: Several[str] = ()
@@ -119,8 +151,6 @@ class Source(Table):
     @field_validator("name")
     @classmethod
     def _is_free(cls, name: str) -> str:
-        if not name.strip() or not name.isprintable() or len(name) > 200:
-            raise ValueError("expected a name of 1 to 200 printable characters")
         if name == LOAD_SOURCE:
             raise ValueError("this name is kept for rows from `uwm load`. Choose another")
         return name
@@ -151,8 +181,15 @@ class Source(Table):
             raise ValueError("expected a locale such as de, pt-BR or en-GB")
         return locale
 
+    @model_validator(mode="before")
+    @classmethod
+    def _body_implies_post(cls, keys: Any) -> Any:
+        return {"method": "POST", **keys} if isinstance(keys, dict) and "body" in keys else keys
+
     @model_validator(mode="after")
-    def _dates_in_order(self) -> Self:
+    def _keys_agree(self) -> Self:
+        if self.body is not None and self.method != "POST":
+            raise ValueError('a body needs method = "POST"')
         if self.since and self.until and self.since > self.until:
             raise ValueError(f"since ({self.since}) is later than until ({self.until})")
         return self

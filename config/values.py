@@ -3,7 +3,7 @@
 import re
 from datetime import timedelta
 from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import (
     AfterValidator,
@@ -12,8 +12,11 @@ from pydantic import (
     ByteSize,
     ConfigDict,
     Field,
+    PrivateAttr,
     ValidationInfo,
 )
+
+from uwm.ontology.relations import NAME, NAME_HELP
 
 _UNIT_SECONDS = {
     name: seconds
@@ -38,6 +41,35 @@ class Table(BaseModel):
     model_config = ConfigDict(
         frozen=True, extra="forbid", validate_default=True, hide_input_in_errors=True
     )
+
+
+DeclaredIn = Literal["file", "store", "remote", "code"]
+"""Where a source or an alert comes from: the settings file, the store (put there by a local or
+by a remote caller), or the program that is running, as with `uwm crawl --news`."""
+
+
+class Declared(Table):
+    """A table that may live in the store as well as in the file."""
+
+    # It is no key, so that nobody can claim another origin by writing one.
+    _declared_in: DeclaredIn = PrivateAttr("code")
+
+    @property
+    def declared_in(self) -> DeclaredIn:
+        return self._declared_in
+
+    @property
+    def is_stored(self) -> bool:
+        """Whether it lives in the store, where commands, the dashboard and agents can change it."""
+        return self._declared_in in ("store", "remote")
+
+    @property
+    def is_remote(self) -> bool:
+        """Whether a remote caller gave it, so that its addresses need the address guard."""
+        return self._declared_in == "remote"
+
+    def model_post_init(self, context: Any) -> None:
+        self._declared_in = (context or {}).get("declared_in", "code")
 
 
 def _duration(value: object) -> object:
@@ -67,6 +99,18 @@ def _one_or_many(value: object) -> object:
     return [value] if isinstance(value, str) else value
 
 
+def _label(name: str) -> str:
+    if not name.strip() or not name.isprintable() or len(name) > 200:
+        raise ValueError("expected a name of 1 to 200 printable characters")
+    return name
+
+
+def _identifier(name: str) -> str:
+    if not NAME.fullmatch(name):
+        raise ValueError(f"expected {NAME_HELP}")
+    return name
+
+
 def folder_of(info: ValidationInfo) -> Path:
     """Return the folder of the settings file, to which its paths are relative."""
     return Path((info.context or {}).get("folder", ".")).resolve()
@@ -88,3 +132,5 @@ File = Annotated[Path, AfterValidator(_existing_file)]
 Several = Annotated[tuple[_Item, ...], BeforeValidator(_one_or_many)]
 Lowercase = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
 Name = Annotated[str, Lowercase]
+Identifier = Annotated[Name, AfterValidator(_identifier)]
+Label = Annotated[str, AfterValidator(_label)]
