@@ -4,6 +4,7 @@ from uwm.kif.errors import QueryError, QueryLimitError
 from uwm.kif.parser import parse
 from uwm.kif.queries import Query, check
 from uwm.kif.questions import Kind, Question, read_question
+from uwm.kif.short import is_short
 
 __all__ = [
     "Kind",
@@ -12,6 +13,7 @@ __all__ = [
     "QueryLimitError",
     "Question",
     "check",
+    "is_short",
     "parse",
     "read_question",
 ]

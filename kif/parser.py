@@ -46,14 +46,19 @@ _STRAY = {
 
 def parse(text: str, max_bytes: int = MAX_BYTES, max_depth: int = MAX_DEPTH) -> Expression:
     """Return the one expression in `text`. Raise `QueryError` or `QueryLimitError` if it can't."""
+    refuse_longer(max_bytes, text)
+    with mistakes_in(text):
+        return _read(text, max_depth)
+
+
+def refuse_longer(max_bytes: int, text: str) -> None:
+    """Refuse a query of more than `max_bytes` in UTF-8."""
     if len(text) > max_bytes or len(text.encode(errors="replace")) > max_bytes:
         raise QueryLimitError(
             "query-too-large",
             f"The query is longer than {max_bytes:,} bytes. "
             "Shorten it, or raise limits.query_size.",
         )
-    with mistakes_in(text):
-        return _read(text, max_depth)
 
 
 def _read(text: str, max_depth: int) -> Expression:
@@ -63,7 +68,7 @@ def _read(text: str, max_depth: int) -> Expression:
         for token in parser.iter_parse():
             if token.type == "OPEN":
                 unclosed.append(token.start_pos or 0)
-                _refuse_past(max_depth, len(unclosed))
+                refuse_past(max_depth, len(unclosed))
             elif token.type == "CLOSE" and unclosed:
                 unclosed.pop()
         expression: Expression = parser.feed_token(Token("$END", ""))
@@ -74,7 +79,8 @@ def _read(text: str, max_depth: int) -> Expression:
     return expression
 
 
-def _refuse_past(max_depth: int, depth: int) -> None:
+def refuse_past(max_depth: int, depth: int) -> None:
+    """Refuse a query that nests deeper than `max_depth`."""
     if depth > max_depth:
         raise QueryLimitError(
             "query-too-large",

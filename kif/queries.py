@@ -7,11 +7,12 @@ from difflib import get_close_matches
 from uwm.kif import logic, plan
 from uwm.kif.errors import MistakeError, mistakes_in, refusing_depth
 from uwm.kif.forms import COMPREHENSIONS, read_binder
-from uwm.kif.parser import MAX_BYTES, MAX_DEPTH, parse
+from uwm.kif.parser import MAX_BYTES, MAX_DEPTH, parse, refuse_longer
 from uwm.kif.planner import Planner
 from uwm.kif.questions import Kind, Question, question_of
 from uwm.kif.resolver import Resolver
 from uwm.kif.shapes import Shape, shape_of
+from uwm.kif.short import is_short, translate
 from uwm.kif.syntax import Expression, Form, Variable, operator_of
 from uwm.ontology import Datatype, Relation, Value
 
@@ -54,8 +55,16 @@ def check(
     max_bytes: int = MAX_BYTES,
     max_depth: int = MAX_DEPTH,
 ) -> Query:
-    """Return `text` as a query over `relations`, or raise `QueryError` or `QueryLimitError`."""
-    expression = parse(text, max_bytes, max_depth)
+    """Return `text` as a query over `relations`, or raise `QueryError` or `QueryLimitError`.
+
+    `text` is KIF or a short query. The result's own `text` is always KIF.
+    """
+    if is_short(text):
+        refuse_longer(max_bytes, text)
+        with mistakes_in(text), refusing_depth():
+            expression = translate(text, relations, max_depth)
+    else:
+        expression = parse(text, max_bytes, max_depth)
     planner = Planner(relations, budget=len(text) + _SPARE_NODES)
     with mistakes_in(text), refusing_depth():
         try:

@@ -8,6 +8,7 @@ from itertools import count
 from uwm.kif.errors import mistakes_in
 from uwm.kif.forms import COMPREHENSIONS, TERM_OPERATORS, read_binder
 from uwm.kif.parser import MAX_DEPTH, parse
+from uwm.kif.short import is_short
 from uwm.kif.syntax import Expression, Form, Variable, operator_of
 
 
@@ -43,7 +44,13 @@ class Question:
 
 
 def read_question(text: str, max_depth: int = MAX_DEPTH) -> Question:
-    """Return what `text` asks. Its length is for the answering side to limit."""
+    """Return what `text` asks. Its length is for the answering side to limit.
+
+    A short query's columns are those of its relation, so here it has none: the KIF in its reply
+    names them.
+    """
+    if is_short(text):
+        return Question(text.strip(), Kind.TUPLES, ())
     expression = parse(text, max_bytes=4 * len(text), max_depth=max_depth)
     with mistakes_in(text):
         return question_of(expression)

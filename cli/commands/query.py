@@ -15,28 +15,32 @@ from uwm.formats.cells import printable
 
 
 def query(
-    kif: Annotated[str, typer.Argument(metavar="KIF", help="The query.")],
+    text: Annotated[str, typer.Argument(metavar="QUERY", help="A short query, or KIF.")],
     agent: AgentJid = None,
     jid: OwnJid = None,
     sql: Annotated[bool, typer.Option("--sql", help="Print the SQL, and do not run it.")] = False,
+    kif: Annotated[bool, typer.Option("--kif", help="Print the KIF, and do not run it.")] = False,
     format: RowFormat = Format.TABLE,
     config: Config = DEFAULT_CONFIG,
 ) -> None:
     """Answer a query from the store, or ask an agent.
+
+    Example: uwm query "rentals where price < 400 and beds >= 2"
 
     Example: uwm query "(kappa (?price ?pcode) (and (rentals ?price ?beds ?pcode) (< ?price 400)))"
 
     Example: uwm query "(cardinality (kappa (?l) (rentals :link ?l)))" --agent uwm@localhost
     """
     if not agent:
-        _from_store(kif, sql, format, config)
-    elif sql:
-        raise InputError("An agent does not show its SQL. Leave out either --sql or --agent.")
+        _from_store(text, sql, kif, format, config)
+    elif sql or kif:
+        flag = "--sql" if sql else "--kif"
+        raise InputError(f"{flag} reads the store itself. Leave out either {flag} or --agent.")
     else:
-        _from_agent(kif, agent, jid, format, config)
+        _from_agent(text, agent, jid, format, config)
 
 
-def _from_store(kif: str, sql: bool, format: Format, config: Path) -> None:
+def _from_store(text: str, sql: bool, kif: bool, format: Format, config: Path) -> None:
     from uwm.config import load_settings
     from uwm.store import open_store
     from uwm.store.answers import Answers
@@ -44,24 +48,29 @@ def _from_store(kif: str, sql: bool, format: Format, config: Path) -> None:
     settings = load_settings(config)
     with open_store(settings) as store:
         answers = Answers(store, settings.limits)
-        checked = answers.check(kif)
+        checked = answers.check(text)
+        if kif:
+            print(printable(checked.text))
         if sql:
             print(printable(answers.sql(checked)))
+        if kif or sql:
             return
         rows = answers.answer(checked).rows
     _print(checked.columns, [dict(zip(checked.columns, row, strict=True)) for row in rows], format)
 
 
-def _from_agent(kif: str, agent: str, jid: str | None, format: Format, config: Path) -> None:
+def _from_agent(text: str, agent: str, jid: str | None, format: Format, config: Path) -> None:
     import asyncio
 
     from uwm.kif import read_question
 
-    columns, account = read_question(kif).columns, account_for(agent, jid, config)
+    columns, account = read_question(text).columns, account_for(agent, jid, config)
 
     async def ask() -> None:
         async with connect(account, agent) as client:
-            _print(columns, await client.query(kif), format)
+            rows = await client.query(text)
+        # A short query's columns are known only from its answer.
+        _print(columns or list(rows[0] if rows else ()), rows, format)
 
     asyncio.run(ask())
 
