@@ -15,7 +15,7 @@ from uwm.store.revisions import PendingRevision
 
 
 def write_articles(
-    draft: PendingRevision,
+    pending: PendingRevision,
     source: Source,
     articles: Iterable[Record],
     visited: Mapping[str, str | None],
@@ -24,40 +24,40 @@ def write_articles(
     attributes = content_of(ARTICLES)
     cleaned = (storable_record(article, attributes) for article in articles)
     records = {digest(source.name, record["link"]): record for record in cleaned}
-    stored = draft.with_ids(ARTICLES, records)
+    stored = pending.with_ids(ARTICLES, records)
     # An article's text is its content, so unlike a listing's it counts as a change.
     news = {
         record_id: record
         for record_id, record in records.items()
         if record != storable_record(stored.get(record_id, {}), attributes)
     }
-    draft.put(ARTICLES, source.name, news)
+    pending.put(ARTICLES, source.name, news)
     added = len(news.keys() - stored.keys())
-    update_health(draft, source, added)
+    update_health(pending, source, added)
     addresses = [
         {"source": source.name, "address": digest(address), "stamp": stamp}
         for address, stamp in visited.items()
     ]
-    draft.upsert(schema.seen_addresses, addresses)
-    return Commit(draft.revision, added, len(news) - added)
+    pending.upsert(schema.seen_addresses, addresses)
+    return Commit(pending.revision, added, len(news) - added)
 
 
-def write_outcome(draft: PendingRevision, source: Source, outcome: Outcome) -> Commit:
+def write_outcome(pending: PendingRevision, source: Source, outcome: Outcome) -> Commit:
     """End a crawl whose rows, if it had any, are committed. Return what those commits added."""
-    added, changed = _written_since(draft, source, outcome) if source.is_news else (0, 0)
-    records = update_health(draft, source, state=outcome.state.value, reason=outcome.reason)
-    counts = Commit(draft.revision, added, changed)
-    log_crawl(draft, source, outcome, counts, records)
+    added, changed = _written_since(pending, source, outcome) if source.is_news else (0, 0)
+    records = update_health(pending, source, state=outcome.state.value, reason=outcome.reason)
+    counts = Commit(pending.revision, added, changed)
+    log_crawl(pending, source, outcome, counts, records)
     return counts
 
 
-def _written_since(draft: PendingRevision, source: Source, outcome: Outcome) -> tuple[int, int]:
-    table, log = draft.catalog.table(ARTICLES.name), schema.revisions
+def _written_since(pending: PendingRevision, source: Source, outcome: Outcome) -> tuple[int, int]:
+    table, log = pending.catalog.table(ARTICLES.name), schema.revisions
     earlier = sa.select(log.c.revision).where(log.c.time < outcome.started)
-    before = draft.connection.scalar(earlier.order_by(log.c.revision.desc()).limit(1)) or 0
+    before = pending.connection.scalar(earlier.order_by(log.c.revision.desc()).limit(1)) or 0
     count = sa.func.count()
     versions = sa.select(count.filter(table.c.first_seen >= outcome.started), count).where(
         table.c[BEGAN] > before, table.c.source == source.name
     )
-    added, written = draft.connection.execute(versions).one()
+    added, written = pending.connection.execute(versions).one()
     return added, written - added

@@ -10,9 +10,8 @@ import sqlalchemy as sa
 from uwm.errors import InputError, suggest
 from uwm.kif.layout import BEGAN, ENDED
 from uwm.store import schema
-from uwm.store.catalog import Catalog
 from uwm.store.records.values import Record
-from uwm.store.tables import RECORD, is_current, is_visible
+from uwm.store.tables import RECORD, Catalog, is_current, is_visible
 
 _ROWS_AT_ONCE = 1000
 

@@ -15,12 +15,39 @@ from uwm.kif.layout import BEGAN, column_type, folded_name, storable
 from uwm.ontology import Datatype, Relation
 from uwm.ontology.relations import SOURCES
 from uwm.store import schema
-from uwm.store.catalog import Catalog
-from uwm.store.records.fingerprints import Fingerprints
-from uwm.store.records.values import Record, content_of
+from uwm.store.records.links import USUALLY_PER_VIEW, has_parameters, parse_link
+from uwm.store.records.values import Attributes, Record, content_of, digest
 from uwm.store.reports import Commit
 from uwm.store.revisions import PendingRevision
-from uwm.store.tables import RECORD, is_current
+from uwm.store.tables import RECORD, Catalog, is_current
+
+
+class Fingerprints:
+    """Names rows by their key, else their link, else their values except text and image."""
+
+    def __init__(self, attributes: Attributes, key: Sequence[str]) -> None:
+        self._key = sorted(key)
+        vague = (Datatype.TEXT, Datatype.IMAGE)
+        self._vague = {name for name, datatype in attributes.items() if datatype in vague}
+
+    def of(self, row: Record) -> tuple[str, str]:
+        """Return digests of a row's identity and of all of it.
+
+        `row` has its attributes in alphabetical order and lacks those that are missing, so that no
+        edit of the rules changes either digest.
+        """
+        values: dict[str, object] = dict(row)
+        if (link := row.get("link")) and has_parameters(str(link)):
+            place, parameters = parse_link(str(link)).without(USUALLY_PER_VIEW.__contains__)
+            values["link"] = (place, parameters) if parameters else place
+        identity = (
+            {name: values[name] for name in self._key if name in values}
+            or values.get("link")
+            or {name: value for name, value in values.items() if name not in self._vague}
+            or values
+        )
+        return digest(identity), digest("row", values)
+
 
 _LINE = "_line"
 _VARIANT = "_variant"
@@ -44,9 +71,9 @@ def load(
         connection.commit()
 
         database.begin_write(connection)
-        draft = PendingRevision(catalog, connection)
-        commit = _Merge(draft, relation, staged, key).run(crowded, replace)
-        draft.seal()
+        pending = PendingRevision(catalog, connection)
+        commit = _Merge(pending, relation, staged, key).run(crowded, replace)
+        pending.finish()
         connection.commit()
     return commit
 
@@ -118,13 +145,13 @@ class _Merge:
     """The statements that run under the writer's lock. Each goes through the staged rows once."""
 
     def __init__(
-        self, draft: PendingRevision, relation: Relation, staged: sa.Table, key: Sequence[str]
+        self, pending: PendingRevision, relation: Relation, staged: sa.Table, key: Sequence[str]
     ) -> None:
-        self.draft = draft
+        self.pending = pending
         self.relation = relation
         self.staged = staged
-        self.table = draft.catalog.table(relation.name)
-        self.execute = draft.connection.execute
+        self.table = pending.catalog.table(relation.name)
+        self.execute = pending.connection.execute
         self.same_record = self.table.c[RECORD] == staged.c[RECORD]
         # Where the link is the identity, it can differ only in per-view parameters.
         compared = [name for name in content_of(relation) if key or name != "link"]
@@ -135,20 +162,20 @@ class _Merge:
         )
 
     def run(self, crowded: bool, replace: bool) -> Commit:
-        draft, table, staged = self.draft, self.table, self.staged
+        pending, table, staged = self.pending, self.table, self.staged
         self._tell_variants_apart(crowded)
         changed = removed = 0
         if replace:
             absent = ~sa.exists().where(self.same_record)
-            removed = draft.end_where(self.relation, (table.c.source == LOAD_SOURCE) & absent)
+            removed = pending.end_where(self.relation, (table.c.source == LOAD_SOURCE) & absent)
         if self.execute(sa.select(table.c[RECORD]).limit(1)).first():
             self.execute(staged.delete().where(self.is_stored))
             self._keep_first_seen()
-            changed = draft.end_where(
+            changed = pending.end_where(
                 self.relation, table.c[RECORD].in_(sa.select(staged.c[RECORD]))
             )
         written = self._insert()
-        return Commit(draft.revision, written - changed, changed, removed)
+        return Commit(pending.revision, written - changed, changed, removed)
 
     def _tell_variants_apart(self, crowded: bool) -> None:
         """Where one identity has ever covered differing rows, their values join it."""
@@ -170,18 +197,18 @@ class _Merge:
         self.execute(known.values(first_seen=earliest.scalar_subquery()))
 
     def _insert(self) -> int:
-        draft, staged = self.draft, self.staged
-        now = sa.literal(draft.time, staged.c.first_seen.type)
+        pending, staged = self.pending, self.staged
+        now = sa.literal(pending.time, staged.c.first_seen.type)
         columns = {
             **{column.name: column for column in staged.c if column.name in self.table.c},
-            BEGAN: sa.literal(draft.number),
+            BEGAN: sa.literal(pending.number),
             "source": sa.literal(LOAD_SOURCE),
             folded_name("source"): sa.literal(LOAD_SOURCE),
             "first_seen": sa.func.coalesce(staged.c.first_seen, now),
         }
         insert = self.table.insert().from_select(list(columns), sa.select(*columns.values()))
         if written := self.execute(insert, execution_options={"preserve_rowcount": True}).rowcount:
-            draft.touch(self.relation)
+            pending.touch(self.relation)
         if written >= _ROWS_THAT_SWAY_PLANS:
-            draft.catalog.database.analyze(draft.connection, self.table)
+            pending.catalog.database.analyze(pending.connection, self.table)
         return written

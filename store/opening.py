@@ -6,11 +6,11 @@ import sqlalchemy as sa
 
 from uwm.config import Source
 from uwm.store import migrations
-from uwm.store.catalog import Catalog
 from uwm.store.databases import Database
 from uwm.store.evolution import evolve, outdated
 from uwm.store.health import unlisted, update_health
 from uwm.store.revisions import PendingRevision
+from uwm.store.tables import Catalog
 
 
 def make_ready(catalog: Catalog, sources: Sequence[Source]) -> None:
@@ -29,10 +29,10 @@ def make_ready(catalog: Catalog, sources: Sequence[Source]) -> None:
         make_fixed_tables(database, connection)
         for relation in outdated(connection, catalog.relations.values()):
             evolve(connection, relation)
-        draft = PendingRevision(catalog, connection)
+        pending = PendingRevision(catalog, connection)
         for source in unlisted(catalog, connection, sources):
-            update_health(draft, source)
-        draft.seal()
+            update_health(pending, source)
+        pending.finish()
 
 
 def make_fixed_tables(database: Database, connection: sa.Connection) -> None:

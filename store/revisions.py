@@ -10,9 +10,8 @@ import sqlalchemy as sa
 from uwm.kif.layout import BEGAN, ENDED, cells
 from uwm.ontology import Relation
 from uwm.store import schema
-from uwm.store.catalog import Catalog
 from uwm.store.records.values import Record
-from uwm.store.tables import RECORD, batches, is_current
+from uwm.store.tables import RECORD, Catalog, batches, is_current
 
 
 class PendingRevision:
@@ -85,7 +84,7 @@ class PendingRevision:
         """Note that a relation changes in this revision."""
         self._touched.add(relation.name)
 
-    def seal(self) -> None:
+    def finish(self) -> None:
         """Move the counter and wake those who wait, unless no relation has changed."""
         if not self._touched:
             return
@@ -115,9 +114,9 @@ class PendingRevision:
 
 
 @contextmanager
-def drafting(catalog: Catalog) -> Iterator[PendingRevision]:
-    """Wait to be the only writer, lend a draft, and commit it unless an error is raised."""
+def new_revision(catalog: Catalog) -> Iterator[PendingRevision]:
+    """Wait to be the only writer, lend the next revision, and commit it unless an error comes."""
     with catalog.database.write() as connection:
-        draft = PendingRevision(catalog, connection)
-        yield draft
-        draft.seal()
+        pending = PendingRevision(catalog, connection)
+        yield pending
+        pending.finish()

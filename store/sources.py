@@ -11,11 +11,10 @@ import sqlalchemy as sa
 from uwm.config import Source
 from uwm.ontology.relations import SOURCES
 from uwm.store import schema
-from uwm.store.catalog import Catalog
 from uwm.store.records.values import digest
 from uwm.store.reports import CachedPage, Listing, SavedPage, State
 from uwm.store.revisions import PendingRevision
-from uwm.store.tables import batches, is_current
+from uwm.store.tables import Catalog, batches, is_current
 
 
 @dataclass(frozen=True)
@@ -119,28 +118,28 @@ class Sources:
             return connection.execute(query).all()
 
 
-def remember(draft: PendingRevision, source: str, listing: Listing) -> int | None:
+def remember(pending: PendingRevision, source: str, listing: Listing) -> int | None:
     """Keep a crawl's wrapper and pages. Return the version of the wrapper now in use."""
-    connection = draft.connection
-    _cache(draft, source, listing)
+    connection = pending.connection
+    _cache(pending, source, listing)
     if page := listing.page:
         html = zlib.compress(page.html.encode(errors="replace"), level=1)
         row = {"source": source, "url": page.url, "html": html}
-        draft.upsert(schema.last_pages, [row])
+        pending.upsert(schema.last_pages, [row])
     old, new = _newest_wrapper(connection, source), listing.wrapper
     version = old.version if old else None
     if new and not (old and old.text == new.text):
         version = (version or 0) + 1
-        wrapper = {"source": source, "version": version, "created": draft.time, **asdict(new)}
+        wrapper = {"source": source, "version": version, "created": pending.time, **asdict(new)}
         connection.execute(schema.wrappers.insert(), wrapper)
     return version
 
 
-def _cache(draft: PendingRevision, source: str, listing: Listing) -> None:
-    table, connection = schema.cached_pages, draft.connection
+def _cache(pending: PendingRevision, source: str, listing: Listing) -> None:
+    table, connection = schema.cached_pages, pending.connection
     pages = {digest(address): page for address, page in listing.cache.items()}
     rows = [{"source": source, "address": key, **vars(page)} for key, page in pages.items() if page]
-    draft.upsert(table, rows)
+    pending.upsert(table, rows)
     # Not only when complete: a list that is always cut short may have new addresses each time.
     if listing.outcome.state is State.OK:
         cached = connection.scalars(sa.select(table.c.address).filter_by(source=source))

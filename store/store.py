@@ -12,7 +12,6 @@ import sqlalchemy as sa
 from uwm.config import Settings, Source
 from uwm.store import loading, pruning, schema
 from uwm.store.articles import write_articles, write_outcome
-from uwm.store.catalog import Catalog
 from uwm.store.cursors import Cursors
 from uwm.store.databases import Database, Lock, open_database
 from uwm.store.errors import StoreUnavailableError
@@ -21,12 +20,13 @@ from uwm.store.listings import write_listing
 from uwm.store.opening import make_ready
 from uwm.store.records.values import Record
 from uwm.store.reports import Commit, Listing, Outcome
-from uwm.store.revisions import drafting
+from uwm.store.revisions import new_revision
 from uwm.store.sources import Sources
 from uwm.store.subscriptions import Subscriptions
+from uwm.store.tables import Catalog
 
 # How soon a wait notices that the store was closed, or that the database is back.
-_GLANCE_SECONDS = 0.2
+_CHECK_SECONDS = 0.2
 _HEAD = {column.name: sa.select(column) for column in schema.head.c}
 
 
@@ -115,12 +115,12 @@ class Store:
 
         while True:
             try:
-                with closing(self._database.watch(query, min(timeout, _GLANCE_SECONDS))) as looks:
+                with closing(self._database.watch(query, min(timeout, _CHECK_SECONDS))) as looks:
                     return max(
                         after, next(int(seen) for seen in looks if seen > after or is_over())
                     )
             except StoreUnavailableError:
-                if self._closed.wait(_GLANCE_SECONDS) or is_over():
+                if self._closed.wait(_CHECK_SECONDS) or is_over():
                     return after
 
     def serve_lock(self) -> Lock:
@@ -133,8 +133,8 @@ class Store:
 
     def commit_listing(self, source: Source, listing: Listing) -> Commit:
         """Commit all that one crawl of a listing site found, and retire what is gone."""
-        with drafting(self._catalog) as draft:
-            return write_listing(draft, source, listing)
+        with new_revision(self._catalog) as pending:
+            return write_listing(pending, source, listing)
 
     def commit_articles(
         self,
@@ -143,13 +143,13 @@ class Store:
         visited: Mapping[str, str | None] | None = None,
     ) -> Commit:
         """Commit a batch of articles by their links, with addresses for `Sources.seen`."""
-        with drafting(self._catalog) as draft:
-            return write_articles(draft, source, articles, visited or {})
+        with new_revision(self._catalog) as pending:
+            return write_articles(pending, source, articles, visited or {})
 
     def finish_crawl(self, source: Source, outcome: Outcome) -> Commit:
         """Record how a crawl ended that has no rows left to commit. This retires nothing."""
-        with drafting(self._catalog) as draft:
-            return write_outcome(draft, source, outcome)
+        with new_revision(self._catalog) as pending:
+            return write_outcome(pending, source, outcome)
 
     def load(
         self, relation: str, rows: Iterable[Record], replace: bool = False, key: Sequence[str] = ()

@@ -1,14 +1,16 @@
-"""A relation's table of row versions, and the conditions that pick versions from it."""
+"""The tables of row versions, one for each relation, and conditions that pick versions."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 from typing import TypeVar
 
 import sqlalchemy as sa
 
+from uwm.errors import InputError, suggest
 from uwm.kif import layout
 from uwm.kif.layout import BEGAN, ENDED
 from uwm.ontology import Relation
+from uwm.store.databases import Database
 from uwm.store.records.values import digest
 from uwm.store.schema import TEXT
 
@@ -51,3 +53,22 @@ def batches(items: Iterable[_Item], size: int = _BATCH) -> Iterator[list[_Item]]
     rest = iter(items)
     while batch := list(islice(rest, size)):
         yield batch
+
+
+class Catalog:
+    """A database together with the relations that the settings put in it."""
+
+    def __init__(self, database: Database, relations: Mapping[str, Relation]) -> None:
+        self.database = database
+        self.relations = relations
+        self._tables = {name: version_table(relation) for name, relation in relations.items()}
+
+    def relation(self, name: str) -> Relation:
+        """Return the relation of that name, or raise InputError."""
+        if name not in self.relations:
+            raise InputError(f"There is no relation {name}. {suggest(name, self.relations)}")
+        return self.relations[name]
+
+    def table(self, name: str) -> sa.Table:
+        """Return the table with every version of the relation's rows."""
+        return self._tables[self.relation(name).name]

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from uwm.formats.cells import json_line
 from uwm.store.export.files import cannot_write, replacing
-from uwm.store.export.targets import DocumentUpdate, Receipt, document_name
+from uwm.store.export.mirroring import DocumentUpdate, Receipt, document_name
 
 
 class Folder:

@@ -15,7 +15,7 @@ from uwm.errors import InputError, UwmError
 from uwm.formats.cells import json_line
 from uwm.ontology import Datatype
 from uwm.store.export.fields import Fields
-from uwm.store.export.targets import DocumentUpdate, Receipt, document_name
+from uwm.store.export.mirroring import DocumentUpdate, Receipt, document_name
 
 _BULK_DOCUMENTS = 1000
 _BULK_BYTES = 5_000_000
@@ -102,7 +102,7 @@ class Index:
         """Return the index, or those behind an alias, or nothing if there is none."""
         indexes = list(self._request("GET", "", absent={}).values())
         if not all(isinstance(index, dict) and "mappings" in index for index in indexes):
-            raise self._stranger()
+            raise self._not_an_index()
         return indexes
 
     def _action(self, update: DocumentUpdate) -> str:
@@ -114,7 +114,7 @@ class Index:
     def _bulk(self, batch: list[DocumentUpdate], body: bytes) -> Iterator[Receipt]:
         items = self._request("POST", "/_bulk", body, "application/x-ndjson").get("items", [])
         if len(items) != len(batch):
-            raise self._stranger()
+            raise self._not_an_index()
         for update, item in zip(batch, items, strict=True):
             [outcome] = item.values()
             yield Receipt(update, _reason(outcome["error"]) if "error" in outcome else None)
@@ -149,7 +149,7 @@ class Index:
         if response.status >= HTTPStatus.MULTIPLE_CHOICES:
             raise self._refused(response.status, answer)
         if not isinstance(answer, dict):
-            raise self._stranger()
+            raise self._not_an_index()
         return answer
 
     def _unreachable(self, cause: object) -> UwmError:
@@ -165,7 +165,7 @@ class Index:
             advice = "Put USER@ before the host and set $UWM_INDEX_PASSWORD, or $UWM_INDEX_API_KEY."
         return UwmError(f"{self.address} answered {status}{detail}. {advice}")
 
-    def _stranger(self) -> UwmError:
+    def _not_an_index(self) -> UwmError:
         return UwmError(
             f"{self.address} does not answer as an Elasticsearch or OpenSearch index does. "
             "Check the port and the index's name."

@@ -1,12 +1,50 @@
 """Bringing a folder or an index up to date, by sending it only what it lacks."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from typing import Protocol
 
 from uwm.formats import Row
 from uwm.store import Cursor, Store
 from uwm.store.export.fields import Fields
-from uwm.store.export.targets import DocumentUpdate, Target
+
+
+@dataclass(frozen=True)
+class DocumentUpdate:
+    """A record's document, or None if the record is gone."""
+
+    record: str
+    document: Row | None
+
+
+@dataclass(frozen=True)
+class Receipt:
+    """What became of an update. `refusal` is the target's reason for not taking it."""
+
+    update: DocumentUpdate
+    refusal: str | None = None
+
+
+class Target(Protocol):
+    """A place that is kept equal to a relation."""
+
+    @property
+    def address(self) -> str:
+        """Its name in messages and in the store, so it holds no secret."""
+
+    def prepare(self) -> None:
+        """Create it, or add the fields that it lacks."""
+
+    def stamp(self) -> str:
+        """Return something that changes when it is emptied or replaced behind our back."""
+
+    def send(self, updates: Iterable[DocumentUpdate]) -> Iterator[Receipt]:
+        """Apply the updates. Repeating one does no harm."""
+
+
+def document_name(relation: str, record: str) -> str:
+    """Return a name that is the record's alone, also where relations share a target."""
+    return f"{relation}-{record}"
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ class Absence(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Patience:
+class RetirementPolicy:
     """A source's settings for retirement."""
 
     retire_after: int

@@ -60,7 +60,7 @@ def test_a_wait_ends_with_its_time_or_with_the_store(store):
 
 
 def test_postgres_wakes_a_wait_by_notification(postgres, tmp_path, monkeypatch):
-    monkeypatch.setattr("uwm.store.store._GLANCE_SECONDS", 600)
+    monkeypatch.setattr("uwm.store.store._CHECK_SECONDS", 600)
     with open_store(settings_for(postgres.new_database(), tmp_path)) as store:
         threading.Timer(0.3, store.load, ["flats", [flat(1)]]).start()
         now = store.revision()
