@@ -6,7 +6,7 @@ new wrapper has to show that it reads the same list as the old one did, and read
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -38,6 +38,12 @@ class Reading:
     """Whether `wrapper` is new, and so is to be stored."""
     trouble: str | None = None
     """Why `rows` cannot be trusted to be what the page lists."""
+    is_item: bool = False
+    """Whether the page is about one item, and so has no next page."""
+    empty: bool = False
+    """Whether the page has no rows and says that nothing was found."""
+    notes: tuple[str, ...] = ()
+    """What the user may want to know, though the rows can be trusted."""
 
 
 def read_listing(
@@ -50,6 +56,11 @@ def read_listing(
     is_first: bool = True,
     locale: str | None = None,
     timeout: float = MATCH_SECONDS,
+    examples: Mapping[str, str] | None = None,
+    item: bool | None = None,
+    previous_count: int | None = None,
+    earlier: Iterable[Wrapper] = (),
+    known: Iterable[Row] = (),
 ) -> Reading:
     """Read a page with its site's wrapper, and replace the wrapper if a new one does better.
 
