@@ -4,9 +4,9 @@ from datetime import date, datetime
 from urllib.parse import urlsplit
 
 from uwm.config import Source
+from uwm.crawl.addresses import Site
 from uwm.crawl.articles.entries import Entry, in_range
 from uwm.crawl.articles.memory import Memory, Note, Verdict
-from uwm.crawl.fetching.site import Site
 from uwm.news import Article
 from uwm.news.stamps import instant_of
 from uwm.news.words import squash

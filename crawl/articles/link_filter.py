@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from uwm.config import Source
+from uwm.crawl.addresses import Site
 from uwm.crawl.articles.dedupe import Deduplicator
 from uwm.crawl.articles.entries import Entry, EntryType
 from uwm.crawl.articles.frontier import Frontier
@@ -12,7 +13,6 @@ from uwm.crawl.articles.links import pages_of
 from uwm.crawl.articles.memory import Memory, Note, Verdict
 from uwm.crawl.articles.report import CrawlStats
 from uwm.crawl.fetching import Trouble
-from uwm.crawl.fetching.site import Site
 from uwm.page import Page
 from uwm.page.paging import next_page
 

@@ -16,12 +16,12 @@ from warcio.exceptions import ArchiveLoadFailed
 from warcio.recordloader import ArcWarcRecord
 
 from uwm.config import Settings, Source
+from uwm.crawl.addresses import Site, ascii_host
 from uwm.crawl.articles.dedupe import Deduplicator
 from uwm.crawl.articles.entries import Entry, EntryType
 from uwm.crawl.articles.memory import Memory, Verdict
 from uwm.crawl.articles.report import CrawlStats
 from uwm.crawl.fetching import Trouble
-from uwm.crawl.fetching.site import Site, ascii_host
 from uwm.crawl.progress import Progress, unwatched
 from uwm.errors import InputError
 from uwm.news import extract_article

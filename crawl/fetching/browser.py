@@ -17,10 +17,10 @@ from scrapy import Request
 from scrapy.http import TextResponse
 
 from uwm.config import Settings, Source
+from uwm.crawl.addresses import shown
 from uwm.crawl.fetching.engine import Engine, open_engine
 from uwm.crawl.fetching.failures import FetchError, Trouble
 from uwm.crawl.fetching.fetcher import Fetched, Fetcher
-from uwm.crawl.fetching.site import shown
 from uwm.errors import UwmError
 from uwm.page import check_size, decode
 

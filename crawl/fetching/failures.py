@@ -12,7 +12,7 @@ from http.client import responses as status_names
 from scrapy import Request, exceptions
 from scrapy.http import Response
 
-from uwm.crawl.fetching.site import shown
+from uwm.crawl.addresses import shown
 from uwm.errors import UwmError
 from uwm.page import Page, visible_text
 

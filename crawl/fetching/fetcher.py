@@ -3,6 +3,7 @@
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from scrapy import Request
@@ -11,6 +12,7 @@ from scrapy.settings.default_settings import RETRY_EXCEPTIONS
 from w3lib.encoding import http_content_type_encoding
 
 from uwm.config import Settings, Source
+from uwm.crawl.addresses import Site
 from uwm.crawl.fetching.engine import Engine, on_reactor, open_engine
 from uwm.crawl.fetching.failures import (
     FetchError,
@@ -21,12 +23,13 @@ from uwm.crawl.fetching.failures import (
     header,
 )
 from uwm.crawl.fetching.guards import AddressGuard, Credentials, SiteGuard
+from uwm.crawl.fetching.http import HttpHandler, MetaRefresh
 from uwm.crawl.fetching.robots import Robots
 from uwm.crawl.fetching.session import FetchSession, Purpose
-from uwm.crawl.fetching.site import Site
 from uwm.crawl.fetching.throttle import BackoffRetry, Throttle
+from uwm.page import Page, decode, parse_page
+from uwm.page.paging import PageRequest
 
-_HTTP = "scrapy.core.downloader.handlers.http11.HTTP11DownloadHandler"
 _SCRAPY = "scrapy.downloadermiddlewares"
 # Requests pass through these from first to last, and responses from last to first.
 _MIDDLEWARES = (
@@ -34,7 +37,7 @@ _MIDDLEWARES = (
     Robots,
     f"{_SCRAPY}.defaultheaders.DefaultHeadersMiddleware",
     BackoffRetry,
-    f"{_SCRAPY}.redirect.MetaRefreshMiddleware",
+    MetaRefresh,
     f"{_SCRAPY}.httpcompression.HttpCompressionMiddleware",
     f"{_SCRAPY}.redirect.RedirectMiddleware",
     Credentials,
@@ -67,6 +70,14 @@ class Fetched:
         headers = {"content-type": "text/html; charset=utf-8"}
         return cls(url, 200, headers, html.encode(errors="replace"), "utf-8")
 
+    @cached_property
+    def text(self) -> str:
+        return decode(self.body, self.encoding)
+
+    def page(self) -> Page:
+        """Parse it, or raise InputError. Its size was checked while it was fetched."""
+        return parse_page(self.text, self.url, max_bytes=len(self.text))
+
     @property
     def validators(self) -> Validators:
         modified = self.headers.get("last-modified")
@@ -89,10 +100,24 @@ class Fetcher:
         self._engine = engine
 
     async def fetch(
-        self, url: str, max_bytes: int | None = None, validators: Validators | None = None
+        self,
+        page: str | PageRequest,
+        max_bytes: int | None = None,
+        validators: Validators | None = None,
+        *,
+        any_site: bool = False,
     ) -> Fetched:
-        """Fetch a page of the site, or raise FetchError. The size limit defaults to a page's."""
-        request = self._request(url, Purpose.PAGE, max_bytes)
+        """Fetch a page of the site, or raise FetchError. The size limit defaults to a page's.
+
+        With `any_site` the page may be on another site, whose own robots.txt then holds.
+        """
+        page = PageRequest(page) if isinstance(page, str) else page
+        purpose = Purpose.PAGE_ANYWHERE if any_site else Purpose.PAGE
+        request = self._request(page.url, purpose, max_bytes).replace(
+            method=page.method,
+            headers=page.headers,
+            body=(page.body or "").encode(errors="replace"),
+        )
         for name, value in zip(
             ("If-None-Match", "If-Modified-Since"), validators or Validators(), strict=True
         ):
@@ -103,12 +128,17 @@ class Fetcher:
         return self._fetched(response)
 
     async def fetch_resource(
-        self, url: str, method: str, headers: Mapping[str, str], body: bytes | None
+        self,
+        url: str,
+        method: str = "GET",
+        headers: Mapping[str, str] | None = None,
+        body: bytes | None = None,
+        max_bytes: int | None = None,
     ) -> Fetched:
         """Fetch what a page asks the browser for, from any site. A 4xx is for its scripts."""
-        request = self._request(url, Purpose.RESOURCE)
+        request = self._request(url, Purpose.RESOURCE, max_bytes)
         response = await self._download(
-            request.replace(method=method, headers=dict(headers), body=body)
+            request.replace(method=method, headers=dict(headers or {}), body=body)
         )
         check_available(response)
         return self._fetched(response)
@@ -119,7 +149,7 @@ class Fetcher:
         SiteGuard().process_request(request)
         robots = self._engine.crawler.get_downloader_middleware(Robots)
         assert robots is not None
-        return list((await on_reactor(robots.rules(request))).sitemaps)
+        return (await on_reactor(robots.rules(request))).sitemaps
 
     def _request(self, url: str, purpose: Purpose, max_bytes: int | None = None) -> Request:
         try:
@@ -140,6 +170,11 @@ class Fetcher:
         return Fetched(response.url, response.status, headers, response.body, encoding)
 
 
+def first_request(source: Source) -> PageRequest:
+    """How a source's first page is asked for."""
+    return PageRequest(source.url, source.method, source.body)
+
+
 @asynccontextmanager
 async def open_fetcher(source: Source, settings: Settings) -> AsyncIterator[Fetcher]:
     """Start fetching for `source`. Cookies and robots.txt last until the block ends."""
@@ -151,7 +186,7 @@ async def open_fetcher(source: Source, settings: Settings) -> AsyncIterator[Fetc
 def _scrapy_settings(source: Source) -> dict[str, Any]:
     language = source.locale.replace("_", "-") if source.locale else None
     return {
-        "DOWNLOAD_HANDLERS": {"http": _HTTP, "https": _HTTP},
+        "DOWNLOAD_HANDLERS": {"http": HttpHandler, "https": HttpHandler},
         "DOWNLOADER_MIDDLEWARES": {part: place for place, part in enumerate(_MIDDLEWARES)},
         # Scrapy's default asks for English, which would turn a German site's prices into pounds.
         "DEFAULT_REQUEST_HEADERS": {

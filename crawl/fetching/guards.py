@@ -6,7 +6,6 @@ private one to the connection.
 """
 
 import asyncio
-import socket
 import time
 from collections.abc import Sequence
 from typing import Any
@@ -19,31 +18,30 @@ from scrapy.utils.datatypes import LocalCache
 from scrapy.utils.httpobj import urlparse_cached
 from twisted.internet.address import IPv4Address, IPv6Address
 
-from uwm.crawl.fetching import site
+from uwm.crawl.addresses import NOT_FOR_REMOTE, ascii_host, is_local, is_private, resolve, shown
 from uwm.crawl.fetching.failures import FetchError, Trouble
 from uwm.crawl.fetching.session import Purpose, purpose_of, session_of
-from uwm.crawl.fetching.site import shown
 
 _LIFETIME = 60.0
 _HOSTS_KEPT = 10_000
+_NOT_FOR_PUBLIC = (
+    "and a public source never leads to one. "
+    "If the site is on your own network, set `allow_private = true` on the source."
+)
 
 _approved: LocalCache[str, tuple[list[str], float]] = LocalCache(_HOSTS_KEPT)
 
 
-async def approve(host: str, *, allow_private: bool) -> None:
+async def approve(host: str, *, allow_private: bool, remote: bool = False) -> None:
     """Let connections to `host` be made. Raise FetchError if it is private, OSError if unknown."""
-    host = site.ascii_host(host)
+    host = ascii_host(host)
     addresses, expiry = _approved.get(host, ([], 0.0))
     if time.monotonic() >= expiry:
-        found = await asyncio.get_running_loop().getaddrinfo(host, None, type=socket.SOCK_STREAM)
-        addresses = list(dict.fromkeys(str(entry[4][0]) for entry in found))
+        addresses = await asyncio.to_thread(resolve, host)
         expiry = time.monotonic() + _LIFETIME
-    if not allow_private and not all(map(site.is_public, addresses)):
-        raise FetchError(
-            Trouble.PRIVATE,
-            f"{host} has a private address, and a public source never leads to one. "
-            "If the site is on your own network, set `allow_private = true` on the source.",
-        )
+    if not allow_private and is_private(addresses):
+        message = NOT_FOR_REMOTE if remote else _NOT_FOR_PUBLIC
+        raise FetchError(Trouble.PRIVATE, f"{host} has a private address, {message}")
     _approved[host] = addresses, expiry
 
 
@@ -60,7 +58,7 @@ class ApprovedHosts:
     ) -> HostResolution:
         resolution = HostResolution(hostName)
         resolutionReceiver.resolutionBegan(resolution)
-        addresses, _ = _approved.get(site.ascii_host(hostName), ([], 0.0))
+        addresses, _ = _approved.get(ascii_host(hostName), ([], 0.0))
         for address in addresses:
             family = IPv6Address if ":" in address else IPv4Address
             if addressTypes is None or family in addressTypes:
@@ -90,14 +88,14 @@ class AddressGuard:
 
     async def process_request(self, request: Request) -> None:
         session = session_of(request)
-        proxy = request.meta.get("proxy")
+        host, proxy = urlparse_cached(request).hostname or "", request.meta.get("proxy")
         try:
             await approve(
-                urlparse_cached(request).hostname or "", allow_private=session.allow_private
+                host, allow_private=session.allow_private, remote=session.source.is_remote
             )
         except OSError:
             # Behind a proxy, it may be that only the proxy can look names up.
-            if not proxy:
+            if not proxy or (is_local(host) and not session.allow_private):
                 raise
         if proxy:
             await approve(urlsplit(proxy).hostname or "", allow_private=True)

@@ -4,25 +4,28 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cached_property
 from importlib.metadata import version
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
-from protego import Protego
 from scrapy import Request
 from scrapy.http.cookies import CookieJar
 
 from uwm.config import Settings, Source
-from uwm.crawl.fetching.site import Site, is_local
+from uwm.crawl.addresses import Site, is_local
+
+if TYPE_CHECKING:
+    from uwm.crawl.fetching.robots import RobotsFile
 
 ROBOT = "uwm"
 """The name that robots.txt can call us by."""
 
 
 class Purpose(Enum):
-    """Why something is fetched. Only a page has to be on the source's site."""
+    """Why something is fetched. Only a PAGE has to be on the source's site."""
 
     PAGE = auto()
+    PAGE_ANYWHERE = auto()  # such as a feed that the site names, on a feed service
     ROBOTS = auto()
-    RESOURCE = auto()  # a script or data that a page asks the browser for
+    RESOURCE = auto()  # a script, data or picture that a page names
 
 
 @dataclass(eq=False)
@@ -33,12 +36,13 @@ class FetchSession:
     settings: Settings
     site: Site
     cookies: CookieJar = field(default_factory=CookieJar)
-    robots: dict[str, Protego] = field(default_factory=dict)  # by scheme, host and port
+    robots: dict[str, "RobotsFile"] = field(default_factory=dict)  # by scheme, host and port
 
     @property
     def allow_private(self) -> bool:
-        """A source that is itself private may lead to private addresses."""
-        return self.source.allow_private or is_local(self.site.host)
+        """A source that is itself private may lead to private addresses, unless it is remote."""
+        is_private = self.source.allow_private or is_local(self.site.host)
+        return self.settings.crawl.allow_private or (is_private and not self.source.is_remote)
 
     @cached_property
     def user_agent(self) -> str:
@@ -48,15 +52,12 @@ class FetchSession:
         return f"{ROBOT}/{version('uwm')} ({about})"
 
     def request(self, url: str, purpose: Purpose, max_bytes: int | None = None) -> Request:
-        """A request within the limits. One that may be larger than a page may also take longer."""
-        page_bytes = self.settings.limits.page_size
-        max_bytes = max_bytes or page_bytes
-        timeout = self.source.timeout.total_seconds() * max(1, max_bytes / page_bytes)
+        """A request within the limits of size and time."""
         meta = {
             "session": self,
             "purpose": purpose,
-            "download_maxsize": max_bytes,
-            "download_timeout": timeout,
+            "download_maxsize": max_bytes or self.settings.limits.page_size,
+            "download_timeout": self.source.timeout.total_seconds(),
         }
         if self.source.proxy:
             meta["proxy"] = self.source.proxy.get_secret_value()

@@ -10,10 +10,10 @@ from scrapy import Request, Spider
 from scrapy.downloadermiddlewares.retry import RetryMiddleware
 from scrapy.http import Response
 
+from uwm.crawl.addresses import Site
 from uwm.crawl.fetching.failures import retry_at
 from uwm.crawl.fetching.robots import origin
-from uwm.crawl.fetching.session import ROBOT, Purpose, purpose_of, session_of
-from uwm.crawl.fetching.site import Site
+from uwm.crawl.fetching.session import Purpose, purpose_of, session_of
 
 
 @dataclass
@@ -55,7 +55,7 @@ def _delay(request: Request) -> float:
     session = session_of(request)
     crawl = session.settings.crawl
     rules = session.robots.get(origin(request))
-    asked = (rules and rules.crawl_delay(ROBOT)) or 0.0
+    asked = rules.delay if rules else 0.0
     return max(session.source.delay.total_seconds(), min(asked, crawl.max_wait.total_seconds()))
 
 

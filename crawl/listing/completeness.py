@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from urllib.parse import urljoin
 
-from uwm.crawl.fetching.site import Site
+from uwm.crawl.addresses import Site
 from uwm.ontology import Datatype, Rules, Value
 from uwm.page import Page, fold
 from uwm.store import CrawlEntry

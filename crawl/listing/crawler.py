@@ -7,8 +7,8 @@ from datetime import UTC, datetime
 
 from uwm.config import Settings, Source
 from uwm.config.source import LISTING_MAX_PAGES
+from uwm.crawl.addresses import Site, shown
 from uwm.crawl.fetching import Fetched, FetchError, Trouble
-from uwm.crawl.fetching.site import Site, shown
 from uwm.crawl.listing import completeness, moves
 from uwm.crawl.listing.pages import Pages, open_pages
 from uwm.crawl.listing.reader import ListingReader

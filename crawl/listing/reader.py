@@ -1,8 +1,8 @@
 """A source's wrapper at work on the pages of one crawl, repaired on the way if it must be."""
 
 from uwm.config import Settings, Source
+from uwm.crawl.addresses import Site
 from uwm.crawl.fetching.failures import check_challenge
-from uwm.crawl.fetching.site import Site
 from uwm.errors import InputError
 from uwm.ontology import Datatype, Rule, Rules
 from uwm.page import Page

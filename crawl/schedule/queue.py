@@ -12,8 +12,8 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
 
 from uwm.config import Settings, Source
+from uwm.crawl.addresses import Site
 from uwm.crawl.archives import Archive
-from uwm.crawl.fetching.site import Site
 from uwm.crawl.schedule.scheduler import TICK, Scheduler
 from uwm.errors import InputError, UwmError
 from uwm.store import Store, StoreUnavailableError

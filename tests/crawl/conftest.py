@@ -4,7 +4,7 @@ from contextlib import ExitStack
 import pytest
 
 from tests.support.watching import Lettings, Watcher, listed
-from uwm.crawl.fetching import site as sites
+from uwm.crawl import addresses as sites
 
 
 @pytest.fixture

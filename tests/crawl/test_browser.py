@@ -6,7 +6,7 @@ from tests.support import needs
 from tests.support.processes import uwm, uwm_rows
 from tests.support.site import Response, Site
 from tests.support.watching import RULES, framed, listed, redirect
-from uwm.crawl.rendering import render_page
+from uwm.crawl.single import render_page
 from uwm.page import visible_text
 
 _SHELL = framed("""<div id="app"></div><img src="/logo.png"><script src="/app.js"></script>""")

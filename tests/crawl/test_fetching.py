@@ -6,14 +6,17 @@ import subprocess
 from datetime import UTC, datetime, timedelta
 from email.utils import format_datetime
 
+import certifi
 import pytest
 
 from tests.support import needs
 from tests.support.processes import free_port
 from tests.support.site import Response, Site
 from tests.support.watching import redirect, source_settings, trickle
+from uwm.crawl import addresses as sites
 from uwm.crawl.fetching import FetchError, Trouble, Validators, open_fetcher
-from uwm.crawl.fetching import site as sites
+from uwm.crawl.single import fetch_page, fetch_picture
+from uwm.errors import InputError
 
 
 async def fetch(url, *more, tables=None, **source):
@@ -54,6 +57,58 @@ async def test_robots_txt_holds_for_redirects_too(site):
     error = await failure(site.url())
     assert (error.kind, error.blocked) == (Trouble.ROBOTS, True)
     assert "/closed" not in site.paths
+
+
+@pytest.mark.parametrize(
+    "robots",
+    [
+        Response("User-agent: *\nDisallow: /", 203),
+        Response("User-agent: *\nDisallow: /", 206),
+        "User-agent: uwm\nCrawl-delay: 1\nUser-agent: other\nDisallow: /",
+        "User-agent: *\nClean-param: ref\n\nUser-agent: other\nDisallow: /",
+    ],
+)
+async def test_robots_txt_is_read_as_its_standard_says(site, robots):
+    site.routes.update({"/robots.txt": robots, "/": "Hello"})
+    assert (await failure(site.url())).kind == Trouble.ROBOTS
+
+
+async def test_a_page_on_another_site_is_under_that_sites_robots_txt(site):
+    routes = {"/robots.txt": "User-agent: *\nDisallow: /closed", "/feed": "Feed", "/closed": "No"}
+    settings = source_settings(site.url(), headers={"X-Key": "secret"})
+    with Site(routes) as other:
+        async with open_fetcher(settings.sources[0], settings) as fetcher:
+            assert (await fetcher.fetch(other.url("/feed"), any_site=True)).body == b"Feed"
+            with pytest.raises(FetchError, match=r"robots\.txt forbids"):
+                await fetcher.fetch(other.url("/closed"), any_site=True)
+    assert other.paths == ["/robots.txt", "/feed"]
+    assert not any("X-Key" in request.headers for request in other.requests)
+
+
+async def test_a_long_header_is_read(site):
+    site.routes["/"] = Response("Hello", headers={"Content-Security-Policy": "x" * 100_000})
+    assert (await fetch(site.url())).body == b"Hello"
+
+
+@pytest.mark.parametrize(("target", "times"), [("/", 1), ("/?at={time}", 2)])
+async def test_a_page_that_refreshes_itself_is_read(site, target, times):
+    page = f'<meta http-equiv="refresh" content="3; url={target}">Hello'
+    site.routes["/"] = lambda request: page.format(time=request.time)
+    assert (await fetch(site.url())).body.endswith(b"Hello")
+    assert len(site.requests) == 1 + times
+
+
+@pytest.mark.parametrize(
+    ("body", "kind"),
+    [({"q": "café"}, "application/json"), ("q=caf%C3%A9", "application/x-www-form-urlencoded")],
+)
+async def test_a_source_may_post(site, body, kind):
+    site.routes["/"] = "Hello"
+    settings = source_settings(site.url(), method="POST", body=body)
+    assert (await fetch_page(settings.sources[0], settings)).text == "Hello"
+    sent = site.requests[-1]
+    assert (sent.method, sent.headers["Content-Type"]) == ("POST", kind)
+    assert sent.body == settings.sources[0].body
 
 
 async def test_nothing_is_fetched_while_robots_txt_fails(site):
@@ -137,6 +192,14 @@ async def test_a_response_that_trickles_times_out(site):
     assert "`timeout`" in str(error)
 
 
+async def test_a_larger_limit_of_size_brings_no_longer_wait(site):
+    site.routes["/"] = trickle
+    settings = source_settings(site.url(), timeout="500ms")
+    async with open_fetcher(settings.sources[0], settings) as fetcher:
+        with pytest.raises(FetchError, match=r"took over 0\.5 s"):
+            await fetcher.fetch(site.url(), max_bytes=50_000_000)
+
+
 async def test_a_stalled_fetch_can_be_given_up(site):
     site.routes["/"] = trickle
     fetching = asyncio.create_task(fetch(site.url(), timeout="60s"))
@@ -205,6 +268,11 @@ async def test_checks_certificates(tmp_path, monkeypatch):
     with secure:
         url = f"https://localhost:{secure.port}/"
         assert "certificate" in str(await failure(url))
+        with monkeypatch.context() as bare_system:
+            bare_system.delenv("SSL_CERT_FILE", raising=False)
+            bare_system.delenv("SSL_CERT_DIR", raising=False)
+            bare_system.setattr(certifi, "where", lambda: str(tmp_path / "certificate"))
+            assert (await fetch(url)).body == b"Hello"
         monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "certificate"))
         assert (await fetch(url)).body == b"Hello"
         assert "certificate" in str(await failure(url.replace("localhost", secure.host)))
@@ -286,3 +354,36 @@ async def test_dials_the_address_that_was_checked(site, names):
 @pytest.mark.usefixtures("names")
 async def test_says_that_a_host_is_unknown():
     assert "no such host" in str(await failure("http://nowhere.invalid/"))
+
+
+async def test_a_remote_source_is_private_only_if_the_settings_allow_it(site):
+    site.routes["/"] = "Hello"
+    error = await failure(site.url(), declared_in="remote", allow_private=True)
+    assert error.kind == Trouble.PRIVATE
+    assert "[crawl]" in str(error)
+    assert site.requests == []
+    allowing = {"crawl": {"allow_private": True}}
+    assert (await fetch(site.url(), tables=allowing, declared_in="remote")).body == b"Hello"
+
+
+@pytest.mark.usefixtures("pretend_internet")
+async def test_a_picture_is_fetched_under_the_address_guard(site):
+    picture = Response(b"PNG", headers={"Content-Type": "image/png"})
+    settings = source_settings(site.url())
+    with Site({"/a.png": picture}, host="127.0.0.2") as inside:
+        site.routes.update({"/a.png": picture, "/b.png": redirect(inside.url("/a.png")), "/": "Hi"})
+        assert (await fetch_picture(site.url("/a.png"), settings)).body == b"PNG"
+        for path, words in [("/b.png", "private address"), ("/", "not a picture")]:
+            with pytest.raises(FetchError, match=words):
+                await fetch_picture(site.url(path), settings)
+    assert inside.requests == []
+
+
+@pytest.mark.usefixtures("pretend_internet")
+def test_checks_a_host_without_connecting(names):
+    names.update({"outside.example.com": "127.0.0.1", "inside.example.com": "127.0.0.2"})
+    sites.check_public("https://outside.example.com/hook")
+    for private in ["inside.example.com", "json://me:secret@inside.example.com:81/", "127.0.0.2"]:
+        with pytest.raises(InputError, match="private address") as caught:
+            sites.check_public(private)
+        assert "secret" not in str(caught.value)

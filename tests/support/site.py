@@ -15,6 +15,8 @@ class Request:
     """With its query."""
     headers: Message
     time: float
+    method: str = "GET"
+    body: str = ""
 
 
 @dataclass
@@ -75,7 +77,9 @@ class _Handler(BaseHTTPRequestHandler):
             super().handle()
 
     def do_GET(self):
-        response = self.server.site.answer(Request(self.path, self.headers, monotonic()))
+        sent = self.rfile.read(int(self.headers["Content-Length"] or 0)).decode(errors="replace")
+        request = Request(self.path, self.headers, monotonic(), self.command, sent)
+        response = self.server.site.answer(request)
         body, headers = response.body, {"Content-Type": "text/html"}
         if isinstance(body, str):
             body, headers = body.encode(), {"Content-Type": "text/html; charset=utf-8"}
@@ -89,6 +93,9 @@ class _Handler(BaseHTTPRequestHandler):
         self.end_headers()
         for piece in body:
             self.wfile.write(piece)
+
+    def do_POST(self):
+        self.do_GET()
 
     def log_message(self, *_):
         pass

@@ -9,12 +9,12 @@ from uwm.crawl.runner import crawl_source
 from uwm.store import open_store
 
 
-def source_settings(url, tables=None, **source):
+def source_settings(url, tables=None, declared_in="code", **source):
     """Settings with one source that does not wait between requests."""
     tables = {"relation": [{"name": "flats"}], **(tables or {})}
     tables["crawl"] = {"backoff": "1ms", **tables.get("crawl", {})}
     source = {"name": "lettings", "relation": "flats", "url": url, "delay": "0s", **source}
-    return make_settings({**tables, "source": [source]})
+    return make_settings({**tables, "source": [source]}, declared_in=declared_in)
 
 
 def redirect(location):

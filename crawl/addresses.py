@@ -1,10 +1,19 @@
 """Which addresses belong to a source's site, and which are on a private network."""
 
+import socket
+from collections.abc import Iterable
 from dataclasses import dataclass
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from urllib.parse import urlsplit
 
 from tldextract import TLDExtract
+
+from uwm.errors import InputError
+
+NOT_FOR_REMOTE = (
+    "which agents and a remote dashboard may not use. "
+    "To let them, set `allow_private = true` under [crawl]."
+)
 
 # Only the list that ships with tldextract: by default it would download a newer one.
 _split_host = TLDExtract(suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True)
@@ -19,6 +28,31 @@ def is_public(address: str) -> bool:
         translated = IPv4Address(parsed.packed[-4:]) if parsed in _NAT64 else None
         parsed = parsed.ipv4_mapped or parsed.sixtofour or translated or parsed
     return parsed.is_global and not parsed.is_multicast
+
+
+def is_private(addresses: Iterable[str]) -> bool:
+    """Whether any of a host's IP addresses is not public."""
+    return not all(map(is_public, addresses))
+
+
+def resolve(host: str) -> list[str]:
+    """Return the IP addresses of a host, or raise OSError."""
+    found = socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)
+    return list(dict.fromkeys(str(entry[4][0]) for entry in found))
+
+
+def check_public(host: str) -> None:
+    """Raise InputError if a host, given alone or in an address, is or resolves to a private one.
+
+    A name that does not resolve passes, so check again before each use.
+    """
+    try:
+        name = (urlsplit(host).hostname or "") if "://" in host else host.strip("[]")
+        addresses = resolve(ascii_host(name))
+    except (OSError, ValueError):
+        return
+    if is_private(addresses):
+        raise InputError(f"{name} has a private address, {NOT_FOR_REMOTE}")
 
 
 def is_local(host: str) -> bool:
