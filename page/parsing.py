@@ -9,15 +9,17 @@ from urllib.parse import urlsplit
 from lxml import etree
 
 from uwm.errors import InputError, LimitError
+from uwm.page.data import MAX_DEPTH as MAX_DEPTH
+from uwm.page.data import Data, decode_json
+from uwm.page.data_tree import data_tree, is_mostly_html
 from uwm.page.decoding import decode
 from uwm.page.links import absolute_link, clean_link
-from uwm.page.saved import saved_from, unpack_archive
+from uwm.page.references import resolved
+from uwm.page.saved import json_in_viewer, saved_from, unpack_archive
 
 Element: TypeAlias = etree._Element
 
 MAX_PAGE_BYTES = 20_000_000
-# Far deeper than real pages go, and shallow enough for code that recurses over the tree.
-MAX_DEPTH = 400
 
 _TOO_DEEP = etree.XPath(f"boolean({'/*' * (MAX_DEPTH + 1)})")
 _OWN_ADDRESS = etree.XPath(
@@ -26,7 +28,6 @@ _OWN_ADDRESS = etree.XPath(
 )
 _OTHER_FORMATS = {
     "a PDF": re.compile(r"\s*%PDF-"),
-    "JSON": re.compile(r"""\s*(?:\{\s*["}]|\[\s*(?:[\[\]{"]|-?[\d.]+\s*(?:,|\]\s*$)))"""),
     "binary data, such as a picture or an archive": re.compile(r"[^<]*[\0-\x08]"),
 }
 
@@ -37,6 +38,20 @@ class Page:
 
     root: Element
     url: str | None = None
+
+    @property
+    def data(self) -> Data | None:
+        """The decoded value if the page is a JSON document, or None if it is HTML."""
+        return None
+
+    @property
+    def holds_html(self) -> bool:
+        """Whether it is HTML, or JSON that mostly consists of strings of HTML."""
+        return True
+
+    def at(self, url: str | None) -> "Page":
+        """Return the same page at another address."""
+        return Page(self.root, url)
 
     @cached_property
     def base(self) -> str | None:
@@ -55,6 +70,39 @@ class Page:
         return link and clean_link(link)
 
 
+class JsonPage(Page):
+    """A JSON document. Its tree is built on first use, since a stored wrapper needs none."""
+
+    _data: Data
+
+    def __init__(self, data: Data, url: str | None = None) -> None:
+        vars(self).update(_data=data, url=url, base=url)
+
+    @cached_property
+    def root(self) -> Element:  # type: ignore[override]
+        """The data as a tree, with keys as classes."""
+        return data_tree(self._data)
+
+    @property
+    def data(self) -> Data:
+        """The decoded value."""
+        return self._data
+
+    @cached_property
+    def holds_html(self) -> bool:
+        """Whether it mostly consists of strings of HTML."""
+        return is_mostly_html(self._data)
+
+    @property
+    def language(self) -> None:
+        """JSON declares no language."""
+        return None
+
+    def at(self, url: str | None) -> Page:
+        """Return the same page at another address."""
+        return JsonPage(self._data, url)
+
+
 def parse_page(
     html: str | bytes,
     url: str | None = None,
@@ -63,7 +111,7 @@ def parse_page(
     *,
     content_type: str | None = None,
 ) -> Page:
-    """Parse and repair HTML, or an MHTML file. Raise InputError for what is not a page.
+    """Parse HTML, an MHTML file or JSON. Raise InputError for what is not a page.
 
     Without `url`, the page's address is the one that a browser noted when saving it, or else the
     one that it gives for itself. See `decode` for `encoding` and `content_type`.
@@ -74,12 +122,15 @@ def parse_page(
             html, url, content_type = archived.html, url or archived.url, archived.content_type
         html = decode(html, encoding, content_type)
     html = html.removeprefix("\ufeff")
-    _refuse_other_formats(html)
-    root = _tree(html)
     url = url or saved_from(html)
     if url and not _is_well_formed(url):
         raise InputError(f"{url!r} is not a valid address. Give the page's own with --url.")
-    return Page(root, url or _own_address(root))
+    if (data := decode_json(html)) is None:
+        _refuse_other_formats(html)
+        root = _tree(html)
+        if (data := decode_json(html := json_in_viewer(root))) is None:
+            return Page(root, url or _own_address(root))
+    return JsonPage(resolved(data, html), url)
 
 
 def check_size(size: int, max_bytes: int = MAX_PAGE_BYTES) -> None:
@@ -95,7 +146,7 @@ def _refuse_other_formats(text: str) -> None:
     start = text[:1024]
     for name, signature in _OTHER_FORMATS.items():
         if signature.match(start):
-            raise InputError(f"This is {name}, not a web page. UWM reads HTML.")
+            raise InputError(f"This is {name}, not a web page. UWM reads HTML and JSON.")
 
 
 def _tree(html: str) -> Element:

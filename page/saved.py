@@ -4,12 +4,20 @@ import email
 import re
 from typing import NamedTuple
 
+from lxml import etree
+
 # Chrome, Edge and Internet Explorer write the first form, the SingleFile extension the second.
 _SAVED_FROM = re.compile(
     r"<!--\s*(?:saved from url=\(\d+\)|Page saved with SingleFile\s+url: )(https?://\S+)\s"
 )
 _MHTML = re.compile(rb"(?:From|MIME-Version|Subject):[^\0]*?multipart/related", re.IGNORECASE)
 _PREAMBLE = 2048
+# Where Chrome and Safari, Edge, and Firefox keep the text of a JSON document that they show.
+_VIEWED = etree.XPath(
+    "string(body[count(*) < 5]/*[1]/self::*[self::pre or self::div[@hidden] or @id = 'content']"
+    "[not(../*//a[@href])]/descendant-or-self::*[self::pre or @hidden or @id = 'json'])",
+    smart_strings=False,
+)
 
 
 class Document(NamedTuple):
@@ -35,3 +43,8 @@ def saved_from(html: str) -> str | None:
     """Return the address that a browser noted at the top of a saved page."""
     note = _SAVED_FROM.search(html, 0, _PREAMBLE)
     return note[1] if note else None
+
+
+def json_in_viewer(root: etree._Element) -> str:
+    """Return the text that a page shows if it is built like a browser's view of JSON, or ""."""
+    return str(_VIEWED(root))
