@@ -1,4 +1,4 @@
-"""How a relation lies in SQL: the contract between the store that writes and the queries that read.
+"""A relation's SQL table: the contract between the store that writes and the queries that read.
 
 A row is one version of a record. It is part of the relation from revision `_began` until just
 before revision `_ended`, which is NULL while the version is current.

@@ -175,7 +175,7 @@ class Exists(_Node):
 
 @dataclass(eq=False, slots=True)
 class Not(_Node):
-    """The negation of what `negate` cannot open."""
+    """The negation of a sentence into which `negate` cannot push it."""
 
     operand: Atom | Equality | Test | Exists
 

@@ -36,7 +36,7 @@ Bindings = Mapping[Var, _Sized]
 
 @dataclass
 class _OpenBranch:
-    """A branch, and the sentences that it has yet to take in."""
+    """A branch, and the sentences that are not planned yet."""
 
     pending: list[Sentence]
     bound: dict[Var, _Sized]
@@ -61,12 +61,12 @@ class Planner:
 
     def selection(self, rows: logic.Comprehension, bound: Bindings) -> plan.Selection:
         """Return the plan of a set."""
-        drafts = self._solve(_OpenBranch([rows.body], dict(bound)))
-        heads = [[self._placed(term, draft.bound) for term in rows.head] for draft in drafts]
+        solved = self._solve(_OpenBranch([rows.body], dict(bound)))
+        heads = [[self._placed(term, branch.bound) for term in rows.head] for branch in solved]
         types = tuple(_common_type(head[at] for head in heads) for at in range(len(rows.head)))
         branches = tuple(
-            draft.finish(tuple(map(require, types, head, ["The head"] * len(types))))
-            for draft, head in zip(drafts, heads, strict=True)
+            branch.finish(tuple(map(require, types, head, ["The head"] * len(types))))
+            for branch, head in zip(solved, heads, strict=True)
         )
         nothing = plan.Branch((), (plan.FALSE,), tuple(map(plan.Missing, types)))
         return plan.Selection(branches or (nothing,), types)
@@ -105,9 +105,9 @@ class Planner:
                 return self._connective("or", sentence.operands, bound)
             case logic.Iff():
                 return self._connective("<=>", (sentence.left, sentence.right), bound)
-        draft = _OpenBranch([], dict(bound))
-        self._open(sentence, draft)
-        return plan.Connective("or", tuple(solved.finish() for solved in self._solve(draft)))
+        branch = _OpenBranch([], dict(bound))
+        self._open(sentence, branch)
+        return plan.Connective("or", tuple(solved.finish() for solved in self._solve(branch)))
 
     def _placed(self, term: logic.Term, bound: Bindings) -> Placed:
         return Placed(self.term(term, bound), term.offset)
@@ -142,72 +142,72 @@ class Planner:
         return plan.Connective(operator, _largest_first(sized))
 
     def _solve(self, start: _OpenBranch) -> list[_OpenBranch]:
-        """Return the branches, with nothing pending, that a draft comes to."""
+        """Return the branches that result once every pending sentence has been planned."""
         solved: list[_OpenBranch] = []
         unsolved = [start]
         while unsolved:
-            draft = unsolved.pop()
-            self._take_conditions(draft)
-            if draft.pending:
-                unsolved.extend(reversed(self._advance(draft)))
+            branch = unsolved.pop()
+            self._take_conditions(branch)
+            if branch.pending:
+                unsolved.extend(reversed(self._advance(branch)))
             else:
-                solved.append(draft)
+                solved.append(branch)
             if len(solved) + len(unsolved) > _MAX_BRANCHES:
                 raise too_complex(f"its variables get their values in over {_MAX_BRANCHES} ways")
         return solved
 
-    def _take_conditions(self, draft: _OpenBranch) -> None:
+    def _take_conditions(self, branch: _OpenBranch) -> None:
         waiting: list[Sentence] = []
-        unread = draft.pending[::-1]
+        unread = branch.pending[::-1]
         self._spend(len(unread) // 8)
         while unread:
             sentence = unread.pop()
             if isinstance(sentence, logic.And):
                 unread.extend(reversed(sentence.operands))
-            elif sentence.free <= draft.bound.keys():
+            elif sentence.free <= branch.bound.keys():
                 before = self._budget
-                condition = self.condition(sentence, draft.bound)
-                draft.conditions.append((condition, before - self._budget))
+                condition = self.condition(sentence, branch.bound)
+                branch.conditions.append((condition, before - self._budget))
             else:
                 waiting.append(sentence)
-        draft.pending = waiting
+        branch.pending = waiting
 
-    def _advance(self, draft: _OpenBranch) -> list[_OpenBranch]:
-        """Take in the most promising of the sentences that have unbound variables."""
-        sentence = min(draft.pending, key=lambda pending: _rank(pending, draft.bound))
-        draft.pending.remove(sentence)
+    def _advance(self, branch: _OpenBranch) -> list[_OpenBranch]:
+        """Plan the most promising of the sentences that have unbound variables."""
+        sentence = min(branch.pending, key=lambda pending: _rank(pending, branch.bound))
+        branch.pending.remove(sentence)
         if isinstance(sentence, logic.Atom | logic.Exists):
-            self._open(sentence, draft)
-        elif assignment := _assignment(sentence, draft.bound):
+            self._open(sentence, branch)
+        elif assignment := _assignment(sentence, branch.bound):
             var, value = assignment
-            draft.bound[var] = _Sized(*self._measure(lambda: self.term(value, draft.bound)))
+            branch.bound[var] = _Sized(*self._measure(lambda: self.term(value, branch.bound)))
         elif (cases := logic.alternatives(sentence)) is not None:
-            shared = sum(size for _, size in draft.conditions) + len(draft.scans)
+            shared = sum(size for _, size in branch.conditions) + len(branch.scans)
             self._spend(len(cases) * (shared + 1))
-            return [draft.fork(case) for case in cases]
+            return [branch.fork(case) for case in cases]
         else:
-            raise UnboundError(_culprit([sentence, *draft.pending], draft.bound))
-        return [draft]
+            raise UnboundError(_first_unbound([sentence, *branch.pending], branch.bound))
+        return [branch]
 
-    def _open(self, sentence: logic.Atom | logic.Exists, draft: _OpenBranch) -> None:
+    def _open(self, sentence: logic.Atom | logic.Exists, branch: _OpenBranch) -> None:
         if isinstance(sentence, logic.Exists):
-            draft.pending.insert(0, sentence.body)
+            branch.pending.insert(0, sentence.body)
             return
         relation = sentence.relation
         facts = attribute_facts(self._relations) if relation is ATTRIBUTE else None
         scan = plan.Scan(next(self._numbers), relation.name, facts)
-        draft.scans.append(scan)
+        branch.scans.append(scan)
         self._spend(_SMALL)
         for name, argument in sentence.arguments.items():
             column = _Sized(
                 plan.ScanColumn(scan.number, name, value_type(relation.attributes[name])), 1
             )
-            if isinstance(argument, logic.Reference) and argument.var not in draft.bound:
-                draft.bound[argument.var] = column
+            if isinstance(argument, logic.Reference) and argument.var not in branch.bound:
+                branch.bound[argument.var] = column
             else:
                 cell = logic.Reference(Var(name, argument.offset), argument.offset)
-                draft.bound[cell.var] = column
-                draft.pending.append(logic.Equality(cell, (argument,)))
+                branch.bound[cell.var] = column
+                branch.pending.append(logic.Equality(cell, (argument,)))
 
     def _measure(self, make: Callable[[], _Node]) -> tuple[_Node, int]:
         before = self._budget
@@ -220,7 +220,7 @@ class Planner:
 
 
 def _rank(sentence: Sentence, bound: Bindings) -> int:
-    """Return how soon to take a sentence in. Symbols come late: a row's own spelling is better."""
+    """Return how soon to plan a sentence. Symbols come late: a row's own spelling is better."""
     binds = not sentence.binds <= bound.keys()
     if binds and isinstance(sentence, logic.Atom | logic.Exists):
         return 0
@@ -244,8 +244,8 @@ def _assignment(sentence: Sentence, bound: Bindings) -> tuple[Var, logic.Term] |
     return None
 
 
-def _culprit(stuck: list[Sentence], bound: Bindings) -> Var:
-    """Return the variable to blame: in `(= ?y (+ ?x 1))` that is ?x."""
+def _first_unbound(stuck: list[Sentence], bound: Bindings) -> Var:
+    """Return the variable to report as unbound: in `(= ?y (+ ?x 1))` that is ?x."""
     unbound = {var for sentence in stuck for var in sentence.free if var not in bound}
     hopeless = unbound.difference(*(sentence.binds for sentence in stuck))
     return min(hopeless or unbound, key=lambda var: var.offset)
@@ -261,6 +261,6 @@ def _common_type(column: Iterable[Placed]) -> Datatype:
 
 
 def _largest_first(sized: list[tuple[plan.Condition, int]]) -> tuple[plan.Condition, ...]:
-    """SQLite's parser has a stack of 100, on which an operand costs least when it comes first."""
+    """SQLite's parser has a stack of 100. A deeply nested operand needs less of it if first."""
     ordered = sorted(sized, key=lambda pair: -max(pair[1], _SMALL))
     return tuple(condition for condition, _ in ordered)

@@ -49,7 +49,7 @@ class Resolver:
         variables = self._scopes.close(expression)
         if not variables:
             return sentence
-        _refuse_idle(variables, sentence)
+        _refuse_lone_equality(variables, sentence)
         return logic.Exists(variables, sentence)
 
     def term(self, expression: Expression) -> Term:
@@ -212,7 +212,7 @@ def _same_row(left: tuple[Term, ...], right: tuple[Term, ...], offset: int) -> S
     return logic.And(tuple(logic.Equality(one, (other,)) for one, other in pairs))
 
 
-def _refuse_idle(variables: frozenset[logic.Var], sentence: Sentence) -> None:
+def _refuse_lone_equality(variables: frozenset[logic.Var], sentence: Sentence) -> None:
     """Refuse `(= ?typo 1)`, which logic would take to be always true."""
     if isinstance(sentence, logic.Equality):
         raise logic.UnboundError(min(variables, key=lambda var: var.offset))

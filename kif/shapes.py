@@ -27,7 +27,7 @@ class Shape:
         self.relations = frozenset(scan.relation for scan in scans)
         self._in_subqueries = {scan.relation for scan in scans.difference(outer)}
         # A calculated value cannot be looked up in an index.
-        self._can_nominate = 0 < len(outer) <= _MAX_INCREMENTAL_SCANS and all(
+        self._has_searchable_head = 0 < len(outer) <= _MAX_INCREMENTAL_SCANS and all(
             isinstance(term, plan.ScanColumn | plan.Parameter | plan.Missing)
             for branch in selection.branches
             for term in branch.head
@@ -38,7 +38,7 @@ class Shape:
 
         That is so unless a subquery, such as a negation, reads one of them.
         """
-        return self._can_nominate and self._in_subqueries.isdisjoint(changed)
+        return self._has_searchable_head and self._in_subqueries.isdisjoint(changed)
 
 
 _SHAPES: WeakValueDictionary[plan.Selection, Shape] = WeakValueDictionary()

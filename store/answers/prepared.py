@@ -15,7 +15,7 @@ from uwm.kif.replies import Row
 from uwm.kif.shapes import Shape
 from uwm.store.answers.constants import MAX_COLUMNS, Constants
 from uwm.store.answers.indexes import Indexes
-from uwm.store.answers.running import Runner
+from uwm.store.answers.running import StatementRunner
 from uwm.store.answers.statements import Statements, parameter_names
 from uwm.store.store import Store
 
@@ -42,7 +42,7 @@ class Prepared:
         self._store = store
         self._indexes = indexes
         self._max_rows = limits.answer_rows
-        self._runner = Runner(limits.answer_time.total_seconds())
+        self._runner = StatementRunner(limits.answer_time.total_seconds())
         self._names = parameter_names(shape)
         self._query_lookups = query_lookups(shape)
         self._tuple_lookups = tuple_lookups(shape)
@@ -95,7 +95,7 @@ class Prepared:
             except QueryLimitError as error:
                 if len(batch) == 1:
                     yield batch[0], error
-                else:  # halving finds those to blame, and lets the others through
+                else:  # halving finds the queries that are past the limit
                     batches += [batch[: len(batch) // 2], batch[len(batch) // 2 :]]
                 continue
             for number, change in found.items():
@@ -154,6 +154,6 @@ def _in_order(rows: Iterable[Sequence[Any]]) -> list[Row]:
     ordered: list[Any] = list(map(tuple, rows))
     try:
         ordered.sort()
-    except TypeError:  # a missing value has met another
+    except TypeError:  # None cannot be compared
         ordered.sort(key=lambda row: [(value is None, value) for value in row])
     return ordered

@@ -11,7 +11,7 @@ import sqlalchemy as sa
 from uwm.kif.compiler import Statement
 from uwm.kif.errors import QueryLimitError, too_complex
 
-# A few milliseconds of work. Each look at the clock has to wait for Python's global lock.
+# A few milliseconds of work. Each check of the clock has to wait for Python's global lock.
 _SQLITE_STEPS = 200_000
 _SQLITE_LIMITS = ("stack overflow", "too many", "too large", "at most 64", "too deep")
 
@@ -19,7 +19,7 @@ _POSTGRES_CANCELLED = "57014"
 _POSTGRES_LIMITS = "54"
 
 
-class Runner:
+class StatementRunner:
     """Runs the few statements of one shape."""
 
     def __init__(self, seconds: float) -> None:

@@ -21,7 +21,7 @@ REVISION = sa.bindparam("revision", type_=sa.BigInteger)
 SINCE = sa.bindparam("since", type_=sa.BigInteger)
 MAX_ROWS = sa.bindparam("max_rows", type_=sa.BigInteger)
 
-_NOMINEES = 0  # their number as a scan: those of a plan count from 1
+_CANDIDATES = 0  # their number as a scan: those of a plan count from 1
 _ZERO: Sql = sa.literal_column("0", sa.Integer)
 _ENTERED: Sql = sa.literal_column("1", sa.Integer)
 _LEFT: Sql = sa.literal_column("-1", sa.Integer)
@@ -119,7 +119,7 @@ class Statements:
         selection = self._shape.selection
         compiler = self._compiler(now, self._constants)
         carried = [self._number()] if self._constants is None else list(self._constants.c)
-        nominees = union(
+        candidates = union(
             [
                 compiler.branch(
                     branch, self._leading, {scan.number: changed[scan.relation]}
@@ -129,16 +129,17 @@ class Statements:
             ]
         ).subquery()
         row = [
-            plan.ScanColumn(_NOMINEES, f"v{at}", type_) for at, type_ in enumerate(selection.types)
+            plan.ScanColumn(_CANDIDATES, f"v{at}", type_)
+            for at, type_ in enumerate(selection.types)
         ]
-        checker = self._compiler(then, None if self._constants is None else nominees)
-        checker = replace(checker, rows={_NOMINEES: nominees})
+        checker = self._compiler(then, None if self._constants is None else candidates)
+        checker = replace(checker, rows={_CANDIDATES: candidates})
         yielded = [
             self._dialect.probe(checker.branch(_yielding(branch, row))).exists()
             for branch in selection.branches
         ]
-        values = (nominees.c[column.name] for column in row)
-        return sa.select(sign, nominees.c.number, *values).where(*(~each for each in yielded))
+        values = (candidates.c[column.name] for column in row)
+        return sa.select(sign, candidates.c.number, *values).where(*(~each for each in yielded))
 
 
 def _yielding(branch: plan.Branch, row: list[plan.ScanColumn]) -> plan.Branch:
