@@ -1,5 +1,7 @@
 """The kinds of error. Each message is written for the user and says what to do next."""
 
+from collections.abc import Iterable
+from difflib import get_close_matches
 from typing import Any
 
 _EXCERPT_RADIUS = 50
@@ -42,3 +44,12 @@ class PlacedError(InputError):
         part = lines[self.line - 1][start : self.column + _EXCERPT_RADIUS]
         shown = "".join(char if char.isprintable() else " " for char in part).rstrip()
         return f"\n    {shown}\n    {' ' * (self.column - 1 - start)}^" if shown else ""
+
+
+def suggest(name: str, known: Iterable[str]) -> str:
+    """Return a sentence that offers the nearest known name, or else lists them all."""
+    names = list(known)
+    by_folded = {each.lower(): each for each in names}
+    if nearest := get_close_matches(name.lower(), by_folded, n=1):
+        return f"Did you mean {by_folded[nearest[0]]}?"
+    return f"Choose from: {', '.join(names)}." if names else "None is defined."
