@@ -12,7 +12,7 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from uwm.config.service import STORE_FILE
-from uwm.config.settings import Settings, SettingsFile, assemble
+from uwm.config.settings import FileStamp, Settings, SettingsFile, assemble
 from uwm.config.values import DeclaredIn
 from uwm.errors import InputError, PlacedError, suggest
 from uwm.errors.files import NoSettingsError, read_text
@@ -35,15 +35,18 @@ _TYPICAL_MISTAKES = [
 ]
 
 
-def load_settings(path: str | os.PathLike[str] = FILE_NAME) -> Settings:
+def load_settings(path: str | os.PathLike[str] = FILE_NAME, *, create: bool = False) -> Settings:
     """Read a settings file. Paths in it are relative to its folder.
 
-    A folder with the default store and no `uwm.toml` has the default settings.
+    With no `uwm.toml` the defaults apply, if the folder has the default store, if the environment
+    names a store, or if the caller is about to `create` one.
     """
     path = Path(path)
+    stamps = {path.absolute(): FileStamp.of(path)}
     if not path.exists():
-        if path.name == FILE_NAME and path.with_name(STORE_FILE).is_file():
-            return make_settings({}, path.parent)
+        has_store = path.with_name(STORE_FILE).is_file() or os.environ.get("UWM_STORE_URL")
+        if path.name == FILE_NAME and (create or has_store):
+            return replace(make_settings({}, path.parent), stamps=stamps)
         raise NoSettingsError(path)
     text = "\n".join(read_text(path, _MAX_BYTES).splitlines())
     try:
@@ -51,28 +54,38 @@ def load_settings(path: str | os.PathLike[str] = FILE_NAME) -> Settings:
     except tomllib.TOMLDecodeError as error:
         raise _explain_toml_error(error, text, str(path)) from None
     try:
-        settings = make_settings(_expand(tables), path.parent, "file")
-        return replace(settings, file=path.absolute())
+        file = check_tables(_with_store_url(_expand(tables)), path.parent, "file")
+        rule_sets = [each for table in file.relation + file.source for each in table.rules]
+        stamps |= {each: FileStamp.of(each) for each in rule_sets if isinstance(each, Path)}
+        settings = assemble(file, path.parent.resolve())
     except PlacedError:
         raise
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
+    return replace(settings, file=path.absolute(), stamps=stamps)
 
 
 def make_settings(
     tables: Mapping[str, Any], folder: Path = Path(), declared_in: DeclaredIn = "code"
 ) -> Settings:
     """Return the settings that a file in `folder` with these tables would give."""
-    store = tables.get("store", {})
-    if (url := os.environ.get("UWM_STORE_URL")) and isinstance(store, Mapping):
-        tables = {**tables, "store": {**store, "url": url}}
+    return assemble(check_tables(_with_store_url(tables), folder, declared_in), folder.resolve())
+
+
+def check_tables(tables: Mapping[str, Any], folder: Path, declared_in: DeclaredIn) -> SettingsFile:
+    """Check each table by itself, and raise InputError with a line for each wrong key."""
     try:
-        file = SettingsFile.model_validate(
-            tables, context={"folder": folder, "declared_in": declared_in}
-        )
+        context = {"folder": folder, "declared_in": declared_in}
+        return SettingsFile.model_validate(tables, context=context)
     except ValidationError as error:
         raise _explain_validation_error(error, tables) from None
-    return assemble(file, folder.resolve())
+
+
+def _with_store_url(tables: Mapping[str, Any]) -> Mapping[str, Any]:
+    store = tables.get("store", {})
+    if (url := os.environ.get("UWM_STORE_URL")) and isinstance(store, Mapping):
+        return {**tables, "store": {**store, "url": url}}
+    return tables
 
 
 def _expand(value: Any) -> Any:

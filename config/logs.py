@@ -6,7 +6,7 @@ import re
 import sys
 from collections.abc import Iterator
 from datetime import UTC, datetime
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote
 
 from uwm.config.settings import Settings
 
@@ -24,6 +24,14 @@ def start_logging(settings: Settings) -> None:
     logging.basicConfig(level=logging.ERROR, handlers=[handler], force=True)
     logging.getLogger("uwm").setLevel(settings.log.level.upper())
     logging.captureWarnings(True)
+
+
+def update_logging(settings: Settings) -> None:
+    """If logging has been started, follow the new settings and hide their secrets too."""
+    for handler in logging.getLogger().handlers:
+        if isinstance(handler.formatter, _EventFormatter):
+            handler.setFormatter(_EventFormatter(settings))
+            logging.getLogger("uwm").setLevel(settings.log.level.upper())
 
 
 class _EventFormatter(logging.Formatter):
@@ -51,8 +59,11 @@ class _EventFormatter(logging.Formatter):
 
 
 def _secrets(settings: Settings) -> Iterator[str]:
-    secrets = [settings.xmpp.password, settings.dashboard.token]
+    secrets = [settings.xmpp.password, settings.dashboard.token, settings.dashboard.admin_token]
+    secrets += [address for alert in settings.alerts for address in alert.notify]
     for source in settings.sources:
         secrets += [source.proxy, *source.headers.values(), *source.cookies.values()]
     yield from (secret.get_secret_value() for secret in secrets if secret)
-    yield unquote(urlsplit(settings.store.url).password or "")
+    # urlsplit would refuse some of libpq's addresses with several hosts.
+    if login := _LOGIN_IN_ADDRESS.search(settings.store.url):
+        yield unquote(login[0].removesuffix("@").partition(":")[2])

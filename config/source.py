@@ -4,7 +4,6 @@ import codecs
 import json
 import re
 from datetime import date, timedelta
-from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
@@ -14,11 +13,11 @@ from pydantic import (
     NonNegativeInt,
     PositiveInt,
     SecretStr,
-    ValidationInfo,
     field_validator,
     model_validator,
 )
 
+from uwm.config.rule_sets import RuleSet
 from uwm.config.values import (
     Declared,
     Duration,
@@ -31,11 +30,8 @@ from uwm.config.values import (
     Several,
     Table,
     Timeout,
-    folder_of,
 )
-from uwm.errors import InputError
 from uwm.ontology.relations import ARTICLES, BUILT_IN, NAME
-from uwm.ontology.rule_sets import find_rule_set
 
 LISTING_MAX_PAGES = 100
 LOAD_SOURCE = "load"
@@ -55,13 +51,6 @@ def is_free_relation_name(name: str) -> bool:
     return not taken and NAME.fullmatch(name) is not None
 
 
-def _rule_set(source: object, info: ValidationInfo) -> object:
-    try:
-        return find_rule_set(source, folder_of(info)) if isinstance(source, str) else source
-    except InputError as error:
-        raise ValueError(str(error)) from None
-
-
 def _uppercase(value: object) -> object:
     return value.upper() if isinstance(value, str) else value
 
@@ -78,7 +67,6 @@ def _example_value(value: object) -> object:
     return str(value) if type(value) in (int, float) else value
 
 
-RuleSet = Annotated[Path, BeforeValidator(_rule_set)]
 ExampleValue = Annotated[str, BeforeValidator(_example_value)]
 
 

@@ -116,6 +116,11 @@ def folder_of(info: ValidationInfo) -> Path:
     return Path((info.context or {}).get("folder", ".")).resolve()
 
 
+def is_from_store(info: ValidationInfo) -> bool:
+    """Return whether the table that is being checked lives in the store."""
+    return (info.context or {}).get("declared_in") in ("store", "remote")
+
+
 def _existing_file(path: Path, info: ValidationInfo) -> Path:
     path = folder_of(info) / path.expanduser()
     if not path.is_file():

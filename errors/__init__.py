@@ -1,5 +1,5 @@
 """The root of every UWM error, and messages that point at the cause."""
 
-from uwm.errors.kinds import InputError, LimitError, PlacedError, UwmError, suggest
+from uwm.errors.kinds import InputError, LimitError, NotAllowedError, PlacedError, UwmError, suggest
 
-__all__ = ["InputError", "LimitError", "PlacedError", "UwmError", "suggest"]
+__all__ = ["InputError", "LimitError", "NotAllowedError", "PlacedError", "UwmError", "suggest"]

@@ -15,7 +15,10 @@ class NoSettingsError(InputError):
     """A command needs a settings file, and there is none."""
 
     def __str__(self) -> str:
-        return f"There is no {self.args[0]}. Write one with `uwm init`, or name yours with -c."
+        return (
+            f"There is no {self.args[0]}. Write one with `uwm init`, or name yours with -c. "
+            "`uwm add URL` and `uwm serve` start without one."
+        )
 
 
 def read_text(path: Path, max_bytes: int, encoding: str | None = None) -> str:

@@ -19,6 +19,10 @@ class LimitError(InputError):
     """Input is past a limit. The message names the setting that raises it."""
 
 
+class NotAllowedError(InputError):
+    """The request is understood, but this caller may not make it, or not in this way."""
+
+
 class PlacedError(InputError):
     """A mistake at a line and column of some text, shown with a caret under it."""
 
