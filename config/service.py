@@ -3,7 +3,7 @@
 import os
 from datetime import timedelta
 from ipaddress import ip_address
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     ByteSize,
@@ -37,6 +37,10 @@ def _secret_from(variable: str) -> SecretStr | None:
     return SecretStr(os.environ[variable]) if os.environ.get(variable) else None
 
 
+def _port_from(variable: str, default: int) -> Any:
+    return os.environ.get(variable) or default  # The field's validation reads the text.
+
+
 class StoreSettings(Table):
     """[store]"""
 
@@ -62,7 +66,7 @@ class XmppSettings(Table):
     """[xmpp]"""
 
     jid: str = "uwm@localhost"
-    port: Port = 5222
+    port: Port = Field(default_factory=lambda: _port_from("UWM_XMPP_PORT", 5222))
     server: str | None = None
     """The host to dial. None means the embedded server."""
     ca_file: File | None = None
@@ -86,7 +90,7 @@ class DashboardSettings(Table):
 
     enabled: bool = True
     host: str = "127.0.0.1"
-    port: Port = 10000
+    port: Port = Field(default_factory=lambda: _port_from("UWM_DASHBOARD_PORT", 10000))
     token: SecretStr | None = Field(default_factory=lambda: _secret_from("UWM_DASHBOARD_TOKEN"))
     """It lets its holder read."""
     admin_token: SecretStr | None = Field(default_factory=lambda: _secret_from("UWM_ADMIN_TOKEN"))

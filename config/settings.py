@@ -166,12 +166,17 @@ def with_source(settings: Settings, source: Source) -> Settings:
         raise InputError("UWM itself fills the relation sources. Choose another relation.")
     if source.is_news and source.examples:
         raise InputError("Articles have fixed attributes, so a news source takes no examples.")
-    if (rules := with_examples(relation.rules, source.examples)) != relation.rules:
+    own = read_rule_sets(source.rules) if source.rules else ()
+    rules = relation.rules
+    if source.is_stored and not source.is_news:
+        # Whoever adds a source cannot edit its relation's rules, so its own may bring columns.
+        known = {rule.name for rule in rules}
+        rules += tuple(replace(rule, extra=True) for rule in own if rule.name not in known)
+    if (rules := with_examples(rules, source.examples)) != relation.rules:
         relation = Relation.from_rules(relation.name, rules, relation.columns, relation.ontology)
         settings = replace(settings, relations={**settings.relations, relation.name: relation})
-    if source.rules:
-        own = {source.rules: read_rule_sets(source.rules)}
-        settings = replace(settings, source_rules={**settings.source_rules, **own})
+    if own:
+        settings = replace(settings, source_rules={**settings.source_rules, source.rules: own})
     names = [rule.name for rule in settings.rules_for(source)]
     for name in source.key:
         if name not in (*names, "link"):
