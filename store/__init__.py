@@ -2,10 +2,20 @@
 
 from uwm.store.cursors import Cursor
 from uwm.store.databases import Lock
-from uwm.store.errors import StoreError, StoreUnavailableError
-from uwm.store.history import Version
-from uwm.store.reports import CachedPage, Commit, Listing, NewWrapper, Outcome, SavedPage, State
-from uwm.store.sources import CrawlEntry, SourceStatus, WrapperVersion
+from uwm.store.errors import DiskFullError, SourceRemovedError, StoreError, StoreUnavailableError
+from uwm.store.history import RecordChange, Version
+from uwm.store.reports import (
+    CachedPage,
+    Commit,
+    CrawlEntry,
+    CrawlProgress,
+    Listing,
+    NewWrapper,
+    Outcome,
+    SavedPage,
+    State,
+)
+from uwm.store.sources import SourceStatus, WrapperVersion
 from uwm.store.store import Store, open_store
 from uwm.store.subscriptions import Subscription
 
@@ -13,12 +23,16 @@ __all__ = [
     "CachedPage",
     "Commit",
     "CrawlEntry",
+    "CrawlProgress",
     "Cursor",
+    "DiskFullError",
     "Listing",
     "Lock",
     "NewWrapper",
     "Outcome",
+    "RecordChange",
     "SavedPage",
+    "SourceRemovedError",
     "SourceStatus",
     "State",
     "Store",

@@ -8,7 +8,8 @@ from uwm.config import Source
 from uwm.kif.layout import BEGAN
 from uwm.ontology.relations import ARTICLES
 from uwm.store import schema
-from uwm.store.health import log_crawl, update_health
+from uwm.store.health import end_crawl, update_health, visit_of
+from uwm.store.lifecycle import refuse_if_removed
 from uwm.store.records.values import Record, content_of, digest, storable_record
 from uwm.store.reports import Commit, Outcome
 from uwm.store.revisions import PendingRevision
@@ -23,7 +24,9 @@ def write_articles(
     """Add or update articles by their link, and remember the addresses that were visited."""
     attributes = content_of(ARTICLES)
     cleaned = (storable_record(article, attributes) for article in articles)
-    records = {digest(source.name, record["link"]): record for record in cleaned}
+    refuse_if_removed(pending.connection, source)
+    seed = visit_of(pending.connection, source.name).get("id_seed") or source.name
+    records = {digest(seed, record["link"]): record for record in cleaned}
     stored = pending.with_ids(ARTICLES, records)
     # An article's text is its content, so unlike a listing's it counts as a change.
     news = {
@@ -44,11 +47,9 @@ def write_articles(
 
 def write_outcome(pending: PendingRevision, source: Source, outcome: Outcome) -> Commit:
     """End a crawl whose rows, if it had any, are committed. Return what those commits added."""
+    refuse_if_removed(pending.connection, source)
     added, changed = _written_since(pending, source, outcome) if source.is_news else (0, 0)
-    records = update_health(pending, source, state=outcome.state.value, reason=outcome.reason)
-    counts = Commit(pending.revision, added, changed)
-    log_crawl(pending, source, outcome, counts, records)
-    return counts
+    return end_crawl(pending, source, outcome, Commit(pending.revision, added, changed))
 
 
 def _written_since(pending: PendingRevision, source: Source, outcome: Outcome) -> tuple[int, int]:

@@ -6,10 +6,9 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from uwm.errors import InputError
-from uwm.ontology import Relation
 from uwm.store import schema
 from uwm.store.databases import Database, open_database
-from uwm.store.evolution import evolve, stored_attributes
+from uwm.store.evolution import evolve, stored_relations
 from uwm.store.opening import make_fixed_tables
 from uwm.store.store import Store
 from uwm.store.tables import version_table
@@ -37,18 +36,14 @@ def copy_store(store: Store, url: str) -> Copied:
         with store.read() as origin, database.write() as target:
             _refuse_unless_empty(database, target)
             make_fixed_tables(database, target)
-            relations = [
-                Relation(name, attributes, columns=())
-                for name, attributes in stored_attributes(origin).items()
-            ]
-            for relation in relations:
-                evolve(target, relation)
+            relations = stored_relations(origin)
+            evolve(target, relations)
             fixed = {
                 table: _copy(table, origin, database, target)
                 for table in schema.metadata.tables.values()
             }
             versions = sum(
-                _copy(version_table(each), origin, database, target) for each in relations
+                _copy(version_table(each), origin, database, target) for each in relations.values()
             )
             revision = target.execute(sa.select(schema.head.c.revision)).scalar_one()
     return Copied(revision, versions, fixed[schema.wrappers], fixed[schema.subscriptions])

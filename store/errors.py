@@ -13,3 +13,11 @@ class StoreUnavailableError(StoreError):
     If the connection broke just as a commit ended, that commit may have been kept. Every kind of
     commit can be repeated without harm.
     """
+
+
+class DiskFullError(StoreError):
+    """The database's disk has no room for what was to be written."""
+
+
+class SourceRemovedError(StoreError):
+    """A source was removed while it was being crawled, so what the crawl found is not stored."""

@@ -1,7 +1,7 @@
 """Writes the relation `sources`, and the log of crawls behind it."""
 
-from collections.abc import Iterable
-from dataclasses import asdict
+from dataclasses import asdict, replace
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -10,56 +10,96 @@ from uwm.ontology import Value
 from uwm.ontology.relations import SOURCES
 from uwm.store import schema
 from uwm.store.records.values import Record, content_of, digest, storable_record
-from uwm.store.reports import Commit, Outcome, State
+from uwm.store.reports import Commit, CrawlEntry, Outcome, State
 from uwm.store.revisions import PendingRevision
-from uwm.store.tables import Catalog, is_current
+from uwm.store.state import LAST_SUCCESS_IS_WATCHED, value_of
+from uwm.store.tables import RECORD, is_current
 
 
-def unlisted(
-    catalog: Catalog, connection: sa.Connection, sources: Iterable[Source]
-) -> list[Source]:
-    """Return the sources whose row is missing, or has another address or relation."""
-    table = catalog.table(SOURCES.name)
-    rows = sa.select(table.c.source, table.c.relation, table.c.link).where(is_current(table))
-    listed = set(map(tuple, connection.execute(rows)))
-    return [each for each in sources if (each.name, each.relation, each.url) not in listed]
+def health_of(pending: PendingRevision, name: str) -> Record:
+    """Return a source's row in `sources`, which is empty if it has none."""
+    return pending.with_ids(SOURCES, [digest(name)]).get(digest(name), {})
+
+
+def visit_of(connection: sa.Connection, name: str) -> dict[str, Any]:
+    """Return a source's row in the table of visits, which is empty if it has none."""
+    row = connection.execute(schema.visits.select().filter_by(source=name)).first()
+    return row._asdict() if row else {}
 
 
 def update_health(
     pending: PendingRevision, source: Source, growth: int = 0, **changes: Value
 ) -> int:
-    """Give the source's row a new version if it differs, and return the source's records.
+    """Bring the source's row up to date, and return the number of its records.
 
     `growth` is the number of records that this revision has added, less those that it has removed.
     """
-    record_id = digest(source.name)
-    old = pending.with_ids(SOURCES, [record_id]).get(record_id, {})
+    old = health_of(pending, source.name)
     if old.get("relation") == source.relation and isinstance(old["records"], float):
         records = int(old["records"]) + growth
     else:
         records = _count(pending, source)
     new: Record = {"state": State.NEW.value, **old, **changes, "records": records}
     new = {**new, "relation": source.relation, "link": source.url}
-    attributes = content_of(SOURCES)
-    if storable_record(new, attributes) != storable_record(old, attributes):
-        pending.put(SOURCES, source.name, {record_id: new})
+    write_health(pending, source.name, old, new)
     return records
 
 
-def log_crawl(
-    pending: PendingRevision, source: Source, outcome: Outcome, counts: Commit, records: int
-) -> None:
-    """Remember when the source was crawled, and what came of it."""
-    entry = {**asdict(outcome), **asdict(counts), "records": records}
-    entry |= {"source": source.name, "state": outcome.state.value, "finished": pending.time}
-    pending.connection.execute(
-        schema.crawls.insert(), {column.name: entry[column.name] for column in schema.crawls.c}
+def write_health(pending: PendingRevision, name: str, old: Record, new: Record) -> None:
+    """Give a source's row a new version if it differs.
+
+    `last_success` moves with every crawl. Until somebody subscribes to it, it is overwritten in
+    place, so that a crawl that finds no change makes no revision.
+    """
+    attributes = content_of(SOURCES)
+    old, new = storable_record(old, attributes), storable_record(new, attributes)
+    differing = {key for key in attributes if old[key] != new[key]}
+    if differing == {"last_success"} and not value_of(pending.connection, LAST_SUCCESS_IS_WATCHED):
+        table = pending.catalog.table(SOURCES.name)
+        row = table.update().where(is_current(table), table.c[RECORD] == digest(name))
+        pending.connection.execute(row.values(last_success=new["last_success"]))
+    elif differing:
+        pending.put(SOURCES, name, {digest(name): new})
+
+
+def end_crawl(
+    pending: PendingRevision,
+    source: Source,
+    outcome: Outcome,
+    counts: Commit,
+    growth: int = 0,
+    **about: Any,
+) -> Commit:
+    """Write how a crawl ended in `sources` and in the log. `about` has more of its `CrawlEntry`."""
+    success = {"last_success": pending.time} if outcome.state is State.OK else {}
+    health: dict[str, Any] = {"state": outcome.state.value, "reason": outcome.reason, **success}
+    if "wrapper_version" in about:
+        health["wrapper_version"] = about["wrapper_version"]
+    entry = CrawlEntry(
+        outcome.started,
+        pending.time,
+        outcome.state.value,
+        outcome.reason,
+        outcome.pages,
+        update_health(pending, source, growth, **health),
+        counts.added,
+        counts.changed,
+        counts.removed,
+        **about,
     )
-    visit = {"source": source.name, "last_attempt": outcome.started}
-    visit["not_before"] = entry["not_before"]
-    if outcome.state is State.OK:
-        visit["last_success"] = pending.time
-    pending.upsert(schema.visits, [visit])
+    _log(pending.connection, source.name, entry)
+    visit = {"last_attempt": outcome.started, "not_before": outcome.not_before, **success}
+    saw_the_site = counts.added or outcome.state in (State.OK, State.EMPTY)
+    if saw_the_site and visit_of(pending.connection, source.name).get("first_revision") is None:
+        pending.upsert(schema.visits, [{"source": source.name, "first_revision": pending.revision}])
+    pending.upsert(schema.visits, [{"source": source.name, **visit}])
+    return replace(counts, revision=pending.revision, crawl=entry)
+
+
+def _log(connection: sa.Connection, name: str, entry: CrawlEntry) -> None:
+    last = sa.select(sa.func.max(schema.crawls.c.number)).where(schema.crawls.c.source == name)
+    number = (connection.scalar(last) or 0) + 1
+    connection.execute(schema.crawls.insert(), {"source": name, "number": number, **asdict(entry)})
 
 
 def _count(pending: PendingRevision, source: Source) -> int:

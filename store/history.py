@@ -7,6 +7,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from uwm.config.source import LOAD_SOURCE
 from uwm.errors import InputError, suggest
 from uwm.kif.layout import BEGAN, ENDED
 from uwm.store import schema
@@ -24,6 +25,17 @@ class Version:
     ended: int | None
     time: datetime | None
     values: Record
+
+
+@dataclass(frozen=True)
+class RecordChange:
+    """A record's row at two revisions. It is None where the record was not in the relation."""
+
+    record: str
+    old: dict[str, Any] | None
+    new: dict[str, Any] | None
+    first_crawl: bool = False
+    """Whether it came with its source's first crawl, and so is no news."""
 
 
 class History:
@@ -78,14 +90,41 @@ class History:
         The row is None if the record is gone by then, even if it came only after `since`.
         """
         table = self._catalog.table(relation)
-        later = table.alias()
-        lives_on = sa.exists().where(later.c[RECORD] == table.c[RECORD], is_visible(later, until))
-        ended = table.c[ENDED].between(since + 1, until)
-        for row in self._stream(sa.select(table.c[RECORD]).where(ended, ~lives_on).distinct()):
+        gone = sa.select(table.c[RECORD]).where(_is_gone(table, since, until))
+        for row in self._stream(gone.distinct()):
             yield row[RECORD], None
         began = (table.c[BEGAN] > since) & is_visible(table, until)
         for row in self._stream(self._select(relation).where(began)):
             yield row[RECORD], row
+
+    def record_changes(self, relation: str, since: int, until: int) -> Iterator[RecordChange]:
+        """Stream the net change of each record from revision `since` to `until`.
+
+        A record that came with a first crawl in that span and changed later is given as changed.
+        """
+        table, visits = self._catalog.table(relation), schema.visits
+        names = (*self._catalog.relation(relation).attributes, RECORD)
+        old = table.alias()
+        # NULL while the first crawl has not ended. Loaded rows have no first crawl.
+        first = sa.case((table.c.source == LOAD_SOURCE, 0), else_=visits.c.first_revision)
+        is_first = first.is_(None) | (table.c[BEGAN] <= first)
+        start = sa.case((~is_first & (first > since), first), else_=since)
+        began = (
+            sa.select(is_first, *table.c[names], *old.c[names])
+            .outerjoin_from(table, visits, visits.c.source == table.c.source)
+            .outerjoin(old, (old.c[RECORD] == table.c[RECORD]) & is_visible(old, start))
+            .where(table.c[BEGAN].between(since + 1, until), is_visible(table, until))
+        )
+        for first_crawl, *cells in self._tuples(began):
+            new = dict(zip(names, cells[: len(names)], strict=True))
+            before = dict(zip(names, cells[len(names) :], strict=True))
+            if before[RECORD] is None:
+                yield RecordChange(new[RECORD], None, new, bool(first_crawl))
+            elif before != new:
+                yield RecordChange(new[RECORD], before, new)
+        gone = self._select(relation).where(table.c[BEGAN] <= since, _is_gone(table, since, until))
+        for row in self._stream(gone):
+            yield RecordChange(row[RECORD], row, None)
 
     def versions(self, relation: str, record_id: str) -> list[Version]:
         """Return the versions of one record that pruning has left, oldest first."""
@@ -114,11 +153,20 @@ class History:
         attributes = self._catalog.relation(relation).attributes
         return sa.select(*self._catalog.table(relation).c[(*attributes, RECORD)])
 
-    def _stream(self, query: sa.Executable) -> Iterator[dict[str, Any]]:
+    def _stream(self, query: sa.Select[Any]) -> Iterator[dict[str, Any]]:
+        names = tuple(query.selected_columns.keys())
+        return (dict(zip(names, row, strict=True)) for row in self._tuples(query))
+
+    def _tuples(self, query: sa.Executable) -> Iterator[sa.Row[Any]]:
         with (
             self._catalog.database.read() as connection,
             connection.execute(query, execution_options={"yield_per": _ROWS_AT_ONCE}) as rows,
         ):
-            names = tuple(rows.keys())
-            for row in rows:
-                yield dict(zip(names, row, strict=True))
+            yield from rows
+
+
+def _is_gone(table: sa.Table, since: int, until: int) -> sa.ColumnElement[bool]:
+    """The version ended in that span, and its record has none at the end of it."""
+    later = table.alias()
+    lives_on = sa.exists().where(later.c[RECORD] == table.c[RECORD], is_visible(later, until))
+    return table.c[ENDED].between(since + 1, until) & ~lives_on

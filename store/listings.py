@@ -1,99 +1,162 @@
 """Turns one crawl of a listing site into one transaction."""
 
-from dataclasses import replace
-from datetime import datetime
+import zlib
+from dataclasses import asdict
+from typing import Any
 
 import sqlalchemy as sa
 
 from uwm.config import Source
 from uwm.store import schema
-from uwm.store.health import log_crawl, update_health
+from uwm.store.health import end_crawl, visit_of
+from uwm.store.lifecycle import refuse_if_removed
 from uwm.store.records.identity import Choices, Identity
 from uwm.store.records.matching import match
 from uwm.store.records.retirement import Absence, RetirementPolicy
-from uwm.store.records.values import content_of, storable_record
-from uwm.store.reports import Commit, Listing, State
+from uwm.store.records.values import content_of, digest, storable_record
+from uwm.store.reports import Commit, Listing, NewWrapper, State
 from uwm.store.revisions import PendingRevision
-from uwm.store.sources import remember
 from uwm.store.tables import batches
+
+_MOST_WRAPPERS = 20
 
 
 def write_listing(pending: PendingRevision, source: Source, listing: Listing) -> Commit:
     """Write the crawl's records, the source's state and all that the crawler wants kept."""
-    outcome = listing.outcome
+    refuse_if_removed(pending.connection, source)
+    counts = Commit(pending.revision)
     # A crawl that could not see the list says nothing about what is on it.
-    saw_the_list = listing.records or outcome.state in (State.OK, State.EMPTY)
-    counts = _write_records(pending, source, listing) if saw_the_list else Commit(pending.revision)
-    records = update_health(
+    if listing.records or listing.outcome.state in (State.OK, State.EMPTY):
+        counts = _write_records(pending, source, listing)
+    version, repaired = _write_wrapper(pending, source.name, listing.wrapper)
+    _write_pages(pending, source.name, listing, version)
+    _write_cache(pending, source.name, listing)
+    _write_notes(pending, source.name, listing)
+    return end_crawl(
         pending,
         source,
-        counts.added - counts.removed,
-        state=outcome.state.value,
-        reason=outcome.reason,
-        wrapper_version=remember(pending, source.name, listing),
+        listing.outcome,
+        counts,
+        growth=counts.added - counts.removed,
+        wrapper_version=version,
+        repaired=repaired,
+        complete=_is_complete(listing),
     )
-    log_crawl(pending, source, outcome, counts, records)
-    return replace(counts, revision=pending.revision)
+
+
+def _is_complete(listing: Listing) -> bool:
+    return listing.complete and not listing.partial and listing.outcome.state is State.OK
 
 
 def _write_records(pending: PendingRevision, source: Source, listing: Listing) -> Commit:
-    relation, started = pending.catalog.relation(source.relation), listing.outcome.started
+    relation = pending.catalog.relation(source.relation)
     attributes = content_of(relation)
     stored = pending.of_source(relation, source.name)
     seen = [storable_record(record, attributes) for record in listing.records]
-    last_compared, choices = _last_comparison(pending, source)
+    visit = visit_of(pending.connection, source.name)
+    choices = Choices(**{k: frozenset(v) for k, v in (visit.get("choices") or {}).items()})
 
     identity = Identity(attributes, source.key, source.ignore_params, choices=choices)
     identity = identity.adapted(stored.values(), seen)
-    matching = match(source.name, stored, seen, identity)
-    # A record that was not absent before was seen by the last crawl that came this far.
-    fresh = Absence(last_seen=last_compared or started)
-    retired = _note_absences(pending, source, listing, dict.fromkeys(matching.absent, fresh))
+    matching = match(visit.get("id_seed") or source.name, stored, seen, identity)
+    retired = _write_absences(pending, source, listing, visit, matching.absent)
 
     pending.put(relation, source.name, matching.added | matching.changed)
     pending.end(relation, retired)
-    _save_comparison(pending, source, started, identity.choices)
+    kept = {name: sorted(members) for name, members in vars(identity.choices).items()}
+    pending.upsert(schema.visits, [{"source": source.name, "choices": kept}])
     return Commit(pending.revision, len(matching.added), len(matching.changed), len(retired))
 
 
-def _last_comparison(pending: PendingRevision, source: Source) -> tuple[datetime | None, Choices]:
-    query = sa.select(schema.visits.c.last_compared, schema.visits.c.choices)
-    compared, kept = pending.connection.execute(query.filter_by(source=source.name)).first() or (
-        None,
-        None,
-    )
-    return compared, Choices(**{name: frozenset(members) for name, members in (kept or {}).items()})
-
-
-def _save_comparison(
-    pending: PendingRevision, source: Source, compared: datetime, choices: Choices
-) -> None:
-    kept = {name: sorted(members) for name, members in vars(choices).items()}
-    visit = {"source": source.name, "last_compared": compared, "choices": kept}
-    pending.upsert(schema.visits, [visit])
-
-
-def _note_absences(
-    pending: PendingRevision, source: Source, listing: Listing, absent: dict[str, Absence]
+def _write_absences(
+    pending: PendingRevision,
+    source: Source,
+    listing: Listing,
+    visit: dict[str, Any],
+    absent: set[str],
 ) -> set[str]:
     """Count this crawl against each absent record, and return those whose time is up."""
-    table, connection = schema.absences, pending.connection
-    mine = table.c.source == source.name
-    known = {
-        row.record: Absence(row.last_seen, row.misses)
-        for row in connection.execute(table.select().where(mine))
-    }
-    absent = {record: known.get(record, fresh).after(listing) for record, fresh in absent.items()}
-    policy = RetirementPolicy(source.retire_after, source.expire)
-    retired = {record for record, absence in absent.items() if policy.retires(absence, listing)}
-    waiting = absent.keys() - retired
-
-    for batch in batches(known.keys() - waiting):
-        connection.execute(table.delete().where(mine, table.c.record.in_(batch)))
-    updates = [
-        {"source": source.name, "record": record, **absent[record]._asdict()}
-        for record in waiting
-        if absent[record] != known.get(record)
-    ]
-    pending.upsert(table, updates)
+    table, name, started = schema.absences, source.name, listing.outcome.started
+    rows = pending.connection.execute(table.select().filter_by(source=name))
+    known = {row.record: Absence(row.since, row.misses) for row in rows}
+    retired: set[str] = set()
+    if listing.outcome.state in (State.OK, State.EMPTY) and not listing.partial:
+        interval = source.full_every or source.every
+        policy = RetirementPolicy(source.retire_after, source.expire, interval)
+        pause = started - (visit.get("last_compared") or started)
+        watched = (visit.get("watched") or 0) + policy.watched(pause)
+        is_complete, updates = _is_complete(listing), []
+        for record in absent:
+            before = known.get(record, Absence(watched))
+            absence = Absence(before.since, before.misses + is_complete)
+            if policy.retires(absence, watched, is_complete):
+                retired.add(record)
+            elif absence != known.get(record):
+                updates.append({"source": name, "record": record, **absence._asdict()})
+        pending.upsert(table, updates)
+        pending.upsert(
+            schema.visits, [{"source": name, "last_compared": started, "watched": watched}]
+        )
+    _delete(pending, table.c.record, name, known.keys() - (absent - retired))
     return retired
+
+
+def _write_wrapper(
+    pending: PendingRevision, source: str, new: NewWrapper | None
+) -> tuple[int | None, bool]:
+    """Return the version that is now in use, and whether it has taken another's place."""
+    table, connection = schema.wrappers, pending.connection
+    query = sa.select(*table.c["version", "recency", "text"]).filter_by(source=source)
+    query = query.order_by(table.c.recency.desc()).limit(None if new else 1)
+    kept = connection.execute(query).all()
+    if new is None or (kept and kept[0].text == new.text):
+        return (kept[0].version if kept else None), False
+    recency = kept[0].recency + 1 if kept else 1
+    newest = max((row.version for row in kept), default=0)
+    if version := next((row.version for row in kept if row.text == new.text), None):
+        in_use = table.update().filter_by(source=source, version=version)
+        connection.execute(in_use.values(recency=recency))
+    else:
+        version = newest = newest + 1
+        row = {"source": source, "version": version, "created": pending.time, "recency": recency}
+        connection.execute(table.insert(), row | asdict(new))
+    # The highest version stays, so that no number is given twice.
+    others = [row.version for row in kept if row.version != version]
+    _delete(pending, table.c.version, source, set(others[_MOST_WRAPPERS - 1 :]) - {newest})
+    return version, bool(kept)
+
+
+def _write_pages(
+    pending: PendingRevision, source: str, listing: Listing, version: int | None
+) -> None:
+    pages = {schema.last_pages: listing.page, schema.trouble_pages: listing.trouble_page}
+    for table, page in pages.items():
+        if page:
+            html = zlib.compress(page.html.encode(errors="replace"), level=1)
+            row = {"source": source, "url": page.url, "html": html, "records": page.records}
+            pending.upsert(table, [row | {"saved": pending.time, "wrapper_version": version}])
+
+
+def _write_cache(pending: PendingRevision, source: str, listing: Listing) -> None:
+    table = schema.cached_pages
+    pages = {digest(address): page for address, page in listing.cache.items()}
+    rows = [{"source": source, "address": key, **vars(page)} for key, page in pages.items() if page]
+    pending.upsert(table, rows)
+    # Not only when complete: a list that is always cut short may have new addresses each time.
+    if listing.outcome.state is State.OK and not listing.partial:
+        cached = pending.connection.scalars(sa.select(table.c.address).filter_by(source=source))
+        _delete(pending, table.c.address, source, set(cached) - pages.keys())
+
+
+def _write_notes(pending: PendingRevision, source: str, listing: Listing) -> None:
+    kept = {key: value for key, value in listing.notes.items() if value is not None}
+    pending.upsert(
+        schema.notes, [{"source": source, "key": k, "value": v} for k, v in kept.items()]
+    )
+    _delete(pending, schema.notes.c.key, source, listing.notes.keys() - kept.keys())
+
+
+def _delete(pending: PendingRevision, key: sa.Column[Any], source: str, values: set[Any]) -> None:
+    for batch in batches(values):
+        rows = key.table.delete().filter_by(source=source).where(key.in_(batch))
+        pending.connection.execute(rows)

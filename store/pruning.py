@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from uwm.kif.layout import BEGAN, ENDED, table_name
 from uwm.store import schema
 from uwm.store.databases import Database
-from uwm.store.evolution import stored_attributes
+from uwm.store.evolution import stored_relations
 
 # Each step is a transaction of its own, so that crawls can commit in between.
 _REVISIONS_AT_ONCE = 1000
@@ -20,7 +20,7 @@ def prune(database: Database, before: datetime) -> int:
     with database.read() as connection:
         horizon = connection.scalar(old.limit(1)) or 0
         reached = connection.execute(sa.select(head.c.oldest_revision)).scalar_one()
-        relations = list(stored_attributes(connection))
+        relations = list(stored_relations(connection))
     deleted = 0
     for step in [*range(reached + _REVISIONS_AT_ONCE, horizon, _REVISIONS_AT_ONCE), horizon]:
         with database.write() as connection:
@@ -39,7 +39,10 @@ def _prune_relation(connection: sa.Connection, relation: str, horizon: int) -> i
     exported = sa.exists().where(
         cursors.c.relation == relation, began <= cursors.c.revision, cursors.c.revision < ended
     )
-    deleted = connection.execute(table.delete().where(ended <= horizon, ~exported)).rowcount
+    alerts = schema.alert_cursors.c.revision
+    untold = sa.exists().where(began <= alerts, alerts < ended)
+    old = table.delete().where(ended <= horizon, ~exported, ~untold)
+    deleted = connection.execute(old).rowcount
     # A version that stays needs its revision's entry, which says when it began.
     needed = sa.exists().where(began == log.c.revision)
     connection.execute(

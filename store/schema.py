@@ -71,10 +71,31 @@ visits = sa.Table(
     sa.Column("last_attempt", UtcDateTime),
     sa.Column("last_success", UtcDateTime),
     sa.Column("not_before", UtcDateTime),
-    # When a crawl's records were last matched with the stored ones, and what that taught.
-    sa.Column("last_compared", UtcDateTime),
+    sa.Column("requested", UtcDateTime),
+    # What matching its records has shown about the site's habits.
     sa.Column("choices", sa.JSON),
+    # When a crawl last looked for missing records, and for how many seconds crawls have done so.
+    sa.Column("last_compared", UtcDateTime),
+    sa.Column("watched", sa.Double),
+    # The revision with which its first crawl ended.
+    sa.Column("first_revision", sa.BigInteger),
+    # The name of the settings file that declares it, or "*" if that is not known.
+    sa.Column("file", ForeignText),
+    # What its records' ids are made from, if that is not its name.
+    sa.Column("id_seed", TEXT),
 )
+
+progress = sa.Table(
+    "uwm_progress",
+    metadata,
+    _key("source"),
+    _required("started", UtcDateTime),
+    *(_required(name, sa.BigInteger) for name in ("pages", "records", "details", "details_total")),
+    _required("updated", UtcDateTime),
+)
+
+# What the crawler wants back in the source's next crawl.
+notes = sa.Table("uwm_notes", metadata, _key("source"), _key("key"), _required("value", sa.JSON))
 
 crawls = sa.Table(
     "uwm_crawls",
@@ -88,7 +109,12 @@ crawls = sa.Table(
         _required(name, sa.BigInteger)
         for name in ("pages", "records", "added", "changed", "removed")
     ),
-    sa.Index("uwm_crawls_by_source", "source", "finished"),
+    # It counts each source's crawls, since a clock may be wrong. Those of format 1 all have 0.
+    sa.Column("number", sa.BigInteger, nullable=False, server_default="0"),
+    sa.Column("wrapper_version", sa.Integer),
+    sa.Column("repaired", sa.Boolean, nullable=False, server_default=sa.false()),
+    sa.Column("complete", sa.Boolean, nullable=False, server_default=sa.false()),
+    sa.Index("uwm_crawls_by_source", "source", "number", "finished"),
 )
 
 wrappers = sa.Table(
@@ -99,15 +125,26 @@ wrappers = sa.Table(
     _required("text", ForeignText),
     _required("reason", ForeignText),
     _required("created", UtcDateTime),
+    # The wrapper in use has its source's highest.
+    sa.Column("recency", sa.BigInteger, nullable=False, server_default="0"),
 )
 
-last_pages = sa.Table(
-    "uwm_last_pages",
-    metadata,
-    _key("source"),
-    _required("url", ForeignText),
-    _required("html", sa.LargeBinary),
-)
+
+def _saved_pages(name: str) -> sa.Table:
+    return sa.Table(
+        name,
+        metadata,
+        _key("source"),
+        _required("url", ForeignText),
+        _required("html", sa.LargeBinary),
+        sa.Column("records", sa.Integer),
+        sa.Column("saved", UtcDateTime),
+        sa.Column("wrapper_version", sa.Integer),
+    )
+
+
+last_pages = _saved_pages("uwm_last_pages")
+trouble_pages = _saved_pages("uwm_trouble_pages")
 
 cached_pages = sa.Table(
     "uwm_cached_pages",
@@ -135,9 +172,13 @@ absences = sa.Table(
     metadata,
     _key("source"),
     _key("record"),
-    _required("last_seen", UtcDateTime),
     _required("misses", sa.Integer),
+    # The source's `watched` when a crawl first lacked the record.
+    sa.Column("since", sa.Double, nullable=False, server_default="0"),
 )
+
+OF_SOURCES = tuple(table for table in metadata.tables.values() if "source" in table.c)
+"""The tables whose rows follow a source that is renamed."""
 
 # The identities under which `uwm load` has met differing rows.
 shared_identities = sa.Table("uwm_shared_identities", metadata, _key("relation"), _key("record"))
@@ -151,6 +192,19 @@ subscriptions = sa.Table(
     _required("query", ForeignText),
     sa.Column("revision", sa.BigInteger),
     _required("reply", sa.JSON),
+    # NULL while the subscriber answers.
+    sa.Column("online_until", UtcDateTime),
+    # The last revision that the subscriber is known to have.
+    sa.Column("received", sa.BigInteger),
+)
+
+# Which attribute each position of a relation has stood for, from a revision on.
+positions = sa.Table(
+    "uwm_positions",
+    metadata,
+    _key("relation"),
+    _key("revision", sa.BigInteger),
+    _required("names", sa.JSON),
 )
 
 cursors = sa.Table(
@@ -161,3 +215,26 @@ cursors = sa.Table(
     _required("revision", sa.BigInteger),
     _required("notes", sa.JSON),
 )
+
+alert_cursors = sa.Table(
+    "uwm_alert_cursors",
+    metadata,
+    _key("alert"),
+    _key("address"),
+    _required("revision", sa.BigInteger),
+    _required("notes", sa.JSON),
+)
+
+# The sources, relations and alerts that were added while UWM ran, and that no settings file has.
+definitions = sa.Table(
+    "uwm_definitions",
+    metadata,
+    _key("kind"),
+    _key("name"),
+    _required("keys", sa.JSON),
+    _required("remote", sa.Boolean),
+    _required("created", UtcDateTime),
+)
+
+# Single values, such as the dashboard's admin token.
+state = sa.Table("uwm_state", metadata, _key("key"), _required("value", sa.JSON))

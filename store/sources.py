@@ -2,8 +2,8 @@
 
 import zlib
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass, fields
-from datetime import datetime
+from dataclasses import asdict, dataclass, fields, replace
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 import sqlalchemy as sa
@@ -12,9 +12,11 @@ from uwm.config import Source
 from uwm.ontology.relations import SOURCES
 from uwm.store import schema
 from uwm.store.records.values import digest
-from uwm.store.reports import CachedPage, Listing, SavedPage, State
-from uwm.store.revisions import PendingRevision
+from uwm.store.reports import CachedPage, CrawlEntry, CrawlProgress, SavedPage, State
+from uwm.store.state import LAST_SUCCESS_IS_WATCHED, StoredState
 from uwm.store.tables import Catalog, batches, is_current
+
+_SILENCE = timedelta(seconds=30)
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,8 @@ class SourceStatus:
     last_attempt: datetime | None = None
     last_success: datetime | None = None
     not_before: datetime | None = None
+    requested: datetime | None = None
+    """When somebody asked for a crawl that has not begun yet."""
 
 
 @dataclass(frozen=True)
@@ -43,59 +47,113 @@ class WrapperVersion:
     created: datetime
 
 
-@dataclass(frozen=True)
-class CrawlEntry:
-    """One finished crawl. `records` is how many the source had afterwards."""
-
-    started: datetime
-    finished: datetime
-    state: str
-    reason: str | None
-    pages: int
-    records: int
-    added: int
-    changed: int
-    removed: int
-
-
 class Sources:
-    """Reads it back. Each method takes a source's name."""
+    """Reads it, and keeps requests and progress. None of these calls makes a revision."""
 
     def __init__(self, catalog: Catalog, sources: Sequence[Source]) -> None:
         self._catalog = catalog
         self._database = catalog.database
         self._sources = sources
 
-    def status(self) -> list[SourceStatus]:
-        """Return the status of each source in the settings, in their order."""
+    def status(self, removed: bool = False) -> list[SourceStatus]:
+        """Return the status of each source in the settings, in their order.
+
+        With `removed`, the sources that have been removed follow them.
+        """
         table, visits = self._catalog.table(SOURCES.name), schema.visits
+        times = visits.c["last_attempt", "last_success", "not_before", "requested"]
+        health = table.c["source", "relation", "link", "state", "reason", "records"]
         query = (
-            sa.select(table, visits.c.last_attempt, visits.c.last_success, visits.c.not_before)
-            .outerjoin(visits, visits.c.source == table.c.source)
+            sa.select(*health, table.c.wrapper_version, *times)
+            .outerjoin_from(table, visits, visits.c.source == table.c.source)
             .where(is_current(table))
+            .order_by(table.c.source)
         )
-        rows = {row.source: row for row in self._rows(query)}
-        return [_status(source, rows.get(source.name)) for source in self._sources]
+        stored = {row.source: _status(*row) for row in self._rows(query)}
+        found = [
+            replace(
+                stored.pop(source.name, None) or SourceStatus(source.name, "", ""),
+                relation=source.relation,
+                url=source.url,
+            )
+            for source in self._sources
+        ]
+        if removed:
+            found += [status for status in stored.values() if status.state is State.REMOVED]
+        return found
+
+    def first_revisions(self) -> dict[str, int]:
+        """Return the revision with which each source's first crawl ended, if it has."""
+        visits = schema.visits.c
+        query = sa.select(visits.source, visits.first_revision)
+        return dict(self._rows(query.where(visits.first_revision.is_not(None))))
+
+    def request_crawl(self, name: str) -> None:
+        """Ask whichever process crawls the source to do so now."""
+        with self._database.write_aside() as connection:
+            request = {"source": name, "requested": datetime.now(UTC)}
+            self._database.upsert(connection, schema.visits, [request])
+
+    def clear_request(self, name: str) -> None:
+        """Note that a crawl has begun, which meets any request so far."""
+        visits = schema.visits
+        asked = (visits.c.source == name) & visits.c.requested.is_not(None)
+        if self._rows(sa.select(visits.c.source).where(asked)):
+            with self._database.write_aside() as connection:
+                connection.execute(visits.update().where(asked).values(requested=None))
+
+    def set_progress(self, name: str, progress: CrawlProgress | None) -> None:
+        """Say how far the source's running crawl has got, or with None that it has ended."""
+        with self._database.write_aside() as connection:
+            if progress is None:
+                connection.execute(schema.progress.delete().filter_by(source=name))
+            else:
+                row = {"source": name, "updated": datetime.now(UTC), **asdict(progress)}
+                self._database.upsert(connection, schema.progress, [row])
+
+    def progress(self) -> dict[str, CrawlProgress]:
+        """Return the running crawls by source. One that has long been silent was killed."""
+        table, now = schema.progress, datetime.now(UTC)
+        query = sa.select(table.c.source, *_columns(CrawlProgress, table))
+        recent = query.where(table.c.updated.between(now - _SILENCE, now + _SILENCE))
+        return {name: CrawlProgress(*rest) for name, *rest in self._rows(recent)}
+
+    def publish_last_success(self) -> None:
+        """Make each later change of `last_success` a revision, so that subscribers hear of it."""
+        state = StoredState(self._database)
+        if not state.get(LAST_SUCCESS_IS_WATCHED):
+            # A crawl that has read the old value must commit before the subscriber's first answer.
+            with self._database.write() as connection:
+                row = {"key": LAST_SUCCESS_IS_WATCHED, "value": True}
+                self._database.upsert(connection, schema.state, [row])
 
     def wrapper(self, name: str) -> WrapperVersion | None:
         """Return the wrapper in use, if one has been learned."""
-        with self._database.read() as connection:
-            return _newest_wrapper(connection, name)
+        return next(iter(self.wrappers(name, 1)), None)
 
-    def wrappers(self, name: str) -> list[WrapperVersion]:
-        """Return every wrapper that the source has had, newest first."""
-        return [WrapperVersion(*row) for row in self._rows(_wrappers(name))]
+    def wrappers(self, name: str, limit: int | None = None) -> list[WrapperVersion]:
+        """Return the source's wrappers, the one in use first and then by their last use."""
+        query = _select(WrapperVersion, schema.wrappers, name)
+        rows = self._rows(query.order_by(schema.wrappers.c.recency.desc()).limit(limit))
+        return [WrapperVersion(*row) for row in rows]
 
     def crawls(self, name: str, limit: int = 100) -> list[CrawlEntry]:
         """Return the last crawls, newest first."""
-        query = _select(CrawlEntry, schema.crawls, name).order_by(schema.crawls.c.finished.desc())
+        log = schema.crawls
+        query = _select(CrawlEntry, log, name).order_by(log.c.number.desc(), log.c.finished.desc())
         return [CrawlEntry(*row) for row in self._rows(query.limit(limit))]
+
+    def notes(self, name: str) -> dict[str, Any]:
+        """Return what the source's crawls have left in `Listing.notes`."""
+        return dict(self._rows(sa.select(*schema.notes.c["key", "value"]).filter_by(source=name)))
 
     def last_page(self, name: str) -> SavedPage | None:
         """Return the page that a crawl last asked to have kept."""
-        for url, html in self._rows(_select(SavedPage, schema.last_pages, name)):
-            return SavedPage(url, zlib.decompress(html).decode())
-        return None
+        return self._page(schema.last_pages, name)
+
+    def trouble_page(self, name: str) -> SavedPage | None:
+        """Return the page that last caused trouble, which may be over by now."""
+        return self._page(schema.trouble_pages, name)
 
     def cached_page(self, name: str, address: str) -> CachedPage | None:
         """Return the response that an earlier crawl got from this address."""
@@ -113,69 +171,34 @@ class Sources:
             for row in self._rows(query.where(table.c.address.in_(batch)))
         }
 
+    def _page(self, table: sa.Table, name: str) -> SavedPage | None:
+        for url, html, *rest in self._rows(_select(SavedPage, table, name)):
+            return SavedPage(url, zlib.decompress(html).decode(), *rest)
+        return None
+
     def _rows(self, query: sa.Executable) -> Sequence[Any]:
         with self._database.read() as connection:
             return connection.execute(query).all()
 
 
-def remember(pending: PendingRevision, source: str, listing: Listing) -> int | None:
-    """Keep a crawl's wrapper and pages. Return the version of the wrapper now in use."""
-    connection = pending.connection
-    _cache(pending, source, listing)
-    if page := listing.page:
-        html = zlib.compress(page.html.encode(errors="replace"), level=1)
-        row = {"source": source, "url": page.url, "html": html}
-        pending.upsert(schema.last_pages, [row])
-    old, new = _newest_wrapper(connection, source), listing.wrapper
-    version = old.version if old else None
-    if new and not (old and old.text == new.text):
-        version = (version or 0) + 1
-        wrapper = {"source": source, "version": version, "created": pending.time, **asdict(new)}
-        connection.execute(schema.wrappers.insert(), wrapper)
-    return version
-
-
-def _cache(pending: PendingRevision, source: str, listing: Listing) -> None:
-    table, connection = schema.cached_pages, pending.connection
-    pages = {digest(address): page for address, page in listing.cache.items()}
-    rows = [{"source": source, "address": key, **vars(page)} for key, page in pages.items() if page]
-    pending.upsert(table, rows)
-    # Not only when complete: a list that is always cut short may have new addresses each time.
-    if listing.outcome.state is State.OK:
-        cached = connection.scalars(sa.select(table.c.address).filter_by(source=source))
-        for batch in batches(set(cached) - pages.keys()):
-            connection.execute(
-                table.delete().filter_by(source=source).where(table.c.address.in_(batch))
-            )
+def _columns(kind: Any, table: sa.Table) -> list[sa.Column[Any]]:
+    """Return the columns that a dataclass's fields name."""
+    return [table.c[field.name] for field in fields(kind)]
 
 
 def _select(kind: Any, table: sa.Table, source: str) -> Any:
-    """Select the columns named by a dataclass's fields, from one source's rows."""
-    return sa.select(*(table.c[field.name] for field in fields(kind))).filter_by(source=source)
+    return sa.select(*_columns(kind, table)).filter_by(source=source)
 
 
-def _wrappers(source: str) -> Any:
-    query = _select(WrapperVersion, schema.wrappers, source)
-    return query.order_by(schema.wrappers.c.version.desc())
-
-
-def _newest_wrapper(connection: sa.Connection, source: str) -> WrapperVersion | None:
-    row = connection.execute(_wrappers(source).limit(1)).first()
-    return WrapperVersion(*row) if row else None
-
-
-def _status(source: Source, row: Any) -> SourceStatus:
-    if row is None:
-        return SourceStatus(source.name, source.relation, source.url)
-    return SourceStatus(
-        source.name,
-        source.relation,
-        source.url,
-        State(row.state),
-        row.reason,
-        int(row.records),
-        row.wrapper_version and int(row.wrapper_version),
-        row.last_attempt,
-        row.last_success,
-        row.not_before,
-    )
+def _status(
+    name: str,
+    relation: str,
+    url: str,
+    state: str,
+    reason: str | None,
+    records: float,
+    wrapper: float | None,
+    *times: datetime | None,
+) -> SourceStatus:
+    version = None if wrapper is None else int(wrapper)
+    return SourceStatus(name, relation, url, State(state), reason, int(records), version, *times)

@@ -10,7 +10,8 @@ from typing import Any, Self
 import sqlalchemy as sa
 
 from uwm.config import Settings, Source
-from uwm.store import loading, pruning, schema
+from uwm.ontology import Relation
+from uwm.store import lifecycle, loading, pruning, schema
 from uwm.store.articles import write_articles, write_outcome
 from uwm.store.cursors import Cursors
 from uwm.store.databases import Database, Lock, open_database
@@ -22,8 +23,8 @@ from uwm.store.records.values import Record
 from uwm.store.reports import Commit, Listing, Outcome
 from uwm.store.revisions import new_revision
 from uwm.store.sources import Sources
+from uwm.store.state import StoredState
 from uwm.store.subscriptions import Subscriptions
-from uwm.store.tables import Catalog
 
 # How soon a wait notices that the store was closed, or that the database is back.
 _CHECK_SECONDS = 0.2
@@ -46,19 +47,17 @@ class Store:
     def __init__(self, database: Database, settings: Settings) -> None:
         """Use `open_store`."""
         self._database = database
-        self._catalog = Catalog(database, settings.relations)
-        self._keep_history = settings.store.keep_history
         self._closed = threading.Event()
-        make_ready(self._catalog, settings.sources)
-        self.id: str = self._head("store_id")
-        """Tells this store, and copies of it, from any other with the same revision numbers."""
+        self._configuring = threading.Lock()
         self.engine = database.engine
         self.dialect = database.engine.dialect.name
-        self.relations = settings.relations
-        self.history = History(self._catalog)
-        self.sources = Sources(self._catalog, settings.sources)
+        self.relations: Mapping[str, Relation] = {}
         self.subscriptions = Subscriptions(database)
         self.cursors = Cursors(database)
+        self.state = StoredState(database)
+        self._configure(settings)
+        self.id: str = self._head("store_id")
+        """Tells this store, and copies of it, from any other with the same revision numbers."""
 
     def __enter__(self) -> Self:
         return self
@@ -160,11 +159,36 @@ class Store:
         """
         return loading.load(self._catalog, relation, rows, replace, key)
 
+    def remove_source(self, name: str, keep_rows: bool = False) -> Commit:
+        """Retire a source's rows, whose history stays, and forget its definition and wrappers.
+
+        With `keep_rows`, it ends like a source that has left the settings file: the next source
+        with its relation and address takes over what it had.
+        """
+        with new_revision(self._catalog) as pending:
+            return lifecycle.remove_source(pending, name, keep_rows)
+
+    def trouble(self) -> str | None:
+        """Return why the store, though it answers, cannot be written to. None if it can."""
+        self.revision()
+        return self._database.trouble()
+
     def prune(self) -> int:
         """Forget history older than `store.keep_history`. Return how many row versions went."""
         if self._keep_history is None:
             return 0
         return pruning.prune(self._database, datetime.now(UTC) - self._keep_history)
+
+    def _configure(self, settings: Settings) -> None:
+        """Take up other relations and sources. Calls that have begun end with the old ones."""
+        with self._configuring:
+            catalog = make_ready(self._database, settings)
+            self._catalog = catalog
+            self._keep_history = settings.store.keep_history
+            self.history = History(catalog)
+            self.sources = Sources(catalog, settings.sources)
+            if list(self.relations.items()) != list(catalog.relations.items()):
+                self.relations = catalog.relations
 
     def _head(self, column: str) -> Any:
         return self._database.value(_HEAD[column])

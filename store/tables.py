@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import sqlalchemy as sa
 
@@ -43,7 +43,9 @@ def is_current(table: sa.FromClause) -> sa.ColumnElement[bool]:
     return table.c[ENDED].is_(None)
 
 
-def is_visible(table: sa.FromClause, revision: int) -> sa.ColumnElement[bool]:
+def is_visible(
+    table: sa.FromClause, revision: int | sa.ColumnElement[Any]
+) -> sa.ColumnElement[bool]:
     """The version was current at `revision`."""
     return (table.c[BEGAN] <= revision) & (is_current(table) | (table.c[ENDED] > revision))
 

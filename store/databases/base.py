@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 
 import sqlalchemy as sa
 
-from uwm.store.errors import StoreError, StoreUnavailableError
+from uwm.store.errors import DiskFullError, StoreError, StoreUnavailableError
 
 
 class Lock(ABC):
@@ -143,6 +143,10 @@ class Database(ABC):
     def lock(self, name: str) -> Lock:
         """Return the lock of that name, not yet held."""
 
+    def trouble(self) -> str | None:
+        """Return why nothing can be written, or None."""
+        return None
+
     def close(self) -> None:
         """Close every idle connection."""
         self.engine.dispose()
@@ -151,7 +155,7 @@ class Database(ABC):
     def _explain(self, error: BaseException) -> StoreError: ...
 
     def _disk_full(self) -> StoreError:
-        return StoreError(
+        return DiskFullError(
             f"The disk is full, so nothing was written to {self.name}. "
             "The store is whole: free some space and try again."
         )

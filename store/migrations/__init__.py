@@ -6,7 +6,7 @@ import sqlalchemy as sa
 
 from uwm.store.errors import StoreError
 
-FORMAT = "0001"
+FORMAT = "0002"
 """The id of the newest migration. It is written out so that opening a store needs no Alembic."""
 
 VERSION_TABLE = "uwm_format"

@@ -1,22 +1,20 @@
 """When a record that a crawl did not find is taken to be gone."""
 
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import timedelta
 from typing import NamedTuple
 
-from uwm.store.reports import Listing, State
+# However long the pauses between crawls are, this many of them must pass before a record expires.
+_PAUSES_TO_EXPIRE = 4
 
 
 class Absence(NamedTuple):
     """What is known of a stored record that the last crawl lacked."""
 
-    last_seen: datetime
+    since: float
+    """For how many seconds its source had been watched when a crawl first lacked it."""
     misses: int = 0
-    """The complete crawls that have lacked it since."""
-
-    def after(self, listing: Listing) -> "Absence":
-        """Return this absence once another crawl has lacked the record."""
-        return Absence(self.last_seen, self.misses + _is_complete(listing))
+    """The complete crawls that have lacked it."""
 
 
 @dataclass(frozen=True)
@@ -25,16 +23,21 @@ class RetirementPolicy:
 
     retire_after: int
     expire: timedelta | None
+    interval: timedelta | None
+    """How often the source should be read to its end, if it has a schedule."""
 
-    def retires(self, absence: Absence, listing: Listing) -> bool:
-        """Whether this crawl, already counted in `absence`, retires the record."""
-        outcome = listing.outcome
-        if outcome.state not in (State.OK, State.EMPTY):
-            return False
-        if self.expire is not None and outcome.started - absence.last_seen >= self.expire:
+    def watched(self, pause: timedelta) -> float:
+        """Return how many seconds of a pause between two crawls count as watching the source.
+
+        Time in which nobody looked is no evidence, so a pause that is out of the ordinary counts
+        only in part.
+        """
+        usual = 2 * (self.interval or timedelta())
+        most = max(usual, (self.expire or timedelta()) / _PAUSES_TO_EXPIRE)
+        return max(0.0, min(pause, most).total_seconds())
+
+    def retires(self, absence: Absence, watched: float, is_complete: bool) -> bool:
+        """Whether a crawl that is already counted in `absence` and `watched` retires the record."""
+        if self.expire is not None and watched - absence.since >= self.expire.total_seconds():
             return True
-        return _is_complete(listing) and absence.misses >= self.retire_after
-
-
-def _is_complete(listing: Listing) -> bool:
-    return listing.complete and listing.outcome.state is State.OK
+        return is_complete and absence.misses >= self.retire_after

@@ -60,18 +60,31 @@ def test_other_crawls_retire_nothing(store, crawl, records, options):
     assert store.history.count("flats") == 2
 
 
+def day(number):
+    return datetime(2026, 1, 1, tzinfo=UTC) + timedelta(days=number)
+
+
 def test_an_unseen_record_expires_but_not_while_the_source_is_failing(store, crawl):
-    def day(number):
-        return datetime(2026, 1, 1, tzinfo=UTC) + timedelta(days=number)
-
     crawl([flat(1), flat(2)], started=day(0))
-    crawl([flat(1)], started=day(20), complete=False)
+    for number in range(1, 30, 4):
+        assert crawl([flat(1)], started=day(number), complete=False).removed == 0
 
-    assert crawl([flat(1)], started=day(29), complete=False).removed == 0
-    assert crawl([], started=day(40), state="failed").removed == 0
-    assert crawl([], started=day(41), state="empty").removed == 1
+    assert crawl([], started=day(32), state="failed").removed == 0
+    assert crawl([], started=day(33), state="empty").removed == 1
     assert column(store, "title") == ["Flat 1"]
-    assert crawl([], started=day(59), state="empty").removed == 1
+
+
+def test_time_in_which_nobody_looked_expires_nothing(crawl):
+    crawl([flat(1), flat(2)], started=day(0))
+
+    assert [crawl([], started=day(n), state="empty").removed for n in (31, 400, 401)] == [0, 0, 0]
+
+
+def test_a_crawl_that_stops_early_on_purpose_is_no_evidence(store, crawl):
+    crawl([flat(1), flat(2)], started=day(0), cache={"b": CachedPage("e", None, None, b"")})
+
+    assert not any(crawl([flat(1)], started=day(n), partial=True).removed for n in range(0, 50, 5))
+    assert store.sources.cached_page("north", "b")
 
 
 def test_a_record_that_comes_back_keeps_its_first_sighting(store, crawl):
