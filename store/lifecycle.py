@@ -21,7 +21,8 @@ from uwm.store.reports import Commit, State
 from uwm.store.revisions import PendingRevision
 from uwm.store.tables import Catalog, is_current, version_table
 
-_ANY_FILE = "*"
+# In place of a file's name: format 1 did not keep it, and a stored definition has none.
+_ANY_FILE, _STORE = "*", "/"
 
 
 @dataclass(frozen=True)
@@ -39,29 +40,31 @@ class SourceEdits:
     def find(cls, catalog: Catalog, connection: sa.Connection, settings: Settings) -> SourceEdits:
         """Compare the store with the settings."""
         rows = _listed(catalog, connection)
-        defined = _defined(connection)
-        # These settings may have been put together just before a source was removed.
-        sources = [each for each in settings.sources if not each.is_stored or each.name in defined]
         arrived = [
             source
-            for source in sources
+            for source in settings.sources
             if not (row := rows.get(source.name))
             or (row.relation, row.link) != (source.relation, source.url)
             or row.state == State.REMOVED
         ]
-        if settings.file is None:
-            return cls([], arrived, {})
         # Several files may share a store, and each answers only for its own sources.
-        file = settings.file.name
-        files = {each.name: file if each.declared_in == "file" else None for each in sources}
+        file = settings.file.name if settings.file else None
+        ours = (_STORE, file, _ANY_FILE) if file else (_STORE,)
+        wanted = _defined(connection).union(source.name for source in settings.sources)
         departed = [
             name
             for name, row in rows.items()
-            if row.file in (file, _ANY_FILE)
-            and row.state != State.REMOVED
-            and name not in files
-            and name not in defined
+            if row.file in ours and row.state != State.REMOVED and name not in wanted
         ]
+        files = {
+            source.name: _STORE
+            if source.is_stored
+            else file
+            if source.declared_in == "file"
+            else None
+            for source in settings.sources
+            if file or source.is_stored
+        }
         known = {name: row.file for name, row in rows.items()}
         return cls(departed, arrived, {n: f for n, f in files.items() if f != known.get(n)})
 

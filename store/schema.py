@@ -79,7 +79,7 @@ visits = sa.Table(
     sa.Column("watched", sa.Double),
     # The revision with which its first crawl ended.
     sa.Column("first_revision", sa.BigInteger),
-    # The name of the settings file that declares it, or "*" if that is not known.
+    # The name of the settings file that declares it: see `lifecycle.py`.
     sa.Column("file", ForeignText),
     # What its records' ids are made from, if that is not its name.
     sa.Column("id_seed", TEXT),

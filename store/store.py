@@ -12,12 +12,14 @@ import sqlalchemy as sa
 from uwm.config import Settings, Source
 from uwm.ontology import Relation
 from uwm.store import lifecycle, loading, pruning, schema
+from uwm.store.alert_cursors import AlertCursors
 from uwm.store.articles import write_articles, write_outcome
 from uwm.store.cursors import Cursors
 from uwm.store.databases import Database, Lock, open_database
 from uwm.store.errors import StoreUnavailableError
 from uwm.store.history import History
 from uwm.store.listings import write_listing
+from uwm.store.live import LiveSettings
 from uwm.store.opening import make_ready
 from uwm.store.records.values import Record
 from uwm.store.reports import Commit, Listing, Outcome
@@ -55,9 +57,15 @@ class Store:
         self.subscriptions = Subscriptions(database)
         self.cursors = Cursors(database)
         self.state = StoredState(database)
-        self._configure(settings)
+        self.alert_cursors = AlertCursors(database)
+        self.live = LiveSettings(database, settings, self._configure)
         self.id: str = self._head("store_id")
         """Tells this store, and copies of it, from any other with the same revision numbers."""
+
+    @property
+    def settings(self) -> Settings:
+        """The settings in use: those of the file, and what the store itself defines."""
+        return self.live.current
 
     def __enter__(self) -> Self:
         return self
