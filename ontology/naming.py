@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
+from typing import NamedTuple
 
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z][a-z])")
 _ACCENT = re.compile("[\u0300-\u036f]")
@@ -68,6 +69,16 @@ class NamingWords:
         if text[-1:].isupper() and plain.rpartition(" ")[2] in self._letters:
             return True
         return any(match.end() == len(plain) for match in self._word.finditer(plain))
+
+
+class Vocabulary(NamedTuple):
+    """The words that speak for and against a value being a rule's."""
+
+    names: NamingWords
+    exclusions: NamingWords
+    """Words that make it something else, such as `postage` for a price or `plot` for an area."""
+    former: NamingWords
+    """Words that make it yesterday's value, such as `was`."""
 
 
 def _is_one_letter(word: str) -> bool:

@@ -5,18 +5,25 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+from uwm.ontology.locales import page_locale
+
 # A space or an apostrophe belongs to a number only before a group of three digits.
-_NUMBER = re.compile(r"(?P<sign>^[-−])?(?P<body>(?:^[.,])?\d+(?:[.,]\d+|[\s'’]\d{3}(?!\d))*)")
+_NUMBER = re.compile(r"(?P<sign>^-)?(?P<body>(?:^[.,])?\d+(?:[.,]\d+|[\s'’]\d{3}(?!\d))*)")
+# Arabic and full-width marks, and invisible ones. Each stays one character, to keep offsets.
+_PLAIN_MARKS = str.maketrans(
+    {"٫": ".", "٬": ",", "،": ",", "．": ".", "，": ",", "／": "/", "：": ":", "−": "-"}
+    | dict.fromkeys("\xa0\u2007\u2009\u202f\u200b\u200c\u200d\u200e\u200f\u061c\u2060\t\n\r", " ")
+    | dict.fromkeys("\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069\ufeff", " ")
+)
 _NOT_DIGIT = re.compile(r"\D")
 _SHORT = 300  # digits, which a double cannot overflow on
-_READS_TWO_WAYS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+READS_TWO_WAYS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _OTHER_MARK = {".": ",", ",": "."}
 
-_COMMA_LANGUAGES = re.compile(
-    "af|az|be|bg|bs|ca|cs|da|de|el|es|et|eu|fi|fr|gl|hr|hu|hy|id|is|it|ka|kk|lt|lv|mk|nb|nl|nn|no"
-    "|pl|pt|ro|ru|sk|sl|sq|sr|sv|tr|uk|uz|vi"
-)
-_POINT_LOCALES = re.compile(r"(de|it)-(ch|li)|es-(419|do|gt|hn|mx|ni|pa|pe|pr|sv|us)")
+
+def with_plain_marks(text: str) -> str:
+    """Return a text of the same length in which separators and spaces are the ASCII ones."""
+    return text if text.isascii() else text.translate(_PLAIN_MARKS)
 
 
 def read_number(text: str, decimal: str | None = None) -> float | None:
@@ -27,10 +34,10 @@ def read_number(text: str, decimal: str | None = None) -> float | None:
     """
     if text.isdecimal() and len(text) < _SHORT:
         return float(text)
-    found = _NUMBER.search(text.strip())
+    found = _NUMBER.search(with_plain_marks(text).strip())
     if found is None:
         return None
-    mark = _own_mark(found["body"]) or decimal
+    mark = own_mark(found["body"]) or decimal
     whole, _, fraction = found["body"].partition(mark) if mark else (found["body"], "", "")
     number = float(f"0{_digits(whole)}.{_digits(fraction)}")
     if not math.isfinite(number):
@@ -47,7 +54,7 @@ def read_column(
     their page declares. Pages often declare a wrong one, so a round 12.000 overrules it.
     """
     distinct = {text for text in texts if text}
-    doubtful = [found[0] for text in distinct if (found := _READS_TWO_WAYS.search(text))]
+    doubtful = [found[0] for text in distinct if (found := READS_TWO_WAYS.search(text))]
     mark = None
     if doubtful:
         is_round = any(text.endswith("000") for text in doubtful)
@@ -59,7 +66,7 @@ def read_column(
 def decimal_mark(texts: Iterable[str], locale: str | None = None) -> str | None:
     """Return the decimal mark that a column's values show, else the locale's, else None."""
     bodies = (found["body"] for text in texts if (found := _NUMBER.search(text.strip())))
-    votes = Counter(_own_mark(body) for body in bodies)
+    votes = Counter(own_mark(body) for body in bodies)
     if votes["."] != votes[","]:
         return "." if votes["."] > votes[","] else ","
     return locale_mark(locale) if locale else None
@@ -67,9 +74,7 @@ def decimal_mark(texts: Iterable[str], locale: str | None = None) -> str | None:
 
 def locale_mark(locale: str) -> str:
     """Return the decimal mark of a locale such as `de`, `pt-BR` or `en_GB`."""
-    tag = locale.lower().replace("_", "-")
-    comma = _COMMA_LANGUAGES.fullmatch(tag.partition("-")[0]) and not _POINT_LOCALES.match(tag)
-    return "," if comma else "."
+    return page_locale(locale).decimal_mark
 
 
 def plain_number(number: float) -> int | float:
@@ -78,10 +83,10 @@ def plain_number(number: float) -> int | float:
     return int(number) if abs(number) < 2**53 and number == int(number) else number
 
 
-def _own_mark(body: str) -> str | None:
+def own_mark(body: str) -> str | None:
     """Return the decimal mark that one number reveals by itself, if it does."""
     at = max(body.rfind("."), body.rfind(","))
-    if at < 0 or _READS_TWO_WAYS.fullmatch(body):
+    if at < 0 or READS_TWO_WAYS.fullmatch(body):
         return None
     last = body[at]
     return _OTHER_MARK[last] if body.count(last) > 1 else last

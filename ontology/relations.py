@@ -138,6 +138,10 @@ _SOURCE_COLUMNS = {
     "link": Datatype.LINK,
     "wrapper_version": Datatype.NUMBER,
 }
-SOURCES = Relation("sources", {**_SOURCE_COLUMNS, **RECORD_ATTRIBUTES}, tuple(_SOURCE_COLUMNS))
+SOURCES = Relation(
+    "sources",
+    {**_SOURCE_COLUMNS, **RECORD_ATTRIBUTES, "last_success": Datatype.DATE},
+    tuple(_SOURCE_COLUMNS),
+)
 
 BUILT_IN: Mapping[str, Relation] = {relation.name: relation for relation in (ARTICLES, SOURCES)}

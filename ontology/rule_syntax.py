@@ -16,8 +16,10 @@ _RULE = re.compile(
     r"(?P<extra>(?i:extra)\s+)?(?P<datatype>[^\s=]*)\s*(?P<name>[^\s=]*)"
     r"\s*(?P<equals>=?)\s*(?P<rest>.*)"
 )
+_EXCEPT = re.compile(r"\s*except\b")
 _NAMING_WORD = re.compile(
-    r"""\s* (?: "(?P<quoted>(?:\\.|[^"\\])*)" | (?P<bare>[^"|\\(){}\[\]*+?^$,;]*) ) \s*""",
+    r"""\s* (?: "(?P<quoted> (?:\\.|[^"\\])* )"
+              | (?P<bare> (?: (?!except[\s"]) [^"|\\(){}\[\]*+?^$,;] )* ) ) \s*""",
     re.VERBOSE,
 )
 _WORD_PROCESSOR_QUOTES = regex.compile(r"(?<=^|[|(\s])[“„][^“”„]*[”“]")
@@ -88,7 +90,7 @@ def _parse_rule(text: str) -> Rule:
     try:
         _refuse_curly_quotes(source)
         if datatype.is_named:
-            return replace(rule, words=tuple(_naming_words(source, datatype)))
+            return _with_words(rule, source)
         if not source:
             raise PatternError("expected a regexp after =", 0)
         return replace(rule, pattern=compile_pattern(source))
@@ -103,24 +105,31 @@ def _refuse_curly_quotes(source: str) -> None:
         raise PatternError(cause, curly.start())
 
 
-def _naming_words(source: str, datatype: Datatype) -> Iterator[str]:
-    """Yield the words of `"cold rent"|Kaltmiete`. Quotes are needed only around punctuation."""
-    at = 0
-    while at <= len(source):
+def _with_words(rule: Rule, source: str) -> Rule:
+    """Read `"cold rent"|Kaltmiete except "bills"`. Quotes are needed only around punctuation."""
+    words: list[str] = []
+    excepted: list[str] = []
+    at, filling = 0, words
+    while True:
+        if filling is words and (keyword := _EXCEPT.match(source, at)):
+            at, filling = keyword.end(), excepted
         found = _NAMING_WORD.match(source, at)
         assert found is not None, "a bare word may be empty"
         word = re.sub(r'\\(["\\])', r"\1", found["quoted"] or found["bare"] or "").strip()
-        following = source[found.end() : found.end() + 1]
-        if following == '"' and source.count('"', found.end()) == 1:
-            raise PatternError("this quote is never closed", found.end())
-        if not word or following not in ("", "|"):
+        at, following = found.end(), source[found.end() : found.end() + 1]
+        if following == '"' and source.count('"', at) % 2:
+            raise PatternError("this quote is never closed", at)
+        goes_on = following == "|" or (filling is words and _EXCEPT.match(source, at))
+        if not word or (following and not goes_on):
             cause = (
-                f'a {datatype} rule lists the words that name it, as in "word"|"two words". '
-                f"For a regexp, make it a {datatype.stored} rule"
+                f'a {rule.datatype} rule lists the words that name it, as in "word"|"two words". '
+                f"For a regexp, make it a {rule.datatype.stored} rule"
             )
-            raise PatternError(cause, found.end())
-        yield word
-        at = found.end() + 1
+            raise PatternError(cause, at)
+        filling.append(word)
+        if not following:
+            return replace(rule, words=tuple(words), excepted=tuple(excepted))
+        at += following == "|"
 
 
 def _datatype(word: str, offset: int) -> Datatype:

@@ -11,7 +11,7 @@ import regex
 
 from uwm.errors import LimitError
 from uwm.ontology.datatypes import Datatype
-from uwm.ontology.naming import NamingWords
+from uwm.ontology.naming import NamingWords, Vocabulary
 
 MATCH_SECONDS = 1.0
 CAPTURE_GROUP = "uwm_value"
@@ -36,6 +36,8 @@ class Rule:
     """None for the datatypes that need no regexp."""
     words: tuple[str, ...] = field(default=(), repr=False)
     """What else a page may call a `money`, `quantity` or `column`, beside the rule's name."""
+    excepted: tuple[str, ...] = field(default=(), repr=False)
+    """Words that make a column some other one, however else it is named."""
     extra: bool = field(default=False, repr=False)
     """Whether the attribute takes no position, and is reached only by its name."""
 
@@ -45,18 +47,27 @@ class Rule:
         return self.pattern is not None or self.datatype in (Datatype.MONEY, Datatype.QUANTITY)
 
     @cached_property
-    def naming(self) -> NamingWords:
-        """The rule's name and its words."""
-        return NamingWords((self.name, *self.words))
+    def vocabulary(self) -> Vocabulary:
+        """The words for and against a column being this rule's."""
+        words = (self.name, *self.words)
+        if self.datatype is Datatype.MONEY:
+            from uwm.ontology.money import money_vocabulary
+
+            return money_vocabulary(words, self.excepted)
+        return Vocabulary(NamingWords(words), NamingWords(self.excepted), NamingWords(()))
 
     def is_named_by(self, text: str) -> bool:
         """Whether a label, unit, table head, class or JSON key holds the rule's name or a word."""
-        return self.naming.occur_in(text)
+        return self.vocabulary.names.occur_in(text)
+
+    def is_excluded_by(self, text: str) -> bool:
+        """Whether such a text names something else, such as postage or the plot's area."""
+        return self.vocabulary.exclusions.occur_in(text)
 
     def find(self, text: str, *, timeout: float = MATCH_SECONDS) -> list[Found]:
         """Return every match in `text`, or raise LimitError after `timeout` seconds."""
         if self.pattern is None:
-            return []
+            return self._find_amounts(text) if self.is_searchable else []
         try:
             matches = list(self.pattern.finditer(text, timeout=timeout))
         except TimeoutError:
@@ -71,6 +82,18 @@ class Rule:
                 group = self._group if match.start(self._group) >= 0 else 0
                 found.append(Found(start, end, match[group], match.start(group)))
         return found
+
+    def _find_amounts(self, text: str) -> list[Found]:
+        # Their regexps take time to compile, and most commands read no page.
+        from uwm.ontology.locales import NO_LOCALE
+        from uwm.ontology.money import find_prices
+        from uwm.ontology.quantities import find_quantities
+
+        search = find_prices if self.datatype is Datatype.MONEY else find_quantities
+        amounts = search(text, NO_LOCALE, self.vocabulary)
+        return sorted(
+            Found(each.start, each.end, each.number, each.number_start) for each in amounts
+        )
 
     @cached_property
     def _group(self) -> int:

@@ -1,0 +1,115 @@
+"""Reading the cells of a `quantity` column: the number that stands beside one of a rule's words."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from functools import lru_cache
+
+from uwm.ontology.amounts import Amount, find_amounts, scaled
+from uwm.ontology.labels import LabelledAmount, label_amounts
+from uwm.ontology.locales import PageLocale
+from uwm.ontology.naming import Vocabulary
+from uwm.ontology.numbers import READS_TWO_WAYS, own_mark
+
+# What may stand between a number and its unit: `3-bed`, `2+ beds`, `2-х комнатная`, `2½ Zimmer`.
+_BEFORE_UNIT = re.compile(r"[ +½-]*(?:(?:х|ух|ех|x) ?)?")
+_ADJECTIVE = re.compile(r"[^\W\d]{4,}(?<!s) ")  # as in `3 double bedrooms`
+_LABEL = re.compile(r"[^\W\d]+ ?:")
+_WORD_AND_NUMBER = re.compile(r"[^\W\d]{4,} \d")
+_UNIT = re.compile(r"[ +½-]*[^\s\d,;|/]*")
+_LARGEST_COUNT = 20
+_WORD = re.compile(r"[^\W\d]{2}")
+_REACH = 30  # characters
+
+
+def read_quantities(
+    texts: Sequence[str | None], locale: PageLocale, vocabulary: Vocabulary
+) -> list[float | None]:
+    """Read a column: in each cell the number beside one of a rule's words, or its only number."""
+    cells = [_read_cell(text, locale, vocabulary) if text else None for text in texts]
+    numbers = [cell.number for cell in cells if cell and not cell.power]
+    doubtful = set(filter(READS_TWO_WAYS.fullmatch, numbers))
+    mark = _decimal_mark(numbers, doubtful, locale) if doubtful else None
+    if mark is None:
+        return [cell and cell.value for cell in cells]
+    return [
+        cell and (scaled(cell.number, cell.power, mark) if cell.number in doubtful else cell.value)
+        for cell in cells
+    ]
+
+
+def find_quantities(text: str, locale: PageLocale, vocabulary: Vocabulary) -> list[Amount]:
+    """Return the numbers that one of a rule's words follows or precedes, the likeliest first."""
+    labelled = label_amounts(text, find_amounts(text, locale))
+    labels_lead = bool(labelled and labelled[0].before.strip() and not labelled[-1].after.strip())
+    ranked = [
+        (rank, each.amount.start, _with_unit(each.amount, text))
+        for each in labelled
+        if (rank := _rank(each, text, vocabulary, labels_lead)) is not None
+    ]
+    return [amount for *_, amount in sorted(ranked)]
+
+
+@lru_cache(maxsize=16384)
+def _read_cell(text: str, locale: PageLocale, vocabulary: Vocabulary) -> Amount | None:
+    amounts = find_amounts(text, locale)
+    if len(amounts) == 1 and amounts[0].end - amounts[0].start == len(text):
+        return None if amounts[0].sign else amounts[0]
+    if found := find_quantities(text, locale, vocabulary):
+        return found[0]
+    # A number with a unit of its own, as in `2 baths`, is some other quantity.
+    if len(amounts) == 1 and not amounts[0].sign and not _WORD.search(text, amounts[0].end):
+        return None if vocabulary.exclusions.occur_in(text) else amounts[0]
+    return None
+
+
+def _rank(each: LabelledAmount, text: str, vocabulary: Vocabulary, labels_lead: bool) -> int | None:
+    """Return how surely a number is the rule's, with 0 for the surest, or None if it is not."""
+    names, exclusions, _ = vocabulary
+    amount = each.amount
+    # The `100 km` of `5 l/100 km` is part of a unit.
+    is_divisor = (
+        text[max(0, amount.start - 3) : amount.start].rstrip().endswith("/")
+        and amount.number == "100"
+    )
+    if amount.sign or amount.per or is_divisor:
+        return None
+    digits_end = amount.number_start + len(amount.number)
+    end = amount.end if amount.is_range or (amount.power and not amount.period) else digits_end
+    following = text[end : end + _REACH]
+    unit = _BEFORE_UNIT.sub("", following, count=1)
+    if exclusions.end(each.before) or exclusions.occur_in(each.after) or exclusions.start(unit):
+        return None
+    has_label = names.end(each.before)
+    # In `Baths 2 Beds 3` and `2 Beds: 3`, the word after a number is the next one's label.
+    is_next_label = _LABEL.match(unit) or (labels_lead and _WORD_AND_NUMBER.match(unit))
+    has_unit = unit[:1] not in ",;|/(·•" and not is_next_label and names.start(unit)
+    if has_label and (has_unit or each.before.rstrip().endswith(":")):
+        return 0
+    second_word = " ".join(each.after.split()[1:])
+    if has_unit:
+        return 1 if names.start(second_word) else 2
+    if has_label and not _WORD.match(each.after.strip()):
+        return 3
+    is_count = amount.value < _LARGEST_COUNT and _ADJECTIVE.match(unit)
+    return 4 if is_count and names.start(second_word) else None
+
+
+def _with_unit(amount: Amount, text: str) -> Amount:
+    """Return the amount with the word after it, and with the half of `2½`."""
+    unit = _UNIT.match(text, amount.end)
+    assert unit is not None, "the pattern may match nothing"
+    return amount._replace(end=unit.end(), value=amount.value + 0.5 * ("½" in unit[0]))
+
+
+def _decimal_mark(numbers: Sequence[str], doubtful: set[str], locale: PageLocale) -> str | None:
+    """Return the decimal mark of a column in which some numbers read two ways, as `1.250` does."""
+    if locale.is_chosen:
+        return None  # The amounts have been read by it already.
+    # Pages often declare a wrong language, so a round `12.000` is taken to be thousands.
+    if any(number.endswith("00") for number in doubtful):
+        return None
+    votes = Counter(map(own_mark, numbers))
+    if votes["."] != votes[","]:
+        return "." if votes["."] > votes[","] else ","
+    return locale.decimal_mark if locale.language not in (None, "en") else None
