@@ -5,12 +5,14 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 
 _NUMBER = re.compile(r"\d{1,9}")
 _ORIGIN_OR_FRAGMENT = re.compile(r"^https?://[^/?#]*|#.*")
-_PAGE_WORD = r"p|pg|pn|pag\w*|\w*page\w*|seite|strona|strana|stranica|sayfa|sida|side|sivu|oldal"
+PAGE_WORDS = r"p|pg|pn|pag|paged?|pagina|seite|strona|strana|stranica|sayfa|sida|side|sivu|oldal"
+_PAGE_WORD = rf"pag\w*|\w*page\w*|{PAGE_WORDS}"
 _OFFSET_WORD = r"start\w*|offset|from|skip|first"
 _COUNTER = re.compile(
     rf"(?<![a-z])(?:(?P<page>{_PAGE_WORD})|{_OFFSET_WORD})[-=/_:]?(?P<number>\d{{1,5}})(?![\w%])",
     re.IGNORECASE,
 )
+_SIZE = re.compile(r"per|size", re.IGNORECASE)  # as in per_page=20
 
 
 def same_page(one: str, other: str) -> bool:
@@ -34,12 +36,24 @@ def stays_in_folder(url: str, link: str) -> bool:
 def page_number(url: str) -> int | None:
     """Return the number that follows a word for "page" in the address."""
     counters = [found for found in _COUNTER.finditer(_tail(url)) if found["page"]]
-    return int(counters[-1]["number"]) if counters else None
+    numbers = [int(found["number"]) for found in counters if not _SIZE.search(found[0])]
+    return numbers[-1] if numbers else None
 
 
 def has_counter(url: str) -> bool:
     """Whether the address holds a page number or an offset."""
     return _COUNTER.search(_tail(url)) is not None
+
+
+def counted_on(url: str, records: int) -> str | None:
+    """Return the address with its page number raised by one, or its offset by `records`."""
+    start = len(_ORIGIN_OR_FRAGMENT.findall(url)[0]) if "://" in url else 0
+    counters = [each for each in _COUNTER.finditer(url, start) if not _SIZE.search(each[0])]
+    if not counters:
+        return None
+    last = counters[-1]
+    number = int(last["number"]) + (1 if last["page"] else records)
+    return f"{url[: last.start('number')]}{number}{url[last.end() :]}"
 
 
 def shape(url: str) -> str:

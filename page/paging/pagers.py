@@ -1,9 +1,10 @@
-"""Numbered pagers: rows of page numbers, one of which is the current page."""
+"""Pagers: rows of page numbers, one of them current, and what sites call their parts."""
 
 import re
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
 
 from uwm.page.paging.addresses import has_counter, page_number, same_page, shape
@@ -12,6 +13,12 @@ from uwm.page.parsing import Element
 _PAGE_LABEL = re.compile(r"\W*(?:(?:[^\W\d]+\W+){0,3}|第)(\d{1,5})[页頁]?\W*")
 _NUMBER = re.compile(r"(?<![\d.,])\d{1,5}(?![\d]|[.,]\d)")
 _CURRENT = re.compile(r"(?<!in)active|curr?(?![a-z])|current(?!cy)|selected|(?<![a-z])on\b", re.I)
+_NEXT_NAME = re.compile(
+    r"next(?![-_]?(?:js|image|link|gen|ui))|forward|(?:arrow|chevron|angle|caret)[-_]?right", re.I
+)
+PAGER_NAME = re.compile(r"pagin|pager|paging|page[-_]?(?:nav|num|link|list)|pages\b", re.I)
+SLIDER_NAME = re.compile(r"carousel|slid(?:er|es)|swiper|slick|gallery|calendar|datepick", re.I)
+_DISABLED = re.compile(r"(?<![:\w])(?:\w+[-_]+)*(?:disabled|inactive)(?![-:\w])")
 _REACH = 4  # How many wrappers may lie between a pager and its links.
 _MOST_ELEMENTS = 2000
 
@@ -105,3 +112,26 @@ def _unlinked_numbers(element: Element, links: Mapping[int, PagerLink]) -> list[
                 found += [(not _is_marked(node), int(each)) for each in _NUMBER.findall(text)[:1]]
     found.sort(key=lambda pair: pair[0])
     return [number for _, number in found if number not in links and number > 0]
+
+
+@lru_cache(maxsize=4096)
+def is_next_name(names: str) -> bool:
+    return _NEXT_NAME.search(names) is not None
+
+
+def is_disabled(element: Element) -> bool:
+    return (
+        element.get("aria-disabled") == "true"
+        or element.get("disabled", "false") != "false"
+        or _DISABLED.search(element.get("class", "")) is not None
+    )
+
+
+def names_of(element: Element) -> str:
+    """Return what the site's developers call the element, and the file name of its icon."""
+    return " ".join(
+        value.rpartition("/")[2][:80] if name == "src" else value
+        for name, value in element.items()
+        if name in ("class", "id", "src", "aria-label")
+        or (name.startswith("data-") and len(value) < 40)
+    )

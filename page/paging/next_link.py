@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from enum import Enum
-from functools import lru_cache
 from itertools import islice
 
 from uwm.page.paging.addresses import (
@@ -14,7 +13,16 @@ from uwm.page.paging.addresses import (
     same_site,
     stays_in_folder,
 )
-from uwm.page.paging.pagers import Pager, PagerLink, find_pagers
+from uwm.page.paging.pagers import (
+    PAGER_NAME,
+    SLIDER_NAME,
+    Pager,
+    PagerLink,
+    find_pagers,
+    is_disabled,
+    is_next_name,
+    names_of,
+)
 from uwm.page.paging.words import Label, read_label
 from uwm.page.parsing import Element, Page
 from uwm.page.text import fold
@@ -34,6 +42,8 @@ class Sign(Enum):
     PAGER = ("it stands in a pager", 1)
     STRAY = ("nothing ties its address or its place to this list", -2)
     ELSEWHERE = ("it leads back, or to the last page", -2)
+    BACK = ("its address is of an earlier page", -4)
+    UNCOUNTED = ("this page's address has a number, and its own has none", -1)
 
     @property
     def weight(self) -> int:
@@ -49,12 +59,6 @@ _LABEL_SIGNS = {
     Label.ELSEWHERE: Sign.ELSEWHERE,
 }
 _LABELS = ("aria-label", "title", "alt")
-_NEXT_NAME = re.compile(
-    r"next(?![-_]?(?:js|image|link|gen|ui))|forward|(?:arrow|chevron|angle|caret)[-_]?right", re.I
-)
-_PAGER_NAME = re.compile(r"pagin|pager|paging|page[-_]?(?:nav|num|link|list)|pages\b", re.I)
-_SLIDER_NAME = re.compile(r"carousel|slid(?:er|es)|swiper|slick|gallery|calendar|datepick", re.I)
-_DISABLED = re.compile(r"(?<![:\w])(?:\w+[-_]+)*(?:disabled|inactive)(?![-:\w])")
 _DIGIT_OR_NEXT = re.compile(r"\d|next|right", re.I)  # Icon fonts spell out chevron_right.
 _LINK_TAGS = ("a", "area", "link")
 _SIGN_LENGTH = 2
@@ -63,7 +67,7 @@ _SHORT = 30
 _ICON_ELEMENTS = 6
 
 
-def next_page(page: Page) -> str | None:
+def next_link(page: Page) -> str | None:
     """Return the address of the list's next page, or None if this is its last or only one."""
     return _obvious(page) or _weighed(page)
 
@@ -135,13 +139,8 @@ def _may_page(element: Element, text: str) -> bool:
         or _DIGIT_OR_NEXT.search(text) is not None
         or read_label(text) is not None
         or "next" in element.get("rel", "")
-        or _is_next_name(element.get("class", ""))
+        or is_next_name(element.get("class", ""))
     )
-
-
-@lru_cache(maxsize=4096)
-def _is_next_name(names: str) -> bool:
-    return _NEXT_NAME.search(names) is not None
 
 
 def _current_number(page: Page, pagers: list[Pager]) -> int:
@@ -154,13 +153,15 @@ def _own_signs(link: PagerLink) -> Iterator[Sign]:
     rel = element.get("rel", "").lower().split()
     if "next" in rel:
         yield Sign.REL
+    elif "prev" in rel:
+        yield Sign.ELSEWHERE
     parts = list(islice(element.iter(), _ICON_ELEMENTS))
     labels = [link.text, *(text for part in parts for name in _LABELS if (text := part.get(name)))]
     yield from (_LABEL_SIGNS[label] for text in labels if (label := read_label(text)))
     parent = element.getparent()
     if parent is not None and len(parent) == 1:
         parts.append(parent)
-    if len(link.text) < _SHORT and any(_is_next_name(_names(part)) for part in parts):
+    if len(link.text) < _SHORT and any(is_next_name(names_of(part)) for part in parts):
         yield Sign.NAME
 
 
@@ -170,39 +171,25 @@ def _can_follow(link: PagerLink, page: Page) -> bool:
     if page.url and (same_page(link.url, page.url) or not same_site(link.url, page.url)):
         return False
     near = [link.element, *islice(link.element.iterancestors(), 2)]
-    if any(_is_disabled(element) for element in near[:2]):
+    if any(is_disabled(element) for element in near[:2]):
         return False
-    return has_counter(link.url) or not any(_SLIDER_NAME.search(_names(each)) for each in near)
+    return has_counter(link.url) or not any(SLIDER_NAME.search(names_of(each)) for each in near)
 
 
 def _context(link: PagerLink, page: Page, pagers: list[Pager], current: int) -> Iterator[Sign]:
     number = page_number(link.url)
     if number == current + 1:
         yield Sign.STEP
+    elif number is not None and number < (page_number(page.url or "") or 0):
+        yield Sign.BACK
     elif has_counter(link.url):
         yield Sign.COUNTER
+    elif current > 1 and has_counter(page.url or ""):
+        yield Sign.UNCOUNTED
     near = [link.element, *islice(link.element.iterancestors(), _NEAR)]
-    if any(_PAGER_NAME.search(_names(element)) for element in near) or any(
+    if any(PAGER_NAME.search(names_of(element)) for element in near) or any(
         pager.element in near and len(pager.links) > 1 for pager in pagers
     ):
         yield Sign.PAGER
     elif page.url and not has_counter(link.url) and not stays_in_folder(page.url, link.url):
         yield Sign.STRAY
-
-
-def _is_disabled(element: Element) -> bool:
-    return (
-        element.get("aria-disabled") == "true"
-        or element.get("disabled", "false") != "false"
-        or _DISABLED.search(element.get("class", "")) is not None
-    )
-
-
-def _names(element: Element) -> str:
-    """Return what the site's developers call the element, and the file name of its icon."""
-    return " ".join(
-        value.rpartition("/")[2][:80] if name == "src" else value
-        for name, value in element.items()
-        if name in ("class", "id", "src", "aria-label")
-        or (name.startswith("data-") and len(value) < 40)
-    )
