@@ -8,7 +8,7 @@ import time
 
 from tests.support.listings import listings, scorer
 from uwm.page import parse_page
-from uwm.page.paging import next_page
+from uwm.page.paging import ListPage, PageRequest, find_next, next_page
 
 
 def by_rel_alone(page):
@@ -16,7 +16,16 @@ def by_rel_alone(page):
     return page.link(page.root.xpath("string(//*[@rel='next']/@href)"))
 
 
-def share_right(find=next_page, only=""):
+def by_link(page):
+    """The labels name only links, so an address that a button holds counts as none."""
+    step = find_next(ListPage(page, PageRequest(page.url)))
+    is_link = (
+        step and step.requests and (step.control is None or page.link(step.control.get("href")))
+    )
+    return step.requests[0].url if is_link else None
+
+
+def share_right(find=by_link, only=""):
     right = [
         scorer().next_is_right(each.label, each.html, find(parse_page(each.html, each.url)))
         for each in listings(only)

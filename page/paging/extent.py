@@ -28,13 +28,15 @@ _STATEMENTS = (
     ),
     re.compile(rf"(?P<total>{_N})\s?(?P<of>件中|건 중)\s?(?P<page>){_RANGE}"),
 )
-_TEXTS_WITH_DIGITS = etree.XPath("//body//text()[translate(., '0123456789', '') != .]")
+_HAS_OF = re.compile(rf"(?:^|[\s\d])(?:{_OF}|件中|중)(?:[\s\d]|$)", re.IGNORECASE)
+_TEXTS = etree.XPath("//body//text()[normalize-space()]")
 _RATING_SCALES = (5, 10, 100)
 _RATING = re.compile(
     r"sta?r|ster|étoile|estrel|stell|rat(?:ed|ing)|score|photo|image|★", re.IGNORECASE
 )
+_MOST_CHILDREN = 8
 _LONGEST = 120  # characters of the element that holds a statement
-_REACH = 3  # Its numbers may each be in an element of their own.
+_REACH = 2  # Its numbers may each be in an element of their own.
 
 
 def stated_extent(listed: ListPage) -> Extent | None:
@@ -51,12 +53,14 @@ def stated_extent(listed: ListPage) -> Extent | None:
 
 def _short_texts(root: Element) -> Iterator[tuple[Element, str]]:
     seen = set()
-    for piece in _TEXTS_WITH_DIGITS(root):
+    for piece in _TEXTS(root):
+        if len(piece.strip()) > _LONGEST or not _HAS_OF.search(piece):
+            continue
         holder = piece.getparent().getparent() if piece.is_tail else piece.getparent()
-        if len(piece.strip()) > _LONGEST or holder.tag in UNSEEN:
+        if holder.tag in UNSEEN:
             continue
         for element in islice((holder, *holder.iterancestors()), _REACH):
-            if element in seen or len(element) > 2 * _REACH:
+            if element in seen or len(element) > _MOST_CHILDREN:
                 break
             seen.add(element)
             if len(text := visible_text(element)) > _LONGEST:
@@ -80,12 +84,11 @@ def _extent(found: re.Match[str], listed: ListPage) -> Extent | None:
             abs(last - first + 1 - count) <= slack or abs(last - listed.before - count) <= slack
         )
         return Extent(words, last < total, total) if agrees else None
-    if (found["of"] == "/" and last < 10) or (
-        total in _RATING_SCALES and _RATING.search(found.string)
-    ):
+    is_fraction = found["of"] == "/"
+    if (is_fraction and last < 10) or (total in _RATING_SCALES and _RATING.search(found.string)):
         return None
     reached = listed.before + count
-    if abs(last - reached) <= slack or last == count:
+    if last == count or abs(last - reached) <= (0 if is_fraction else slack // 2):
         return Extent(words, max(last, reached) < total, total)
     return None
 

@@ -77,7 +77,7 @@ def _obvious(page: Page) -> str | None:
 
     Most lists have it, and weighing all of a page's links costs as much as parsing it.
     """
-    following = ((page_number(page.url) if page.url else None) or 1) + 1
+    following = _following_number(page)
     mention = re.compile(rf"{following}(?<!\d{following})(?!\w)")
     urls = set()
     for element in page.root.iter(*_LINK_TAGS):
@@ -91,6 +91,10 @@ def _obvious(page: Page) -> str | None:
             if _score(set(_own_signs(link))) >= Sign.NAME.weight and _can_follow(link, page):
                 urls.add(url)
     return urls.pop() if len(urls) == 1 else None
+
+
+def _following_number(page: Page) -> int:
+    return (page_number(page.url or "") or 1) + 1
 
 
 def _weighed(page: Page) -> str | None:
@@ -117,12 +121,14 @@ def _score(signs: set[Sign]) -> int:
 
 
 def _links(page: Page) -> Iterator[PagerLink]:
+    following = _following_number(page)
     for element in page.root.iter(*_LINK_TAGS):
         href = element.get("href")
         if not href or (element.tag == "link" and "next" not in element.get("rel", "").lower()):
             continue
         text = _text(element)
-        if _may_page(element, text) and (url := page.link(href)):
+        counts_on = str(following) in href and page_number(href) == following
+        if (counts_on or _may_page(element, text)) and (url := page.link(href)):
             yield PagerLink(element, url, text)
 
 
@@ -170,7 +176,7 @@ def _can_follow(link: PagerLink, page: Page) -> bool:
         return False
     if page.url and (same_page(link.url, page.url) or not same_site(link.url, page.url)):
         return False
-    near = [link.element, *islice(link.element.iterancestors(), 2)]
+    near = [link.element, *islice(link.element.iterancestors(), 3)]
     if any(is_disabled(element) for element in near[:2]):
         return False
     return has_counter(link.url) or not any(SLIDER_NAME.search(names_of(each)) for each in near)

@@ -13,7 +13,7 @@ class Label(Enum):
     DOUBLE_ARROW = auto()
     """It leads to the next page on some sites, and to the last on others."""
     ELSEWHERE = auto()
-    """Back, or to the first or last page."""
+    """Back, to the first or last page, or to another month or day."""
 
 
 _NEXT = (
@@ -46,6 +46,8 @@ _FILLER = (
     r"|gå|till|til|sidan?|side|sivu\w*|stron\w+|do|przejdź|stran\w*|stránk\w+|oldal|sayfa|σελίδα"
     r"|страниц\w+|сторінк\w+|на|к|перейти|показать|показати|صفحه|halaman|trang|theo|\d+"
 )
+# "More flats" and "More upcoming events" go on with a list, but these do not.
+_UNFOLDED = r"filt|op[tcz]|info|det|about|than|über|erfahren|lesen|photo|foto|[ck]at[eé]gor|link"
 _PERIODS = r"hour|day|week|month|year|stunde|tag|woche|jour|día|dia|giorn"
 
 
@@ -58,7 +60,9 @@ _PHRASES = [
     (Label.ELSEWHERE, _phrase(_ELSEWHERE)),
     (Label.NEXT, _phrase(_NEXT)),
     (Label.NEXT, re.compile(rf".{{0,4}}(?:{_NEXT_UNSPACED}).{{0,8}}")),
+    (Label.ELSEWHERE, re.compile(rf"(?:(?:{_FILLER}) )*(?:{_NEXT}) (?:{_PERIODS}|monat)")),
     (Label.MORE, _phrase(_MORE)),
+    (Label.MORE, re.compile(rf"(?:(?:{_FILLER}) )*(?:{_MORE})(?: (?!{_UNFOLDED})\w+){{1,3}}")),
     (Label.ARROW, re.compile(r"(?:keyboard )?(?:arrow|chevron) right")),  # An icon font's name.
 ]
 _SIGNS = [
