@@ -1,7 +1,7 @@
 """Turns one crawl of a listing site into one transaction."""
 
 import zlib
-from dataclasses import asdict
+from dataclasses import asdict, fields
 from typing import Any
 
 import sqlalchemy as sa
@@ -10,9 +10,9 @@ from uwm.config import Source
 from uwm.store import schema
 from uwm.store.health import end_crawl, visit_of
 from uwm.store.lifecycle import refuse_if_removed
-from uwm.store.records.identity import Choices, Identity
+from uwm.store.records.identity import Habits, Identity
 from uwm.store.records.matching import match
-from uwm.store.records.retirement import Absence, RetirementPolicy
+from uwm.store.records.retirement import Absence, Omissions, RetirementPolicy
 from uwm.store.records.values import content_of, digest, storable_record
 from uwm.store.reports import Commit, Listing, NewWrapper, State
 from uwm.store.revisions import PendingRevision
@@ -54,50 +54,60 @@ def _write_records(pending: PendingRevision, source: Source, listing: Listing) -
     stored = pending.of_source(relation, source.name)
     seen = [storable_record(record, attributes) for record in listing.records]
     visit = visit_of(pending.connection, source.name)
-    choices = Choices(**{k: frozenset(v) for k, v in (visit.get("choices") or {}).items()})
+    kept = visit.get("choices") or {}
+    habits = Habits(**{each.name: frozenset(kept.get(each.name, ())) for each in fields(Habits)})
+    rows = pending.connection.execute(schema.absences.select().filter_by(source=source.name))
+    absences = {row.record: Absence(row.since, row.misses) for row in rows}
 
-    identity = Identity(attributes, source.key, source.ignore_params, choices=choices)
-    identity = identity.adapted(stored.values(), seen)
-    matching = match(visit.get("id_seed") or source.name, stored, seen, identity)
-    retired = _write_absences(pending, source, listing, visit, matching.absent)
+    identity = Identity(attributes, source.key, source.ignore_params, relation.added, habits=habits)
+    matching = match(visit.get("id_seed") or source.name, stored, seen, identity, absences)
+    omissions = Omissions(*kept.get("omissions", ()))
+    if _is_complete(listing):
+        returns = sum(absences[each].misses > 0 for each in absences.keys() - matching.absent)
+        omissions = omissions.after(len(seen), returns)
+    policy = RetirementPolicy(
+        max(source.retire_after, omissions.misses_needed(matching.repeats / max(1, len(seen)))),
+        source.expire,
+        source.full_every or source.every,
+    )
+    retired: set[str] = set()
+    if listing.outcome.state in (State.OK, State.EMPTY) and not listing.partial:
+        absent = {record: absences.get(record) for record in matching.absent}
+        retired = _count_absences(pending, source.name, listing, visit, policy, absent)
+    settled = absences.keys() - (matching.absent - retired)
+    _delete(pending, schema.absences.c.record, source.name, settled)
 
     pending.put(relation, source.name, matching.added | matching.changed)
     pending.end(relation, retired)
-    kept = {name: sorted(members) for name, members in vars(identity.choices).items()}
+    kept = {name: sorted(members) for name, members in vars(matching.habits).items()}
+    kept["omissions"] = list(omissions)
     pending.upsert(schema.visits, [{"source": source.name, "choices": kept}])
     return Commit(pending.revision, len(matching.added), len(matching.changed), len(retired))
 
 
-def _write_absences(
+def _count_absences(
     pending: PendingRevision,
-    source: Source,
+    source: str,
     listing: Listing,
     visit: dict[str, Any],
-    absent: set[str],
+    policy: RetirementPolicy,
+    absent: dict[str, Absence | None],
 ) -> set[str]:
     """Count this crawl against each absent record, and return those whose time is up."""
-    table, name, started = schema.absences, source.name, listing.outcome.started
-    rows = pending.connection.execute(table.select().filter_by(source=name))
-    known = {row.record: Absence(row.since, row.misses) for row in rows}
-    retired: set[str] = set()
-    if listing.outcome.state in (State.OK, State.EMPTY) and not listing.partial:
-        interval = source.full_every or source.every
-        policy = RetirementPolicy(source.retire_after, source.expire, interval)
-        pause = started - (visit.get("last_compared") or started)
-        watched = (visit.get("watched") or 0) + policy.watched(pause)
-        is_complete, updates = _is_complete(listing), []
-        for record in absent:
-            before = known.get(record, Absence(watched))
-            absence = Absence(before.since, before.misses + is_complete)
-            if policy.retires(absence, watched, is_complete):
-                retired.add(record)
-            elif absence != known.get(record):
-                updates.append({"source": name, "record": record, **absence._asdict()})
-        pending.upsert(table, updates)
-        pending.upsert(
-            schema.visits, [{"source": name, "last_compared": started, "watched": watched}]
-        )
-    _delete(pending, table.c.record, name, known.keys() - (absent - retired))
+    started, is_complete = listing.outcome.started, _is_complete(listing)
+    pause = started - (visit.get("last_compared") or started)
+    watched = (visit.get("watched") or 0) + policy.watched(pause)
+    retired, updates = set(), []
+    for record, known in absent.items():
+        since, misses = known or Absence(watched)
+        absence = Absence(since, misses + is_complete)
+        if policy.retires(absence, watched, is_complete):
+            retired.add(record)
+        elif absence != known:
+            updates.append({"source": source, "record": record, **absence._asdict()})
+    pending.upsert(schema.absences, updates)
+    clock = {"source": source, "last_compared": started, "watched": watched}
+    pending.upsert(schema.visits, [clock])
     return retired
 
 

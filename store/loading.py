@@ -38,7 +38,9 @@ class Fingerprints:
         """
         values: dict[str, object] = dict(row)
         if (link := row.get("link")) and has_parameters(str(link)):
-            place, parameters = parse_link(str(link)).without(USUALLY_PER_VIEW.__contains__)
+            # These digests are stored, and format 1 took no semicolon for a separator.
+            split = parse_link(str(link), semicolons=False)
+            place, parameters = split.without(USUALLY_PER_VIEW.__contains__)
             values["link"] = (place, parameters) if parameters else place
         identity = (
             {name: values[name] for name in self._key if name in values}

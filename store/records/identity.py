@@ -10,107 +10,225 @@ from functools import cache, cached_property
 
 from uwm.ontology import Datatype
 from uwm.store.records.links import SplitUrl, has_parameters, parse_link
-from uwm.store.records.per_view import PerView, Sighting, find_per_view
+from uwm.store.records.per_view import PerView, Sighting, find_noise, find_per_view, tells_apart
+from uwm.store.records.titles import split_label, without_label, without_times
 from uwm.store.records.values import Attributes, Record, digest
+
+_ADDRESSES = (Datatype.LINK, Datatype.IMAGE)
 
 
 @dataclass(frozen=True)
-class Choices:
-    """What one crawl found out about a source's links, kept for the next."""
+class Habits:
+    """What earlier crawls have shown about a source, kept for the next."""
 
     per_view: frozenset[str] = frozenset()
     """Parameters that were seen to change while their records did not."""
     shared: frozenset[str] = frozenset()
     """Digests of the links that have covered differing records."""
+    noise: frozenset[str] = frozenset()
+    """Parts of addresses whose change is no change, each as "ATTRIBUTE PART"."""
+    suspected: frozenset[str] = frozenset()
+    """Parts that changed in many records in the last crawl, written in the same way."""
+    labels: frozenset[str] = frozenset()
+    """Words that mark a promoted copy of a record."""
 
 
 @dataclass(frozen=True)
 class Identity:
-    """The way in which one source's records are told apart."""
+    """The way in which one source's records are told apart, and their versions compared."""
 
     attributes: Attributes
     key: Sequence[str] = ()
     ignore_params: Sequence[str] = ()
     """Patterns from the settings. Such parameters are dropped, whatever the links suggest."""
+    added: Collection[str] = ()
+    """The attributes that a release adds by itself. They never split what one link covers."""
     dropped: frozenset[str] = frozenset()
-    choices: Choices = Choices()
+    """The parts of links that are left out of identities."""
+    habits: Habits = Habits()
 
     def adapted(self, stored: Collection[Record], seen: Collection[Record]) -> Identity:
         """Return the identity that suits these two views of the source."""
-        whole, both = replace(self, dropped=frozenset()), (*stored, *seen)
-        found = PerView(frozenset(), self.choices.per_view)
-        if any(has_parameters(str(record["link"])) for record in both):
-            found = find_per_view(whole._sightings(stored), whole._sightings(seen), found.learned)
-        adapted = replace(self, dropped=found.dropped)
+        habits = replace(self.habits, labels=self.habits.labels | self._labels(seen))
+        whole, both = replace(self, dropped=frozenset(), habits=habits), (*stored, *seen)
+        found = PerView(frozenset(), habits.per_view)
+        noise = _parts_of("link", habits.noise)
+        if noise or any(has_parameters(str(record["link"])) for record in both):
+            crawls = whole._sightings(stored), whole._sightings(seen)
+            needed = {part for part in noise for each in crawls if tells_apart(part, noise, each)}
+            whole = replace(whole, dropped=frozenset(noise - needed))
+            if whole.dropped:
+                crawls = whole._sightings(stored), whole._sightings(seen)
+            found = find_per_view(*crawls, found.learned)
+        adapted = replace(whole, dropped=whole.dropped | found.dropped)
         shared = adapted._shared_links(seen)
-        if self.choices.shared:
+        if habits.shared:
             live = {digest(*link) for record in both if (link := adapted.link(record))}
-            shared |= self.choices.shared & live
-        return replace(adapted, choices=Choices(found.learned, frozenset(shared)))
+            shared |= habits.shared & live
+        habits = replace(habits, per_view=found.learned, shared=frozenset(shared))
+        return replace(adapted, habits=habits)
 
-    def of(self, record: Record) -> Hashable:
-        """Return something that is equal for all versions of this record, and for no other."""
+    def taught(self, pairs: Collection[tuple[Record, Record]]) -> Identity:
+        """Return this identity once it has compared the addresses of records' two versions."""
+        noise, suspected = set(self.habits.noise), set[str]()
+        for name, datatype in self.attributes.items():
+            if datatype in _ADDRESSES and any(old[name] != new[name] for old, new in pairs):
+                addresses = [
+                    (self._address(old, name), self._address(new, name)) for old, new in pairs
+                ]
+                found = find_noise(
+                    [(old, new) for old, new in addresses if old and new],
+                    _parts_of(name, self.habits.suspected),
+                    is_picture=datatype is Datatype.IMAGE,
+                )
+                noise.update(f"{name} {part}" for part in found.proven)
+                suspected.update(f"{name} {part}" for part in found.suspected)
+        habits = replace(self.habits, noise=frozenset(noise), suspected=frozenset(suspected))
+        return self if habits == self.habits else replace(self, habits=habits)
+
+    def of(self, record: Record) -> tuple[Hashable, ...]:
+        """Return a kind of identity, then what is equal for copies of this record and no other."""
         if any(record[name] is not None for name in self.key):
-            return "key", tuple(self._compared(record, name) for name in self.key)
+            return "key", tuple(self.compared(record, name) for name in self.key)
         link = self.link(record)
-        if link and not (self.choices.shared and digest(*link) in self.choices.shared):
+        if link and not (self.habits.shared and digest(*link) in self.habits.shared):
             return "link", link
-        return "values", link, self._values(record) or self._everything(record)
+        # Two titles may differ only in what looks like a time, so here that is not left out.
+        values = tuple(
+            (name, self._unlabelled(record, name))
+            for name in self.telling
+            if record[name] is not None
+        )
+        return "values", link, values or self._everything(record)
 
-    def link(self, record: Record, name: str = "link") -> SplitUrl | None:
-        """Return one of the record's addresses without its per-view parameters."""
-        address = record[name]
-        return self._reduce(str(address)) if address else None
+    def link(self, record: Record) -> SplitUrl | None:
+        """Return the record's link without its per-view parts."""
+        return self._reduce(str(record["link"])) if record["link"] else None
+
+    def title(self, record: Record) -> Hashable:
+        """Return what to compare of the record's title, or None."""
+        return self.compared(record, self._titles[0]) if self._titles else None
+
+    def is_labelled(self, record: Record) -> bool:
+        """Whether its title marks it as a promoted copy."""
+        return any(self._unlabelled(record, name) != record[name] for name in self._titles)
+
+    def compared(self, record: Record, name: str) -> Hashable:
+        """Return a value without what changes from view to view."""
+        value, datatype = record[name], self.attributes[name]
+        if value is None:
+            return None
+        if datatype in _ADDRESSES:
+            return self._address(record, name)
+        if datatype is Datatype.TITLE:
+            return without_times(without_label(str(value), self.habits.labels)) or value
+        return value
+
+    def values(self, record: Record) -> tuple[Hashable, ...]:
+        """Return the values that describe a record: all but its text, addresses and added ones."""
+        return tuple(
+            (name, self.compared(record, name))
+            for name in self.telling
+            if record[name] is not None and name not in self.added
+        )
+
+    def conflicts(
+        self, one: Record, other: Record, names: Iterable[str] | None = None
+    ) -> list[str]:
+        """Return the attributes that both records have, with different values."""
+        return [
+            name
+            for name in (self.telling if names is None else names)
+            if None not in (one[name], other[name]) and not self._is_same(one, other, name)
+        ]
 
     def differ(self, old: Record, new: Record) -> bool:
-        """Whether two versions differ in more than their text and per-view parameters."""
+        """Whether two versions differ in more than their text and what changes with each view."""
         return any(
-            old[name] != new[name] and self._compared(old, name) != self._compared(new, name)
+            old[name] != new[name] and not self._is_same(old, new, name)
             for name, datatype in self.attributes.items()
             if datatype is not Datatype.TEXT
         )
 
     def updated(self, old: Record, new: Record) -> Record:
-        """Return `new` with the addresses of `old` where they lead to the same place."""
-        return {
-            name: old[name] if self._compared(old, name) == self._compared(new, name) else value
-            for name, value in new.items()
-        }
+        """Return `new` with the values of `old` where they mean the same."""
+        return {name: (old if self._is_same(old, new, name) else new)[name] for name in new}
+
+    @cached_property
+    def telling(self) -> list[str]:
+        """The attributes other than addresses and text, in alphabetical order."""
+        vague = (*_ADDRESSES, Datatype.TEXT)
+        return sorted(name for name, datatype in self.attributes.items() if datatype not in vague)
+
+    @cached_property
+    def _titles(self) -> list[str]:
+        return [name for name, kind in self.attributes.items() if kind is Datatype.TITLE]
 
     @cached_property
     def _reduce(self) -> Callable[[str], SplitUrl]:
         """Matching asks for each link several times, and many links have the same parameters."""
         dropped, patterns = self.dropped, [pattern.lower() for pattern in self.ignore_params]
+        in_place = {part for part in dropped if part.startswith("/")}
 
         @cache
         def is_dropped(name: str) -> bool:
             return name in dropped or any(fnmatchcase(name, pattern) for pattern in patterns)
 
-        return cache(lambda address: parse_link(address).without(is_dropped))
-
-    def _compared(self, record: Record, name: str) -> Hashable:
-        is_address = self.attributes[name] in (Datatype.LINK, Datatype.IMAGE)
-        return self.link(record, name) if is_address else record[name]
+        return cache(lambda address: parse_link(address).without(is_dropped).masked(in_place))
 
     @cached_property
-    def _telling(self) -> list[str]:
-        vague = (Datatype.LINK, Datatype.IMAGE, Datatype.TEXT)
-        return sorted(name for name, datatype in self.attributes.items() if datatype not in vague)
+    def _noise(self) -> dict[str, set[str]]:
+        return {name: _parts_of(name, self.habits.noise) for name in self.attributes}
 
-    def _values(self, record: Record) -> tuple[Hashable, ...]:
-        return tuple((name, record[name]) for name in self._telling if record[name] is not None)
+    def _address(self, record: Record, name: str) -> SplitUrl | None:
+        if not record[name]:
+            return None
+        link = self._reduce(str(record[name])) if name == "link" else self._other(str(record[name]))
+        return link.masked(self._noise[name])
+
+    def _other(self, address: str) -> SplitUrl:
+        """The link's per-view parameters may be in other addresses too, but not its segments."""
+        whole = parse_link(address)
+        return (
+            SplitUrl(whole.place, self._reduce(address).parameters) if whole.parameters else whole
+        )
+
+    def _is_same(self, one: Record, other: Record, name: str) -> bool:
+        return one[name] == other[name] or self.compared(one, name) == self.compared(other, name)
+
+    def _unlabelled(self, record: Record, name: str) -> Hashable:
+        value = record[name]
+        is_title = value and self.attributes[name] is Datatype.TITLE
+        return without_label(str(value), self.habits.labels) if is_title else value
 
     def _everything(self, record: Record) -> tuple[Hashable, ...]:
         """Text and image are a last resort: without them, all such records would be one."""
-        return tuple(self._compared(record, name) for name in sorted(self.attributes))
+        return tuple(self.compared(record, name) for name in sorted(self.attributes))
 
     def _sightings(self, records: Iterable[Record]) -> list[Sighting]:
-        titles = [name for name, kind in self.attributes.items() if kind is Datatype.TITLE]
         return [
-            Sighting(link, self._values(record), record[titles[0]] if titles else None)
+            Sighting(link, self.values(record), self.title(record))
             for record in records
             if (link := self.link(record))
         ]
+
+    def _labels(self, seen: Collection[Record]) -> set[str]:
+        """Return the labels of records that are also there without one, with the same values."""
+        found = set()
+        for name in self._titles[:1]:
+            by_title = {record[name]: record for record in seen}
+            others = [each for each in self.telling if each != name]
+            for record in seen:
+                label, rest = split_label(str(record[name] or ""))
+                if (
+                    label
+                    and (plain := by_title.get(rest))
+                    and not self.conflicts(record, plain, others)
+                ):
+                    links = self.link(record), self.link(plain)
+                    if links[0] and links[1] and not are_siblings(links[0], links[1]):
+                        found.add(label)
+        return found
 
     def _shared_links(self, records: Iterable[Record]) -> set[str]:
         covered = defaultdict(list)
@@ -118,7 +236,21 @@ class Identity:
             if link := self.link(record):
                 covered[link].append(record)
         return {
-            digest(*link)
-            for link, group in covered.items()
-            if len(group) > 1 and len(set(map(self._values, group))) > 1
+            digest(*link) for link, group in covered.items() if len(group) > 1 and self._vary(group)
         }
+
+    def _vary(self, records: list[Record]) -> bool:
+        """Whether these are several records. A promoted copy may lack values, or have old ones."""
+        plain = [record for record in records if not self.is_labelled(record)]
+        values = {pair for record in plain for pair in self.values(record)}
+        titles = set(map(self.title, records))
+        return len(titles - {None}) > 1 or len(values) > len(dict(values))  # type: ignore[arg-type]
+
+
+def are_siblings(one: SplitUrl, other: SplitUrl) -> bool:
+    """Whether two links lead to two pages of one kind, as those of two listings do."""
+    return one != other and (one.folder() == other.folder() or one.shape() == other.shape())
+
+
+def _parts_of(attribute: str, habits: Collection[str]) -> set[str]:
+    return {part for each in habits for name, part in [each.split(" ", 1)] if name == attribute}

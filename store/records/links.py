@@ -1,6 +1,11 @@
-"""Links taken apart, so that they can be compared without their per-view parameters."""
+"""Addresses taken apart, so that they can be compared without their per-view parts.
 
-from collections.abc import Callable
+A part is a parameter, a segment of the path, or the host's first label. Each has a name: `sid`,
+`/2 of 4` or `//`.
+"""
+
+import re
+from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 from uwm.page.links import clean_link
@@ -10,6 +15,11 @@ from uwm.page.links import clean_link
 USUALLY_PER_VIEW = frozenset(
     {"position", "pos", "rank", "pagenum", "refid", "tk", "trackingid", "searchid", "sessionid"}
 )
+HOST = "//"
+
+_ORIGIN = re.compile(r"(?:\w+://([^/]*))?")
+_RUNS = re.compile(r"[^\W_]+")
+_RANDOM = re.compile(r"(?=[A-Za-z]*\d)(?=\d*[A-Za-z])[A-Za-z\d]{8}")
 
 
 class SplitUrl(NamedTuple):
@@ -17,6 +27,10 @@ class SplitUrl(NamedTuple):
 
     place: str
     parameters: tuple[tuple[str, str], ...] = ()
+
+    def __repr__(self) -> str:
+        """Stored ids are digests of this text, so it must never change."""
+        return f"Link(place={self.place!r}, parameters={self.parameters!r})"
 
     def without(self, is_dropped: Callable[[str], bool]) -> "SplitUrl":
         """Return this link, less the parameters whose names pass the test."""
@@ -26,9 +40,66 @@ class SplitUrl(NamedTuple):
             self.place, tuple(pair for pair in self.parameters if not is_dropped(pair[0]))
         )
 
+    def masked(self, names: Collection[str]) -> "SplitUrl":
+        """Return this link, less the named parts of any kind."""
+        if not names:
+            return self
+        host, segments = self._split()
+        kept = ["*" if name in names else text for name, text in _named(segments)]
+        place = "/".join([host.partition(".")[2] if HOST in names else host, *kept])
+        is_same = HOST not in names and kept == segments
+        return SplitUrl(self.place if is_same else place, self.without(names.__contains__)[1])
+
+    def parts(self) -> dict[str, str]:
+        """Return the text of each part, by its name."""
+        host, segments = self._split()
+        parameters = {name: "&".join(self.value(name)) for name, _ in self.parameters}
+        return {HOST: host, **dict(_named(segments)), **parameters}
+
     def value(self, name: str) -> tuple[str, ...]:
         """Return what the link gives for a parameter, which may be absent or repeated."""
         return tuple(value for key, value in self.parameters if key == name)
+
+    def tokens(self) -> set[str]:
+        """Return what may be a record's id: whole parts, and runs in them that have a digit."""
+        texts = [*self._split()[1], *(value for _, value in self.parameters)]
+        runs = (run for text in texts for run in _RUNS.findall(text) if has_digit(run))
+        return {*runs, *(text for text in texts if text and not has_digit(text))}
+
+    def shape(self) -> tuple[object, ...]:
+        """Return what links to pages of one kind have in common, whatever their ids and slugs."""
+        host, segments = self._split()
+        numbers = tuple(segment.isdigit() for segment in segments)
+        return host, numbers, tuple(name for name, _ in self.parameters)
+
+    def folder(self) -> tuple[object, ...]:
+        """Return all but the last segment and the parameters' values."""
+        host, segments = self._split()
+        folder = segments if self.parameters and len(segments) == 1 else segments[:-1]
+        return host, tuple(folder), tuple(name for name, _ in self.parameters)
+
+    def _split(self) -> tuple[str, list[str]]:
+        origin = _ORIGIN.match(self.place)
+        assert origin is not None
+        return origin[1] or "", self.place[origin.end() :].strip("/").split("/")
+
+
+def _named(segments: list[str]) -> list[tuple[str, str]]:
+    return [(f"/{at} of {len(segments)}", text) for at, text in enumerate(segments, 1)]
+
+
+def has_digit(text: str) -> bool:
+    """Whether there is a digit in the text."""
+    return any(map(str.isdigit, text))
+
+
+def looks_random(text: str) -> bool:
+    """Whether a part looks like a token, and not like a word, a slug or a number."""
+    return bool(_RANDOM.search(text)) or any(
+        len(run) >= 16
+        or (len(run) >= 8 and run.isalpha() and not (run[1:].islower() or run.isupper()))
+        for run in _RUNS.findall(text)
+    )
 
 
 def has_parameters(address: str) -> bool:
@@ -36,11 +107,11 @@ def has_parameters(address: str) -> bool:
     return "=" in address or "?" in address or "#" in address
 
 
-def parse_link(address: str) -> SplitUrl:
+def parse_link(address: str, semicolons: bool = True) -> SplitUrl:
     """Take an address apart. Names are lower-cased, and trackers are left out.
 
-    Sites also put parameters in the path (`/dp/B01/ref=sr_1_3`) and the fragment. A fragment that
-    has no `=` is the parameter `#`.
+    Sites also put parameters in the path (`/dp/B01/ref=sr_1_3`, and with `semicolons`
+    `/flats/1;sid=x`) and the fragment. A fragment that has no `=` is the parameter `#`.
     """
     if not has_parameters(address):
         return SplitUrl(address)
@@ -50,6 +121,8 @@ def parse_link(address: str) -> SplitUrl:
     if fragment:
         pairs += f"#{fragment}".split("&") if "=" in fragment else [f"#={fragment}"]
     if "=" in place:
+        if semicolons:
+            place = re.sub(r";(?=[^;/]*=)", "/", place)
         segments = place.split("/")
         pairs += [segment for segment in segments if "=" in segment]
         place = "/".join(segment for segment in segments if "=" not in segment)

@@ -1,78 +1,176 @@
-"""Pairs the records of a crawl with the stored ones.
+"""Matches the records of a crawl with the stored ones.
 
 Both sides get their identity afresh each time. So a new key, a new rule or a newly found per-view
 parameter changes how records are compared, and yet no record seems to come or go.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Mapping
 from dataclasses import dataclass, field
 
-from uwm.store.records.identity import Identity
+from uwm.store.records.identity import Habits, Identity, are_siblings
+from uwm.store.records.links import SplitUrl, has_digit
+from uwm.store.records.pairing import Pairing, usual_shape
 from uwm.store.records.values import Record, digest
+
+# Each promoted record is compared with no more records of its title than this.
+_MOST_NAMESAKES = 50
+
+_Copies = dict[Hashable, list[Record]]
 
 
 @dataclass
 class Matching:
     """The outcome, by record id. Stored records that appear nowhere here are unchanged."""
 
+    habits: Habits
     added: dict[str, Record] = field(default_factory=dict)
     changed: dict[str, Record] = field(default_factory=dict)
     absent: set[str] = field(default_factory=set)
+    repeats: int = 0
+    """How many of the crawl's records were plain repeats of another."""
 
 
 def match(
-    source: str, stored: Mapping[str, Record], seen: Collection[Record], identity: Identity
+    source: str,
+    stored: Mapping[str, Record],
+    seen: Collection[Record],
+    identity: Identity,
+    missed: Collection[str] = (),
 ) -> Matching:
-    """Compare a source's `stored` records, by id, with those `seen` in a crawl."""
-    unmatched: dict[Hashable, list[str]] = defaultdict(list)
+    """Compare a source's `stored` records, by id, with those `seen` in a crawl.
+
+    `missed` has the ids of those that the last crawl lacked.
+    """
+    identity = identity.adapted(stored.values(), seen)
+    known: dict[Hashable, list[str]] = defaultdict(list)
     for record_id, record in stored.items():
-        unmatched[identity.of(record)].append(record_id)
-    copies: dict[Hashable, list[Record]] = defaultdict(list)
+        known[identity.of(record)].append(record_id)
+    copies: _Copies = defaultdict(list)
     for record in seen:
         copies[identity.of(record)].append(record)
+    repeats = sum(
+        max(0, sum(not identity.is_labelled(copy) for copy in found) - 1)
+        for found in copies.values()
+        if len(found) > 1
+    )
+    ids = {
+        name: _likeliest(known[name], stored, found, identity)
+        for name, found in copies.items()
+        if name in known
+    }
+    if len(ids) < len(copies):
+        ids = _recognise(stored, copies, ids, identity, missed)
 
-    result = Matching(absent=set(stored))
-    strangers = {name: found for name, found in copies.items() if name not in unmatched}
+    pairs = [(stored[ids[name]], _pick(copies[name], identity)) for name in ids if name in copies]
+    identity = identity.taught(pairs)
+    result = Matching(identity.habits, absent=stored.keys() - ids.values(), repeats=repeats)
     for name, found in copies.items():
-        if name not in strangers:
-            _settle(result, stored, unmatched.pop(name), found, identity)
-
-    # A rule that is new gives values that no stored record has, and those must not count.
-    blank = {name: None for name in identity.attributes if _is_unused(name, stored.values())}
-    for name, found in strangers.items():
-        if unmatched and (ids := unmatched.pop(identity.of({**found[0], **blank}), None)):
-            _settle(result, stored, ids, found, identity)
-        else:
-            result.added[_free_id(digest(source, name), stored)] = _pick(found)
+        if name not in ids:
+            result.added[_free_id(digest(source, name), stored)] = _pick(found, identity)
+        elif not _is_unchanged(old := stored[ids[name]], found, identity):
+            result.changed[ids[name]] = identity.updated(old, _pick(found, identity))
     return result
 
 
-def _settle(
-    result: Matching,
+def _recognise(
     stored: Mapping[str, Record],
-    ids: list[str],
-    copies: list[Record],
+    copies: _Copies,
+    ids: Mapping[Hashable, str],
     identity: Identity,
-) -> None:
-    """Take one of the stored records as seen, and if possible one that is unchanged."""
-    for record_id in sorted(ids):
-        if any(not identity.differ(stored[record_id], copy) for copy in copies):
-            break
-    else:
-        result.changed[record_id] = identity.updated(stored[record_id], _pick(copies))
-    result.absent.remove(record_id)
+    missed: Collection[str],
+) -> dict[Hashable, str]:
+    """Return the ids of more of the seen records, and take promoted copies out of `copies`."""
+    seen = {name: _pick(found, identity) for name, found in copies.items()}
+    promoted = _promoted(seen, stored, identity)
+    found: dict[Hashable, str] = {}
+    for name, original in promoted.items():
+        del copies[name], seen[name]
+        if original in stored and original not in ids.values():
+            found[name] = str(original)
+    known = {name: record_id for name, record_id in ids.items() if name in seen}
+    # Records that are on their way out would make those that took their place look ambiguous.
+    recent: dict[Hashable, Record] = {key: old for key, old in stored.items() if key not in missed}
+    for candidates in [recent, {**stored}] if missed else [recent]:
+        paired = Pairing(identity, candidates, seen, known, len(recent)).run()
+        known |= {name: str(record_id) for name, record_id in paired.items()}
+    return found | known
 
 
-def _pick(copies: list[Record]) -> Record:
-    """Choose the fullest copy of a record, in a way that their order cannot sway."""
+def _promoted(
+    seen: Mapping[Hashable, Record],
+    stored: Mapping[str, Record],
+    identity: Identity,
+) -> dict[Hashable, Hashable]:
+    """Return the original of each record that repeats another's values under an unusual link.
+
+    The original is in this crawl, or else it is stored.
+    """
+    links = {name: identity.link(record) for name, record in seen.items()}
+    usual = usual_shape(links.values())
+    folders = Counter(link.folder() for link in links.values() if link)
+
+    def is_usual(link: SplitUrl | None) -> bool:
+        return bool(link and link.shape() == usual)
+
+    def is_copy(link: SplitUrl | None, original: SplitUrl) -> bool:
+        if link is None or not (is_usual(link) or are_siblings(link, original)):
+            return True
+        # As /featured/12 is of /flats/12.
+        ids = [{*filter(has_digit, each.tokens())} for each in (link, original)]
+        return (
+            bool(ids[0])
+            and ids[0] == ids[1]
+            and folders[link.folder()] < folders[original.folder()]
+        )
+
+    odd = [
+        name
+        for name in (seen if usual else ())
+        if not ((link := links[name]) and is_usual(link) and folders[link.folder()] > len(seen) / 2)
+        and identity.of(seen[name])[0] != "key"
+    ]
+    by_title: dict[Hashable, list[tuple[Hashable, Record, SplitUrl]]] = defaultdict(list)
+    for name, record in [*seen.items(), *stored.items()] if odd else ():
+        if (link := identity.link(record)) and is_usual(link) and (title := identity.title(record)):
+            by_title[title].append((name, record, link))
+    originals = {}
+    for name in odd:
+        for original, record, link in by_title[identity.title(seen[name])][:_MOST_NAMESAKES]:
+            if is_copy(links[name], link) and not identity.conflicts(seen[name], record):
+                originals[name] = original
+                break
+    return originals
+
+
+def _likeliest(
+    ids: list[str], stored: Mapping[str, Record], copies: list[Record], identity: Identity
+) -> str:
+    """Of the stored records with one identity, choose one that is unchanged if there is one."""
+    if len(ids) == 1:
+        return ids[0]
+    return min(ids, key=lambda each: (not _is_unchanged(stored[each], copies, identity), each))
+
+
+def _is_unchanged(old: Record, copies: list[Record], identity: Identity) -> bool:
+    """A promoted copy often shows less than its original, which has not lost the rest."""
+    if len(copies) == 1 and not identity.differ(old, copies[0]):
+        return True
+    if plain := [copy for copy in copies if not identity.is_labelled(copy)]:
+        return any(not identity.differ(old, copy) for copy in plain)
+    if identity.is_labelled(old):
+        return any(not identity.differ(old, copy) for copy in copies)
+    return any(not identity.conflicts(old, copy) for copy in copies)
+
+
+def _pick(copies: list[Record], identity: Identity) -> Record:
+    """Choose the plainest and fullest copy of a record, in a way that their order cannot sway."""
     if len(copies) == 1:
         return copies[0]
-    return min(copies, key=lambda copy: (list(copy.values()).count(None), repr(copy)))
-
-
-def _is_unused(name: str, records: Collection[Record]) -> bool:
-    return all(record[name] is None for record in records)
+    return min(
+        copies,
+        key=lambda copy: (identity.is_labelled(copy), list(copy.values()).count(None), repr(copy)),
+    )
 
 
 def _free_id(record_id: str, taken: Collection[str]) -> str:

@@ -1,15 +1,21 @@
-"""Finds the link parameters that change from view to view, and leaves those that are ids.
+"""Finds the parts of addresses that change from view to view, and leaves those that are ids.
 
 No list of names can do it: `?jk=` is an id on one site, and `?ref=` on another. But two crawls
 show the same records twice. A parameter that differs between such twins is a suspect, and a
 suspect is dropped unless it is needed to tell different records apart.
 """
 
+import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from typing import NamedTuple
 
-from uwm.store.records.links import USUALLY_PER_VIEW, SplitUrl
+from uwm.store.records.links import HOST, USUALLY_PER_VIEW, SplitUrl, has_digit, looks_random
+
+# The parameters of signed addresses at Amazon, Google, Akamai and Facebook, and their usual names.
+_SIGNATURE = re.compile(
+    r"x-(amz|goog)-.*|sig(nature)?|exp(ires?)?|policy|key-pair-id|hmac|hdnts|oh|oe|_nc_.*"
+)
 
 
 class Sighting(NamedTuple):
@@ -48,8 +54,8 @@ def find_per_view(
 
     dropped: set[str] = set()
     for name in sorted(known | set(changes), key=suspicion, reverse=True):
-        proven = changes[name] and (name in known or _is_always_new(name, twins, stored))
-        if proven or not any(_tells_apart(name, dropped, crawl) for crawl in (stored, seen)):
+        proven = changes[name] and (name in known or _is_token(name, twins, stored))
+        if proven or not any(tells_apart(name, dropped, crawl) for crawl in (stored, seen)):
             dropped.add(name)
     repeated = {name for name in dropped if changes[name] > 1}
     return PerView(frozenset(dropped), frozenset(repeated.union(learned)))
@@ -75,22 +81,80 @@ def _differences(old: SplitUrl, new: SplitUrl) -> set[str]:
     return {name for name, _ in set(old.parameters) ^ set(new.parameters)}
 
 
-def _is_always_new(name: str, twins: _Twins, stored: Sequence[Sighting]) -> bool:
-    """Whether most twins came back with a value that no record had, as a token does."""
+def _is_token(name: str, twins: _Twins, stored: Sequence[Sighting]) -> bool:
+    """Whether most twins that have this parameter came back with a value that no record had.
+
+    Where that value is a plain number, the site may have given its records new ids.
+    """
     used = {sighting.link.value(name) for sighting in stored}
-    fresh = sum(new.value(name) not in used for _, new in twins)
-    return fresh > max(1, len(twins) / 2)
+    values = [new.value(name) for old, new in twins if old.value(name) and new.value(name)]
+    fresh = sum(value not in used and not value[0].isdigit() for value in values)
+    return fresh > max(1, len(values) / 2)
 
 
-def _tells_apart(name: str, dropped: set[str], crawl: Sequence[Sighting]) -> bool:
-    """Whether two records with different values would share a link without this parameter."""
-    is_dropped = (dropped | {name}).__contains__
+def tells_apart(name: str, dropped: Collection[str], crawl: Iterable[Sighting]) -> bool:
+    """Whether two records with different values would share a link without this part."""
+    names = {*dropped, name}
     groups = defaultdict(list)
     for sighting in crawl:
-        groups[sighting.link.without(is_dropped)].append(sighting)
+        groups[sighting.link.masked(names)].append(sighting)
     return any(
         len({member.values for member in group}) > 1
-        and len({member.link.value(name) for member in group}) > 1
+        and len({member.link.parts().get(name) for member in group}) > 1
         for group in groups.values()
         if len(group) > 1
     )
+
+
+class Noise(NamedTuple):
+    """What the changes in one attribute's addresses show, from one crawl to the next."""
+
+    proven: set[str]
+    """The parts that mean nothing."""
+    suspected: set[str]
+    """The parts that changed in many records. If they do so again, they mean nothing."""
+
+
+def find_noise(pairs: _Twins, suspected: Collection[str], is_picture: bool) -> Noise:
+    """Compare the old and new addresses of records that are known to be the same.
+
+    A redesign also changes every address, but only once, and it leaves words and numbers where a
+    session or a signature leaves random text.
+    """
+    changes: dict[str, list[tuple[str, str]]] = defaultdict(list)
+    if all(old == new for old, new in pairs):
+        return Noise(set(), set())
+    having: Counter[str] = Counter()
+    for old, new in pairs:
+        before, after = old.parts(), new.parts()
+        for name in before.keys() & after.keys():
+            having[name] += 1
+            if before[name] != after[name]:
+                changes[name].append((before[name], after[name]))
+    now = [Sighting(new, at, None) for at, (_, new) in enumerate(pairs)]
+    noise = Noise(set(), set())
+    for name, values in changes.items():
+        if is_picture and _is_delivery(name, values):
+            noise.proven.add(name)
+        elif len(values) == having[name] or len(values) >= max(3, having[name] / 2):
+            is_id = len(pairs) == 1 or tells_apart(name, (), now)
+            is_token = _are_tokens(values, is_id) and not (is_picture and is_id)
+            if is_token or (name in suspected and len(values) > 1):
+                noise.proven.add(name)
+            else:
+                noise.suspected.add(name)
+    return noise
+
+
+def _are_tokens(values: list[tuple[str, str]], is_id: bool) -> bool:
+    texts = [text for pair in values for text in pair]
+    if sum(map(looks_random, texts)) >= len(texts) * 3 / 4:
+        return True
+    return not is_id and all(map(has_digit, texts))
+
+
+def _is_delivery(name: str, values: list[tuple[str, str]]) -> bool:
+    """Whether a part of a picture's address says only who may fetch it, or from which mirror."""
+    if name == HOST:
+        return all(old.partition(".")[2] == new.partition(".")[2] != "" for old, new in values)
+    return bool(_SIGNATURE.fullmatch(name))

@@ -8,7 +8,7 @@ import pytest
 from uwm.ontology import Datatype
 from uwm.store.records.identity import Identity
 from uwm.store.records.matching import match
-from uwm.store.records.values import storable_record
+from uwm.store.records.values import digest, storable_record
 
 ATTRIBUTES = {
     "title": Datatype.TITLE,
@@ -30,8 +30,8 @@ class Watcher:
         attributes = self.identity.attributes
         seen = [storable_record(record, attributes) for record in records]
         stored = {name: storable_record(old, attributes) for name, old in self.stored.items()}
-        self.identity = self.identity.adapted(stored.values(), seen)
         found = match("site", stored, seen, self.identity)
+        self.identity = replace(self.identity, habits=found.habits)
         kept = {name: old for name, old in stored.items() if name not in found.absent}
         self.stored = kept | found.added | found.changed
         return len(found.added), len(found.changed), len(found.absent)
@@ -43,7 +43,14 @@ def page(pattern, prices, view=0):
         {
             "title": f"Job {number}",
             "price": price,
-            "link": pattern.format(id=number, n=place, view=f"v{view}", token=f"t{view}x{number}"),
+            "link": pattern.format(
+                id=number,
+                n=place,
+                view=f"v{view}",
+                token=f"t{view}x{number}",
+                session=digest(view),
+                signature=digest(view, number),
+            ),
         }
         for place, (number, price) in enumerate(prices.items(), 1)
     ]
@@ -63,6 +70,14 @@ PATTERNS = [
     "/dp/{id}/ref=sr_1_{n}?qid={view}",
     "/list#job-{id}",
     "/job/{id}#from={view}&n={n}",
+    "/s/{session}/jobs/{id}",
+    "/s/{view}/jobs/{id}",
+    "/(S({session}))/jobs/{id}",
+    "/jobs/{id};sid={session}",
+    "/jobs;sid={session}/{id}",
+    "/jobs/{id}/{signature}",
+    "/{session}/view?id={id}&position={n}",
+    "https://www{view}.example/jobs/{id}",
 ]
 
 
@@ -190,3 +205,234 @@ def test_a_new_rule_updates_records_that_have_no_link():
     watcher.identity = replace(watcher.identity, attributes=ATTRIBUTES | {"beds": Datatype.NUMBER})
 
     assert watcher.see([{"price": 1, "beds": 3}, {"price": 2}, {"price": 5}]) == (1, 1, 0)
+
+
+def flats(link="/flats/{id}", title="Flat {id}", numbers=range(1, 9), **more):
+    """Each value is a pattern for `format`, or a function of the flat's number."""
+
+    def value(given, number):
+        return given(number) if callable(given) else given and given.format(id=number)
+
+    values = {"link": link, "title": title, "price": lambda number: 300 + number, **more}
+    return [{name: value(given, number) for name, given in values.items()} for number in numbers]
+
+
+def watching(records, **options):
+    watcher = Watcher(**options)
+    watcher.see(records)
+    return watcher
+
+
+MOVES = [
+    ("/flats/{id}", "/to-rent/details/{id}"),
+    ("/flats/{id}", "/homes/{id}"),
+    ("/flats/{id}", "/flats/90{id}"),
+    ("/view?id={id}", "/view?id=90{id}"),
+    ("/view?id={id}", "/view?listing={id}"),
+    ("/view?id={id}", "https://new.example/flat-{id}.html"),
+    (lambda n: f"/flats/{'abcdefghij'[n]}-road", lambda n: f"/let/{'abcdefghij'[n]}-road/"),
+    (None, "/flats/{id}"),
+    ("/flats/{id}", None),
+]
+
+
+@pytest.mark.parametrize(("old", "new"), MOVES)
+def test_records_follow_their_links_when_a_redesign_moves_them(old, new):
+    watcher = watching(flats(old))
+    ids = {record["title"]: name for name, record in watcher.stored.items()}
+    moved = flats(new, numbers=range(2, 10))
+    moved[0]["price"] = 1
+
+    assert [watcher.see(moved), watcher.see(moved)] == [(1, 7, 1), (0, 0, 0)]
+    for record in moved[:-1]:
+        assert watcher.stored[ids[record["title"]]].items() >= record.items()
+
+
+def test_a_move_is_followed_on_pages_that_its_first_crawl_did_not_reach():
+    watcher = watching(flats())
+    stored, watcher.stored = watcher.stored, dict(list(watcher.stored.items())[:6])
+    watcher.see(flats("/to-rent/x/90{id}", numbers=range(1, 7)))
+    watcher.stored = stored | watcher.stored
+
+    assert watcher.see(flats("/to-rent/x/90{id}")) == (0, 2, 0)
+
+
+def test_a_slug_changes_with_its_title():
+    watcher, now = watching(flats("/flats/700{id}-flat")), flats("/flats/700{id}-flat")
+    now[0] |= {"title": "Flat 1 with garden", "link": "/flats/7001-flat-with-garden"}
+
+    assert watcher.see(now) == (0, 1, 0)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("/flats/1", "/flats/77"),
+        ("/flats/1/garage-1200", "/flats/77/garage-1200"),
+        ("/london/garage", "/leeds/garage"),
+        ("/flats/garage", "/flats/garage-2"),
+        ("/s/{session}/flats/1", "/s/{session}/flats/77"),
+    ],
+)
+def test_a_look_alike_with_another_id_is_another_record(old, new):
+    def view(link, session):
+        others = flats(
+            old.replace("1", "{id}", 1).replace("{session}", session), numbers=range(2, 9)
+        )
+        others = [
+            each | {"link": each["link"].replace("garage", each["title"][-1] * 2)}
+            for each in others
+        ]
+        return [*others, {"title": "Garage", "price": 50, "link": link.format(session=session)}]
+
+    watcher = watching(view(old, digest(1)))
+
+    assert watcher.see(view(new, digest(2))) == (1, 0, 1)
+    assert watcher.see([*view(old, digest(3)), view(new, digest(3))[-1]]) == (1, 0, 0)
+
+
+@pytest.mark.parametrize("link", [None, "/contact"])
+def test_a_record_with_no_link_of_its_own_changes_its_price(link):
+    watcher, now = watching(flats(link)), flats(link, numbers=range(1, 10))
+    now[0]["price"] = 1
+    del now[1]
+
+    assert watcher.see(now) == (1, 1, 1)
+
+
+def test_namesakes_with_no_link_are_not_taken_for_each_other():
+    watcher = watching(flats(None, "Studio", text="Road {id}, " + "x"))
+
+    assert watcher.see(flats(None, "Studio", range(2, 10), text="Road {id}, x")) == (1, 0, 1)
+
+
+def test_with_no_link_a_record_of_the_same_title_and_little_else_is_another():
+    watcher, now = watching(flats(None, image="/{id}.jpg")), flats(None, image="/{id}.jpg")
+    now[0] |= {"price": 900, "image": "/77.jpg"}
+
+    assert watcher.see(now) == (1, 0, 1)
+
+
+@pytest.mark.parametrize("link", [None, "/contact", "/flats/{id}"])
+@pytest.mark.parametrize("text", [None, "About flat {id}"])
+@pytest.mark.parametrize(
+    "correction", [{"price": lambda number: number * 1000}, {"title": "Mill Lane {id}"}]
+)
+def test_a_corrected_attribute_keeps_the_records(link, text, correction):
+    watcher = watching(flats(link, text=text))
+
+    assert watcher.see(flats(link, text=text, **correction)) == (0, 8, 0)
+
+
+@pytest.mark.parametrize("link", [None, "/flats/{id}"])
+def test_an_added_attribute_keeps_the_records_whenever_it_is_filled_in(link):
+    watcher = watching(flats(link))
+    attributes = ATTRIBUTES | {"location": Datatype.STRING}
+    watcher.identity = replace(watcher.identity, attributes=attributes, added={"location"})
+
+    assert watcher.see(flats(link, location=lambda n: "Leeds" if n < 4 else None)) == (0, 3, 0)
+    assert watcher.see(flats(link, location="Leeds")) == (0, 5, 0)
+
+
+@pytest.mark.parametrize("link", [None, "/flats/{id}", "/flats/{id}?z={id}"])
+@pytest.mark.parametrize(
+    "titles",
+    [
+        [
+            "Flat {id} just now",
+            "Flat {id} 59 mins ago",
+            "Flat {id} an hour ago",
+            "Flat {id} yesterday",
+        ],
+        ["Flat {id} (3h ago)", "Flat {id} (2 days ago)", "Flat {id}"],
+        ["vor 1 Stunde · Haus {id}", "vor 3 Tagen · Haus {id}", "gestern · Haus {id}"],
+        ["Piso {id}, hace 5 minutos", "Piso {id}, hace 2 horas"],
+        ["部屋{id} 3時間前", "部屋{id} 1 日前"],
+        ["Lot {id} ends in 3 hours", "Lot {id} ends in 5 minutes"],
+    ],
+    ids=lambda titles: titles[0],
+)
+def test_a_relative_time_in_a_title_is_no_change(link, titles):
+    watcher = watching(flats(link, titles[0]))
+
+    assert {watcher.see(flats(link, title)) for title in titles[1:]} == {(0, 0, 0)}
+    assert watcher.see(flats(link, titles[-1], price=lambda n: 300 + n * (n > 1))) == (0, 1, 0)
+
+
+def test_other_numbers_in_a_title_are_a_change():
+    watcher = watching(flats(title="Flat {id}, for 6 months"))
+
+    assert watcher.see(flats(title="Flat {id}, for 12 months")) == (0, 8, 0)
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    [
+        "https://cdn.example/{name}.jpg?Expires={view}&Signature={token}",
+        "https://cdn.example/{name}.jpg?s={token}",
+        "https://cdn.example/{name}.jpg?t=17000{view}",
+        "https://cdn.example/{token}/300x200/{name}.jpg",
+        "https://cdn.example/get?file={name}&k={token}",
+        "https://img{mirror}.cdn.example/{name}.jpg",
+        "https://{letter}.cdn.example/{name}.jpg",
+    ],
+)
+def test_a_picture_changes_only_if_it_is_another(pattern):
+    def view(number, replaced=0):
+        def picture(flat):
+            mirror, name = (flat * number) % 3, flat + 50 * (flat == replaced)
+            parts = {"token": digest(flat, number), "mirror": mirror, "letter": "abc"[mirror]}
+            return pattern.format(name=name, view=number, **parts)
+
+        return flats(image=picture)
+
+    watcher = watching(view(1))
+
+    assert [watcher.see(each) for each in (view(2), view(3, 4))] == [(0, 0, 0), (0, 1, 0)]
+
+
+@pytest.mark.parametrize("pattern", ["/{id}.jpg?v=", "/{id}/", "/{id}/a7f3c9e1b2d"])
+def test_a_picture_s_new_version_is_a_change(pattern):
+    watcher = watching(flats(image=pattern + "1"))
+    now = flats(image=pattern + "2")[:2] + flats(image=pattern + "1")[2:]
+
+    assert watcher.see(now) == (0, 2, 0)
+
+
+@pytest.mark.parametrize(
+    "copy",
+    [
+        {"title": "Featured: Flat {id}"},
+        {"title": "Flat {id} (Sponsored)", "price": None},
+        {"title": "Top-Anzeige | Flat {id}"},
+        {"title": "Featured: Flat {id}", "link": "/flats/{id}?from=featured"},
+        {"title": "Featured: Flat {id}", "link": "/featured/{id}"},
+        {"link": lambda number: f"/click?ad={random.getrandbits(64):x}"},
+        {"title": "[Anzeige] Flat {id}", "link": lambda number: f"/go/{digest(number)}/x"},
+        {"link": None},
+    ],
+)
+def test_a_promoted_copy_is_no_record_of_its_own(copy):
+    watcher = Watcher()
+
+    assert watcher.see(flats(numbers=[1], **copy) + flats()) == (8, 0, 0)
+    assert watcher.see(flats(numbers=[2, 3], **copy) + flats()) == (0, 0, 0)
+    assert watcher.see(flats(numbers=[1], **copy) + flats()[1:]) == (0, 0, 0)
+    cheaper = {"price": lambda number: 300 + number * (number != 2)}
+    assert watcher.see(flats(numbers=[2], **cheaper | copy) + flats(**cheaper)) == (0, 1, 0)
+    assert sorted(each["link"] for each in watcher.stored.values()) == [f["link"] for f in flats()]
+
+
+def test_a_sponsored_record_with_no_original_is_one_record():
+    def view(number):
+        return flats() + flats(lambda n: f"/click?ad={digest(n, number)}", numbers=[20, 21])
+
+    watcher = watching(view(1))
+
+    assert [watcher.see(view(2)), watcher.see(view(3))] == [(0, 0, 0)] * 2
+
+
+def test_ids_are_those_of_the_first_release():
+    assert list(watching(flats("/view?id={id}", numbers=[1])).stored) == [
+        "dc007a32ab612b7d3e2c6e61"
+    ]

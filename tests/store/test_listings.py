@@ -1,3 +1,4 @@
+import random
 from datetime import UTC, datetime, timedelta, timezone
 
 import pytest
@@ -197,3 +198,15 @@ def test_rows_come_in_pages_with_missing_values_last(store, crawl):
     page = store.history.rows("flats", order_by="price", descending=True, limit=3, offset=1)
 
     assert [row["price"] for row in page] == [103, 101, None]
+
+
+def test_a_shuffled_list_loses_no_record_by_chance_and_still_retires(store, crawl):
+    chance, flats = random.Random(1), [flat(number) for number in range(30)]
+
+    def pages():
+        return [each for _ in range(3) for each in chance.sample(flats, 10)]
+
+    assert not any(crawl(pages()).removed for _ in range(20))
+    del flats[0]
+    assert sum(crawl(pages()).removed for _ in range(14)) == 1
+    assert column(store, "price") == [each["price"] for each in flats]
