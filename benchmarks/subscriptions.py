@@ -1,8 +1,10 @@
 """The changes of many subscriptions after a small commit, beside running each query again.
 
 python -m benchmarks.subscriptions [--rows 1000000] [--subscriptions 10000] [--postgres]
+python -m benchmarks.subscriptions --shapes 3000 [--rows 100000] [--postgres]
 
-Running each again has the same indexes. It is timed on a sample, which also checks the changes.
+The subscriptions have 4 shapes, or with `--shapes` each has its own. Running each again has
+the same indexes. It is timed on a sample, which also checks the changes.
 """
 
 import argparse
@@ -28,7 +30,9 @@ def district(random):
 
 
 def random_rental(random, number):
-    return rental(number, random.randrange(100, 5000), random.randint(1, 6), district(random))
+    price, beds = random.randrange(100, 5000), random.randint(1, 6)
+    features = {"garden": random.random() < 0.3, "parking": random.random() < 0.5}
+    return rental(number, price, beds, district(random), **features)
 
 
 def random_subscription(random):
@@ -46,6 +50,36 @@ def random_subscription(random):
     )
 
 
+def random_condition(random, depth=0):
+    if depth < 2 and random.random() < 0.3:
+        parts = " ".join(random_condition(random, depth + 1) for _ in range(2))
+        return random.choice(["(or {})", "(and {})", "(not (or {}))"]).format(parts)
+    sign = random.choice(["<", "=<", ">", ">="])
+    return random.choice(
+        [
+            f"({sign} ?price {random.randrange(150, 5000)})",
+            f"({random.choice([sign, '=', '/='])} ?beds {random.randint(1, 6)})",
+            f"({sign} (/ ?price ?beds) {random.randrange(100, 1500)})",
+            f"(= ?pcode '{district(random)})",
+            f'(contains ?pcode "{random.randrange(100)}")',
+            random.choice(["?garden", "(not ?garden)", "?parking"]),
+        ]
+    )
+
+
+def distinct_shapes(answers, random, count):
+    """Return queries with any head and any conditions, no two of the same shape."""
+    variables = ["?price", "?beds", "?pcode", "?garden", "?parking", "?link"]
+    queries = {}
+    while len(queries) < count:
+        head = " ".join(random.sample(variables, random.randint(1, 4)))
+        conditions = " ".join(random_condition(random) for _ in range(random.randint(1, 4)))
+        atom = "(rentals ?price ?beds ?pcode ?garden ?parking :link ?link)"
+        query = answers.check(f"(kappa ({head}) (and {atom} {conditions}))")
+        queries[query.shape] = query
+    return list(queries.values())
+
+
 def run_again(answers, queries, changes, since, until):
     """Return the mean time of one query, having checked its change against two whole answers."""
     spent = 0
@@ -59,25 +93,29 @@ def run_again(answers, queries, changes, since, until):
     return spent / len(queries)
 
 
-def measure(answers, rows, subscriptions, sample):
+def measure(answers, rows, subscriptions, shapes, sample):
     """Print the figures for one size of table, and return the median time of the changes."""
     store, random, asker = answers.store, Random(1), Random(2)
     store.load("rentals", (random_rental(random, number) for number in range(rows)))
     start = time.perf_counter()
-    queries = [answers.check(random_subscription(asker)) for _ in range(subscriptions)]
+    if shapes:
+        subscriptions, queries = shapes, distinct_shapes(answers, asker, shapes)
+    else:
+        queries = [answers.check(random_subscription(asker)) for _ in range(subscriptions)]
     watchlist = Watchlist(answers)
     for key, query in enumerate(queries):
         answers.watch(query)
         watchlist.add(key, query)
     setup = time.perf_counter() - start
 
-    times = []
+    times, cpu_times = [], []
     for commit in range(COMMITS):
         first = rows + commit * NEW_ROWS
         numbers = [*range(first, first + NEW_ROWS), *random.sample(range(rows), UPDATED_ROWS)]
         until = store.load("rentals", [random_rental(random, n) for n in numbers]).revision
-        start = time.perf_counter()
+        start, cpu_start = time.perf_counter(), time.process_time()
         changes = dict(watchlist.changes(until - 1, until))
+        cpu_times.append(time.process_time() - cpu_start)
         times.append(time.perf_counter() - start)
     together = statistics.median(times)
     sampled = dict(enumerate(queries[:sample]))
@@ -85,8 +123,10 @@ def measure(answers, rows, subscriptions, sample):
 
     print(f"{store.dialect}, {rows:,} rows, {subscriptions:,} subscriptions")
     print(f"  checking them and making indexes, once: {setup:.1f} s")
+    print(f"  all changes of the first commit: {times[0]:.2f} s ({cpu_times[0]:.2f} s of CPU)")
     print(
-        f"  all changes of a commit: {together * 1000:.0f} ms ({len(changes):,} subscribers hear)"
+        f"  of a later one: {together * 1000:.0f} ms ({statistics.median(cpu_times) * 1000:.0f} ms "
+        f"of CPU; {len(changes):,} subscribers hear)"
     )
     print(f"  running each again: {again:.1f} s, {again / together:.0f} times as long")
     return together
@@ -94,19 +134,22 @@ def measure(answers, rows, subscriptions, sample):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rows", type=int, default=1_000_000)
+    parser.add_argument("--rows", type=int, help="1,000,000, or with --shapes 100,000")
+    parser.add_argument("--shapes", type=int, help="this many subscriptions, of different shapes")
     parser.add_argument("--subscriptions", type=int, default=10_000)
     parser.add_argument("--sample", type=int, default=300, help="how many queries to run again")
     parser.add_argument("--postgres", action="store_true")
     options = parser.parse_args()
+    most = options.rows or (100_000 if options.shapes else 1_000_000)
+    sizes = options.subscriptions, options.shapes, options.sample
     times = []
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         server = stack.enter_context(Postgres()) if options.postgres else None
-        for rows in (options.rows // 10, options.rows):
+        for rows in (most // 10, most):
             url = server.new_database() if server else f"sqlite:///{rows}.db"
             with open_answers(url, folder) as answers:
-                times.append(measure(answers, rows, options.subscriptions, options.sample))
+                times.append(measure(answers, rows, *sizes))
     print(f"ten times the rows: {times[1] / times[0]:.2f} times the time")
     print(f"peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB")
 

@@ -63,6 +63,10 @@ class Dialect:
         """Return equality under which NULL equals NULL."""
         return left.is_not_distinct_from(right)
 
+    def same_key(self, left: Sql, right: Sql, datatype: Datatype) -> Sql:
+        """Return a test that an index serves, and that all equal values pass, NULL included."""
+        return left.is_not_distinct_from(right)
+
     def equal(self, value: Sql, constant: Sql, datatype: Datatype) -> Sql:
         """Return equality with something that is never NULL."""
         return value == constant
@@ -123,8 +127,11 @@ class PostgresDialect(Dialect):
     def unindexed(self, column: Sql) -> Sql:
         return column
 
+    def same_key(self, left: Sql, right: Sql, datatype: Datatype) -> Sql:
+        return self.key(left, datatype) == self.key(right, datatype)
+
     def same(self, left: Sql, right: Sql, datatype: Datatype) -> Sql:
-        keys = self.key(left, datatype) == self.key(right, datatype)
+        keys = self.same_key(left, right, datatype)
         if _is_exact(datatype):
             return keys
         values = super().same(left, right, datatype)

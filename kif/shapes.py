@@ -1,5 +1,6 @@
 """Shapes: what queries that differ only in their constants have in common."""
 
+from collections import defaultdict
 from collections.abc import Set
 from threading import Lock
 from weakref import WeakValueDictionary
@@ -32,6 +33,21 @@ class Shape:
             for branch in selection.branches
             for term in branch.head
         )
+        self.is_filter = (
+            self._has_searchable_head
+            and sum(len(branch.scans) for branch in self.branches) == len(outer)
+            and all(len(each.scans) == 1 and head_columns(each) for each in selection.branches)
+            and not any(isinstance(node, plan.Count | plan.Only | plan.Truth) for node in nodes)
+        )
+        """Whether each tuple is some columns of one row, which alone decides if it is there."""
+
+        relations = {scan.number: scan.relation for scan in scans}
+        columns = defaultdict(set)
+        for node in nodes:
+            if isinstance(node, plan.ScanColumn) and node.scan in relations:
+                columns[relations[node.scan]].add(node.name)
+        self.columns = {relation: frozenset(names) for relation, names in columns.items()}
+        """The SQL columns that it reads, by relation."""
 
     def is_incremental(self, changed: Set[str]) -> bool:
         """Whether, when these relations change, only their changed rows can change the result.
@@ -39,6 +55,11 @@ class Shape:
         That is so unless a subquery, such as a negation, reads one of them.
         """
         return self._has_searchable_head and self._in_subqueries.isdisjoint(changed)
+
+
+def head_columns(branch: plan.Branch) -> tuple[str, ...]:
+    """Return the names of the columns in the head of a branch with one scan, sorted."""
+    return tuple(sorted({term.name for term in branch.head if isinstance(term, plan.ScanColumn)}))
 
 
 _SHAPES: WeakValueDictionary[plan.Selection, Shape] = WeakValueDictionary()

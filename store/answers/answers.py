@@ -1,15 +1,23 @@
 """Answers queries from a store, within the limits."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache, partial
+from weakref import WeakKeyDictionary
 
 from uwm.config.service import Limits
 from uwm.kif import Query, QueryLimitError, check
 from uwm.kif.replies import Row
-from uwm.kif.shapes import Shape
+from uwm.kif.shapes import Shape, head_columns
+from uwm.ontology import Relation
 from uwm.store.answers.indexes import Indexes
 from uwm.store.answers.prepared import Delta, Prepared
 from uwm.store.store import Store
+
+FEW_SHAPES = 8
+"""With no more shapes than this, each gets its own SQL."""
+POPULAR = 32
+"""So does a shape with this many standing queries, which then share one statement."""
 
 # The SQL of a large query takes megabytes, so only the last few of those are kept.
 _SHORT_TEXT, _CACHED_TEXTS = 2000, 1024
@@ -24,28 +32,42 @@ class Answer:
     revision: int
 
 
+class _Caches:
+    """What has been worked out under one set of relations and limits."""
+
+    def __init__(self, store: Store, relations: Mapping[str, Relation], limits: Limits) -> None:
+        self.relations, self.limits = relations, limits
+        self.indexes = Indexes(store)
+        self.check: Callable[[str], Query] = partial(
+            check, relations=relations, max_bytes=limits.query_size, max_depth=limits.query_depth
+        )
+        self.check_short = lru_cache(_CACHED_TEXTS)(self.check)
+        prepare = partial(Prepared, store, limits, self.indexes)
+        self.prepare_small = lru_cache(_CACHED_SMALL_SHAPES)(prepare)
+        self.prepare_large = lru_cache(_CACHED_LARGE_SHAPES)(prepare)
+
+
 class Answers:
     """Keep one for each store: it remembers texts, shapes and indexes. Threads may share it.
 
-    A revision that is passed in must be no older than `store.oldest_revision()`.
+    A revision that is passed in must be no older than `store.oldest_revision()`. When the store's
+    relations are edited, or `limits` is replaced, it follows.
     """
 
     def __init__(self, store: Store, limits: Limits) -> None:
         self.store = store
-        self._check = partial(
-            check,
-            relations=store.relations,
-            max_bytes=limits.query_size,
-            max_depth=limits.query_depth,
-        )
-        self._check_short = lru_cache(_CACHED_TEXTS)(self._check)
-        prepare = partial(Prepared, store, limits, Indexes(store))
-        self._prepare_small = lru_cache(_CACHED_SMALL_SHAPES)(prepare)
-        self._prepare_large = lru_cache(_CACHED_LARGE_SHAPES)(prepare)
+        self.limits = limits
+        self._caches = _Caches(store, store.relations, limits)
+        self._watches: WeakKeyDictionary[Shape, int] = WeakKeyDictionary()
+
+    @property
+    def indexes(self) -> Indexes:
+        return self._current().indexes
 
     def check(self, text: str) -> Query:
         """Return `text` as a query, or raise `QueryError` or `QueryLimitError`."""
-        return self._check_short(text) if len(text) <= _SHORT_TEXT else self._check(text)
+        caches = self._current()
+        return caches.check_short(text) if len(text) <= _SHORT_TEXT else caches.check(text)
 
     def answer(self, query: Query, revision: int | None = None) -> Answer:
         """Return a query's result at a revision, by default the newest."""
@@ -70,8 +92,24 @@ class Answers:
 
     def watch(self, query: Query) -> None:
         """Make the indexes that a query's changes need now, so that no commit waits for them."""
-        self.prepare(query.shape).index_for_changes(wait=False)
+        shape = query.shape
+        count = self._watches[shape] = self._watches.get(shape, 0) + 1
+        if not shape.is_filter or count >= POPULAR or len(self._watches) <= FEW_SHAPES:
+            self.prepare(shape).index_for_changes(wait=False)
+            return
+        for branch in shape.selection.branches:
+            relation, columns = branch.scans[0].relation, head_columns(branch)
+            self.indexes.provide_for_one_of(relation, columns, self.store.revision(), wait=False)
 
-    def prepare(self, shape: Shape) -> Prepared:
-        """Return what runs the queries of a shape."""
-        return (self._prepare_small if shape.size <= _SMALL_SHAPE else self._prepare_large)(shape)
+    def prepare(self, shape: Shape, kept: Prepared | None = None) -> Prepared:
+        """Return what runs the queries of a shape: `kept`, if the settings are still its own."""
+        caches = self._current()
+        if kept and kept.indexes is caches.indexes:
+            return kept
+        return (caches.prepare_small if shape.size <= _SMALL_SHAPE else caches.prepare_large)(shape)
+
+    def _current(self) -> _Caches:
+        caches, relations, limits = self._caches, self.store.relations, self.limits
+        if caches.relations is not relations or caches.limits is not limits:
+            caches = self._caches = _Caches(self.store, relations, limits)
+        return caches

@@ -5,7 +5,7 @@ the names alone what is already served, on either database.
 """
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
 from functools import cache
 from threading import Lock
@@ -13,7 +13,7 @@ from threading import Lock
 import sqlalchemy as sa
 
 from uwm.kif.dialects import DIALECTS
-from uwm.kif.layout import folded_name
+from uwm.kif.layout import BEGAN, folded_name
 from uwm.kif.lookups import Lookup
 from uwm.ontology import Datatype
 from uwm.store.errors import StoreError
@@ -26,7 +26,10 @@ MAX_FOR_QUERIES = 10
 MAX_INDEXES = 16
 """Each index slows every write. The last few are kept for subscriptions, which run for months."""
 
+_MAX_WITH_SINGLE_COLUMNS = 24  # one of those serves every head that has its column
 _MAX_COLUMNS = 6
+_FEW_VALUES = 16
+_SAMPLE, _SAMPLE_REVISIONS = 500, 100
 _PREFIX = "uwm_auto_"
 
 _log = logging.getLogger(__name__)
@@ -42,6 +45,7 @@ class Indexes:
         self._locks = {name: Lock() for name in store.relations}
         self._existing: dict[str, list[_Columns]] = {name: [] for name in store.relations}
         self._small_at: dict[str, int] = {}
+        self._varieties: dict[tuple[str, str], tuple[int, int]] = {}
         self._datatypes = {
             name: {
                 **relation.attributes,
@@ -53,20 +57,41 @@ class Indexes:
     def provide_for_query(self, lookups: Iterable[Lookup], revision: int) -> None:
         """Index the large relations, unless that would mean waiting for a writer."""
         for lookup in lookups:
-            if self._small_at.get(lookup.relation) == revision:
-                continue
-            if not self._is_wanted(lookup, MAX_FOR_QUERIES):
-                continue
-            if self._is_large(lookup.relation):
+            is_wanted = self._is_wanted(lookup, MAX_FOR_QUERIES)
+            if is_wanted and not self._is_small(lookup.relation, revision):
                 self._provide(lookup, MAX_FOR_QUERIES, wait=False)
-            else:
-                self._small_at[lookup.relation] = revision
 
     def provide_for_changes(self, lookups: Iterable[Lookup], wait: bool) -> None:
         """Index relations of any size, since one commit may need thousands of lookups."""
         for lookup in lookups:
             if self._is_wanted(lookup, MAX_INDEXES):
                 self._provide(lookup, MAX_INDEXES, wait)
+
+    def provide_for_one_of(
+        self, relation: str, columns: Sequence[str], revision: int, wait: bool
+    ) -> str | None:
+        """Return a column whose values few rows share, indexed. None if it cannot be indexed."""
+        varieties = {column: self._variety(relation, column, revision) for column in columns}
+        # Settling for half of the best saves making an index for each of several good columns.
+        good = [column for column in columns if 2 * varieties[column] >= max(varieties.values())]
+        is_long = {column: self.datatype(relation, column) is Datatype.TEXT for column in good}
+        good.sort(key=lambda column: (is_long[column], -varieties[column]))
+        lookups = [Lookup(relation, (column,)) for column in good]
+        if not any(map(self.narrows, lookups)):
+            if self.has_few_values(relation, good[0], revision) or self._is_small(
+                relation, revision
+            ):
+                return good[0]
+            self._provide(lookups[0], _MAX_WITH_SINGLE_COLUMNS, wait)
+        return next((lookup.exact[0] for lookup in lookups if self.narrows(lookup)), None)
+
+    def has_few_values(self, relation: str, column: str, revision: int) -> bool:
+        """Return whether reading the table in order soon finds rows with any value of a column."""
+        return self._variety(relation, column, revision) <= _FEW_VALUES
+
+    def datatype(self, relation: str, column: str) -> Datatype:
+        """Return the datatype of an attribute's column, or of its folded twin."""
+        return self._datatypes[relation][column]
 
     def narrows(self, lookup: Lookup) -> bool:
         """Return whether some index at least begins with one of a lookup's columns."""
@@ -89,10 +114,27 @@ class Indexes:
             return (*exact[: _MAX_COLUMNS - 1], lookup.ranged)
         return tuple(exact[:_MAX_COLUMNS])
 
-    def _is_large(self, relation: str) -> bool:
-        rows = sa.select(sa.true()).select_from(self._store.table(relation))
-        with self._store.read() as connection:
-            return connection.scalar(rows.offset(LARGE - 1).limit(1)) is not None
+    def _is_small(self, relation: str, revision: int) -> bool:
+        if self._small_at.get(relation) != revision:
+            rows = sa.select(sa.true()).select_from(self._store.table(relation))
+            with self._store.read() as connection:
+                if connection.scalar(rows.offset(LARGE - 1).limit(1)) is not None:
+                    return False
+            self._small_at[relation] = revision
+        return True
+
+    def _variety(self, relation: str, column: str, revision: int) -> int:
+        """Return how many values a column has among the newest rows."""
+        variety, stale_at = self._varieties.get((relation, column), (0, 0))
+        if revision >= stale_at:
+            table = self._store.table(relation)
+            newest = sa.select(table.c[column]).order_by(table.c[BEGAN].desc()).limit(_SAMPLE)
+            with self._store.read() as connection:
+                values = connection.scalars(newest).all()
+            variety = len(set(values))
+            stale_at = revision + (_SAMPLE_REVISIONS if len(values) == _SAMPLE else 1)
+            self._varieties[relation, column] = variety, stale_at
+        return variety
 
     def _provide(self, lookup: Lookup, most: int, wait: bool) -> None:
         relation = lookup.relation

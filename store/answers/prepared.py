@@ -13,10 +13,9 @@ from uwm.kif.errors import refusing_depth
 from uwm.kif.lookups import query_lookups, tuple_lookups
 from uwm.kif.replies import Row
 from uwm.kif.shapes import Shape
-from uwm.store.answers.constants import MAX_COLUMNS, Constants
 from uwm.store.answers.indexes import Indexes
 from uwm.store.answers.running import StatementRunner
-from uwm.store.answers.statements import Statements, parameter_names
+from uwm.store.answers.statements import MAX_COLUMNS, ConstantsTable, Statements, parameter_names
 from uwm.store.store import Store
 
 # Bounds the memory that the changes of many queries take at one time.
@@ -40,7 +39,7 @@ class Prepared:
     def __init__(self, store: Store, limits: Limits, indexes: Indexes, shape: Shape) -> None:
         self.shape = shape
         self._store = store
-        self._indexes = indexes
+        self.indexes = indexes
         self._max_rows = limits.answer_rows
         self._runner = StatementRunner(limits.answer_time.total_seconds())
         self._names = parameter_names(shape)
@@ -52,12 +51,12 @@ class Prepared:
 
     def rows(self, constants: Row, revision: int) -> list[Row]:
         """Return one query's result."""
-        self._indexes.provide_for_query(self._query_lookups, revision)
+        self.indexes.provide_for_query(self._query_lookups, revision)
         values = self._bind(constants) | {"revision": revision, "max_rows": self._max_rows + 1}
         with refusing_depth(), self._store.ask() as connection:
             rows = self._runner.fetch(connection, self._for_one.answer, values)
         if len(rows) > self._max_rows:
-            raise self._too_many_rows("answer")
+            raise _too_many_rows("answer", self._max_rows)
         return _in_order(rows)
 
     def sql(self, constants: Row, revision: int) -> str:
@@ -73,7 +72,7 @@ class Prepared:
     def index_for_changes(self, wait: bool) -> None:
         """Make the indexes by which a changed row's tuple is looked up."""
         if self.shape.is_incremental(set()):
-            self._indexes.provide_for_changes(self._tuple_lookups, wait)
+            self.indexes.provide_for_changes(self._tuple_lookups, wait)
 
     def changes(
         self, queries: Sequence[Row], since: int, until: int, changed: Set[str]
@@ -83,8 +82,8 @@ class Prepared:
         `changed` names the relations that changed between the two revisions.
         """
         self.index_for_changes(wait=True)
-        self._indexes.provide_for_query(self._query_lookups, until)
-        indexed = all(map(self._indexes.narrows, self._tuple_lookups))
+        self.indexes.provide_for_query(self._query_lookups, until)
+        indexed = all(map(self.indexes.narrows, self._tuple_lookups))
         incremental = indexed and self.shape.is_incremental(changed)
         together = len(self._names) <= MAX_COLUMNS
         batches: list[Sequence[Row]] = [queries] if together else [[query] for query in queries]
@@ -99,11 +98,11 @@ class Prepared:
                     batches += [batch[: len(batch) // 2], batch[len(batch) // 2 :]]
                 continue
             for number, change in found.items():
-                yield batch[number], self._within_limit(change)
+                yield batch[number], within_limit(change, self._max_rows)
 
     @cached_property
-    def _for_many(self) -> tuple[Constants, Statements]:
-        constants = Constants(self.shape, self._store.dialect)
+    def _for_many(self) -> tuple[ConstantsTable, Statements]:
+        constants = ConstantsTable(self.shape, self._store.dialect)
         return constants, self._statements(constants.table)
 
     def _bind(self, constants: Row) -> dict[str, Any]:
@@ -123,20 +122,23 @@ class Prepared:
                 connection, statement, {**values, **span, "max_rows": most + 1}
             )
         if len(rows) > most:
-            raise self._too_many_rows("change")
+            raise _too_many_rows("change", self._max_rows)
         return _by_number(rows)
 
-    def _within_limit(self, change: Delta) -> Delta | QueryLimitError:
-        if len(change.added) + len(change.removed) > self._max_rows:
-            return self._too_many_rows("change")
-        return Delta(_in_order(change.added), _in_order(change.removed))
 
-    def _too_many_rows(self, what: str) -> QueryLimitError:
-        return QueryLimitError(
-            "too-many-rows",
-            f"The {what} has more than {self._max_rows:,} rows. "
-            "Narrow the query, or raise limits.answer_rows.",
-        )
+def within_limit(change: Delta, max_rows: int) -> Delta | QueryLimitError:
+    """Return a change with its rows sorted, or the error if they are too many."""
+    if len(change.added) + len(change.removed) > max_rows:
+        return _too_many_rows("change", max_rows)
+    return Delta(_in_order(change.added), _in_order(change.removed))
+
+
+def _too_many_rows(what: str, max_rows: int) -> QueryLimitError:
+    return QueryLimitError(
+        "too-many-rows",
+        f"The {what} has more than {max_rows:,} rows. "
+        "Narrow the query, or raise limits.answer_rows.",
+    )
 
 
 def _by_number(rows: Iterable[Sequence[Any]]) -> dict[int, Delta]:

@@ -4,11 +4,13 @@ The rows of a change are (sign, number, *tuple). The sign is 1 for a tuple that 
 one that left. The number says whose it is, among queries that are worked out together.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
 import sqlalchemy as sa
+from sqlalchemy.dialects.postgresql import ARRAY
 
 from uwm.kif import plan
 from uwm.kif.compiler import Compiler, Select, Statement, union
@@ -16,6 +18,10 @@ from uwm.kif.dialects import Dialect, Sql
 from uwm.kif.layout import BEGAN, ENDED, column_type
 from uwm.kif.lookups import searching_by_equality
 from uwm.kif.shapes import Shape
+from uwm.ontology import Datatype, Value
+
+MAX_COLUMNS = 500
+"""Well below what either database allows a table. Queries with more constants run one by one."""
 
 REVISION = sa.bindparam("revision", type_=sa.BigInteger)
 SINCE = sa.bindparam("since", type_=sa.BigInteger)
@@ -30,6 +36,52 @@ _LEFT: Sql = sa.literal_column("-1", sa.Integer)
 def parameter_names(shape: Shape) -> list[str]:
     """Return the names under which a query's constants are bound, in their order."""
     return [f"p{at}" for at in range(len(shape.parameters))]
+
+
+def changed_versions(table: sa.Table, edge: str, dialect: Dialect) -> Sql:
+    """Return the condition that a version began, or ended, after `since`, and did not do both."""
+    began, ended = (dialect.unindexed(table.c[column]) for column in (BEGAN, ENDED))
+    outlasts = ended.is_(None) | (ended > REVISION) if edge == BEGAN else began <= SINCE
+    return (table.c[edge] > SINCE) & (table.c[edge] <= REVISION) & outlasts
+
+
+class ConstantsTable:
+    """The constants of many queries of one shape: a `number`, and a column for each parameter.
+
+    PostgreSQL is sent arrays. SQLite has none, and its JSON would round some doubles, so there it
+    is a temporary table.
+    """
+
+    def __init__(self, shape: Shape, dialect: str) -> None:
+        names = parameter_names(shape)
+        datatypes = (parameter.type for parameter in shape.parameters)
+        self._datatypes = dict(zip(names, datatypes, strict=True))
+        types: dict[str, Any] = {"number": sa.Integer()}
+        types |= {name: column_type(datatype) for name, datatype in self._datatypes.items()}
+        self.table: sa.FromClause
+        if dialect == "sqlite":
+            columns = (sa.Column(name, type_) for name, type_ in types.items())
+            self.table = sa.Table("uwm_constants", sa.MetaData(), *columns, prefixes=["TEMPORARY"])
+        else:
+            arrays = [sa.bindparam(name, type_=_array_of(type_)) for name, type_ in types.items()]
+            unnested = sa.func.unnest(*arrays).table_valued(*map(sa.column, types, types.values()))
+            self.table = unnested.render_derived("uwm_constants")
+
+    def fill(self, connection: sa.Connection, rows: Sequence[Sequence[Value]]) -> dict[str, Any]:
+        """Make the table hold `rows` for this transaction. Return what the statement must bind."""
+        columns: dict[str, Sequence[Any]] = {"number": range(len(rows))}
+        columns |= zip(self._datatypes, zip(*rows, strict=True), strict=True)
+        if not isinstance(self.table, sa.Table):
+            return {name: list(values) for name, values in columns.items()}
+        dialect = connection.dialect
+        write_date = column_type(Datatype.DATE).dialect_impl(dialect).bind_processor(dialect)
+        for name, datatype in self._datatypes.items():
+            if datatype is Datatype.DATE and write_date:
+                columns[name] = list(map(write_date, columns[name]))
+        self.table.create(connection)
+        insert = f"INSERT INTO {self.table.name} VALUES ({', '.join('?' * len(columns))})"
+        connection.exec_driver_sql(insert, list(zip(*columns.values(), strict=True)))
+        return {}
 
 
 class Statements:
@@ -97,22 +149,18 @@ class Statements:
         return sa.select(sign.label("sign"), number, *row)
 
     def _changed_rows(self, edge: str) -> dict[str, sa.CTE]:
-        """Return each relation's versions that began, or ended, in the span, and not both."""
         changed = {}
         for name in self._shape.relations:
             table = self._tables[name]
-            began, ended = (self._dialect.unindexed(table.c[column]) for column in (BEGAN, ENDED))
-            outlasts = ended.is_(None) | (ended > REVISION) if edge == BEGAN else began <= SINCE
-            within = (table.c[edge] > SINCE) & (table.c[edge] <= REVISION)
-            rows = sa.select(*self._columns_read(table)).where(within, outlasts)
+            rows = sa.select(*self._columns_read(name))
+            rows = rows.where(changed_versions(table, edge, self._dialect))
             # Or else the database may start from the constants, and so run every query again.
             changed[name] = rows.cte(f"uwm{edge}_{name}").prefix_with("MATERIALIZED")
         return changed
 
-    def _columns_read(self, table: sa.Table) -> list[Sql]:
-        nodes = plan.walk(self._shape.selection)
-        names = {BEGAN} | {node.name for node in nodes if isinstance(node, plan.ScanColumn)}
-        return [column for column in table.c if column.name in names]
+    def _columns_read(self, relation: str) -> list[Sql]:
+        names = {BEGAN, *self._shape.columns.get(relation, ())}
+        return [column for column in self._tables[relation].c if column.name in names]
 
     def _gained(self, sign: Sql, now: Sql, then: Sql, changed: Mapping[str, sa.CTE]) -> Select:
         """Return the tuples that a changed row yields `now`, and no row yielded `then`."""
@@ -140,6 +188,10 @@ class Statements:
         ]
         values = (candidates.c[column.name] for column in row)
         return sa.select(sign, candidates.c.number, *values).where(*(~each for each in yielded))
+
+
+def _array_of(type_: Any) -> ARRAY[Any]:
+    return ARRAY(sa.Text() if isinstance(type_, sa.Text) else type_, dimensions=1)
 
 
 def _yielding(branch: plan.Branch, row: list[plan.ScanColumn]) -> plan.Branch:
