@@ -10,9 +10,15 @@ from pathlib import PurePath
 from uwm.errors import InputError, suggest
 from uwm.formats.cells import as_text
 from uwm.formats.reading import notation
-from uwm.formats.reading.documents import json_entries, xml_entries
-from uwm.formats.reading.entries import FileRow, LineError, attribute_name
-from uwm.formats.reading.sheets import find_header, sheet_entries
+from uwm.formats.reading.rows import (
+    FileRow,
+    LineError,
+    csv_rows,
+    find_header,
+    heading_attribute,
+    json_rows,
+    xml_rows,
+)
 from uwm.ontology import Datatype, Relation, Value
 from uwm.ontology.dates import is_month_first
 from uwm.ontology.numbers import locale_mark
@@ -21,24 +27,24 @@ _SHEETS = (".csv", ".tsv")
 
 
 @dataclass(frozen=True)
-class _Kind:
+class _Notation:
     read: Callable[[str], notation.Readings[Value]]
     expected: str
     locales: str = ""
 
 
-_KINDS = {
-    Datatype.NUMBER: _Kind(
+_NOTATIONS = {
+    Datatype.NUMBER: _Notation(
         notation.number_readings,
         "a number, such as 1250.5",
         "--locale en-GB for a decimal point or --locale de for a decimal comma",
     ),
-    Datatype.DATE: _Kind(
+    Datatype.DATE: _Notation(
         notation.date_readings,
         "a date, such as 2026-05-31 or 2026-05-31T16:30:00Z",
         "--locale en-GB for the day first or --locale en-US for the month first",
     ),
-    Datatype.BOOLEAN: _Kind(notation.truth_readings, "true or false"),
+    Datatype.BOOLEAN: _Notation(notation.truth_readings, "true or false"),
 }
 
 
@@ -55,8 +61,8 @@ def read_tuples(
     columns named in `skip` are left out.
     """
     try:
-        entries, presumed = _open(text, relation, origin)
-        yield from _Reader(relation, entries, presumed, locale, skip).tuples()
+        file_rows, presumed = _open(text, relation, origin)
+        yield from _TupleReader(relation, file_rows, presumed, locale, skip).tuples()
     except LineError as error:
         raise InputError(f"{origin}, {error}") from None
 
@@ -71,29 +77,29 @@ def _open(
     # A sheet's title may well start with a bracket.
     if suffix not in _SHEETS:
         if first in ("{", "[", "") or suffix in (".json", ".jsonl", ".ndjson"):
-            return partial(json_entries, text), {notation.POINT}
+            return partial(json_rows, text), {notation.POINT}
         if first == "<":
-            return partial(xml_entries, text), {notation.POINT}
+            return partial(xml_rows, text), {notation.POINT}
     header = find_header(text, relation.attributes)
     # Where the decimal mark is a comma, spreadsheets separate cells with something else.
     presumed = {notation.POINT} if header.separator == "," else set()
-    return partial(sheet_entries, text, header), presumed
+    return partial(csv_rows, text, header), presumed
 
 
-class _Reader:
+class _TupleReader:
     def __init__(
         self,
         relation: Relation,
-        entries: Callable[[], Iterator[FileRow]],
+        file_rows: Callable[[], Iterator[FileRow]],
         presumed: set[str],
         locale: str | None,
         skip: Collection[str],
     ) -> None:
         self._relation = relation
-        self._entries = entries
+        self._file_rows = file_rows
         self._presumed = presumed
         self._locale = locale
-        self._skip = set(map(attribute_name, skip))
+        self._skip = set(map(heading_attribute, skip))
         self._known_headings: dict[tuple[str, ...], list[str]] = {}
         self._conventions: dict[Datatype, set[str]] = {}
 
@@ -102,16 +108,16 @@ class _Reader:
             yield {name: self._value(line, name, cell) for name, cell in cells.items()}
 
     def _rows(self) -> Iterator[tuple[int, Mapping[str, object]]]:
-        for entry in self._entries():
-            headings = tuple(entry.names)
+        for row in self._file_rows():
+            headings = tuple(row.names)
             if headings not in self._known_headings:
-                self._known_headings[headings] = self._attributes(entry.line, headings)
-            if entry.cells is not None:
-                pairs = zip(self._known_headings[headings], entry.cells, strict=True)
-                yield entry.line, {name: cell for name, cell in pairs if name not in self._skip}
+                self._known_headings[headings] = self._attributes(row.line, headings)
+            if row.cells is not None:
+                pairs = zip(self._known_headings[headings], row.cells, strict=True)
+                yield row.line, {name: cell for name, cell in pairs if name not in self._skip}
 
     def _attributes(self, line: int, headings: Sequence[str]) -> list[str]:
-        names = list(map(attribute_name, headings))
+        names = list(map(heading_attribute, headings))
         known, seen = self._relation.attributes, set()
         for heading, name in zip(headings, names, strict=True):
             if name in self._skip:
@@ -140,9 +146,9 @@ class _Reader:
                 return cell
             case str() if not cell.strip():
                 return None
-            case str() | Decimal() if readings := _KINDS[datatype].read(str(cell).strip()):
+            case str() | Decimal() if readings := _NOTATIONS[datatype].read(str(cell).strip()):
                 return self._choose(line, name, str(cell), readings)
-        expected = "text" if datatype.is_text else _KINDS[datatype].expected
+        expected = "text" if datatype.is_text else _NOTATIONS[datatype].expected
         shown = "a list or object" if isinstance(cell, list | tuple) else repr(str(cell)[:60])
         raise LineError(
             line, f"{name} must be {expected}, not {shown}. Correct it, or leave it empty."
@@ -161,7 +167,7 @@ class _Reader:
         raise LineError(
             line,
             f"{name} {cell!r} could be {' or '.join(map(as_text, readings.values()))}, and the "
-            f"rest of the file does not say which. Add {_KINDS[datatype].locales}.",
+            f"rest of the file does not say which. Add {_NOTATIONS[datatype].locales}.",
         )
 
     def _find_conventions(self, datatype: Datatype) -> set[str]:
@@ -173,7 +179,7 @@ class _Reader:
         for _, cells in self._rows():
             for name, cell in cells.items():
                 if isinstance(cell, str) and self._relation.attributes[name] is datatype:
-                    readings = _KINDS[datatype].read(cell.strip())
+                    readings = _NOTATIONS[datatype].read(cell.strip())
                     if len(readings) == 1:
                         shown.update(readings)
         return shown or self._presumed

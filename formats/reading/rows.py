@@ -1,15 +1,19 @@
-"""CSV as spreadsheets save it: any usual separator, and perhaps a title above the header."""
+"""The rows of a CSV, JSON, JSON Lines or XML file, before their cells are given types."""
 
 import csv
+import io
+import json
 import re
 import unicodedata
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from decimal import Decimal
 from itertools import islice, zip_longest
 
+from lxml import etree
+
 from uwm.formats.cells import unguard_formula
-from uwm.formats.reading.entries import FileRow, LineError, attribute_name
 from uwm.formats.reading.notation import number_readings
 
 _SEPARATORS = ",;\t|"
@@ -18,6 +22,37 @@ _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 _TOTAL = re.compile(r"(grand |sub)?(totale?s?|totaal|sum|summe|gesamt|somme|suma):?", re.I)
 # The module's own limit, 128 kB, is less than a long article.
 _LONGEST_CELL = 2**31 - 1
+_OPENING = re.compile(r"\s*(\[?)\s*")
+_BETWEEN_OBJECTS = re.compile(r"[\s,\ufeff]*")
+# Pairs keep a repeated key in sight, and Decimal keeps every digit of a number meant as text.
+_DECODER = json.JSONDecoder(
+    object_pairs_hook=tuple,
+    parse_int=Decimal,
+    parse_float=Decimal,
+    strict=False,
+)
+
+
+@dataclass(frozen=True)
+class FileRow:
+    """One row of a file. A name may repeat, or be no attribute at all."""
+
+    line: int
+    names: Sequence[str]
+    cells: Sequence[object] | None
+    """None for a header, whose names are checked even if no row follows."""
+
+
+class LineError(ValueError):
+    """A mistake on one line. The reader of the file adds the file's name."""
+
+    def __init__(self, line: int, cause: str) -> None:
+        super().__init__(f"line {line}: {cause}")
+
+
+def heading_attribute(heading: str) -> str:
+    """Return the attribute that a heading such as `First Seen` stands for."""
+    return re.sub(r"[\s-]+", "_", heading.strip().casefold())
 
 
 @dataclass(frozen=True)
@@ -40,7 +75,7 @@ def find_header(text: str, attributes: Collection[str]) -> Header:
                 candidates.append(Header(line, cells, separator))
 
     def merit(header: Header) -> tuple[int, int]:
-        return len(set(map(attribute_name, header.names)).intersection(attributes)), -header.line
+        return len(set(map(heading_attribute, header.names)).intersection(attributes)), -header.line
 
     best = max(candidates, key=merit, default=None)
     if best is None or not merit(best)[0]:
@@ -51,7 +86,7 @@ def find_header(text: str, attributes: Collection[str]) -> Header:
     return best
 
 
-def sheet_entries(text: str, header: Header) -> Iterator[FileRow]:
+def csv_rows(text: str, header: Header) -> Iterator[FileRow]:
     """Yield the header and then each row below it."""
     names = [name for name in header.names if name]
     yield FileRow(header.line, names, None)
@@ -109,3 +144,52 @@ def _rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
 def _tidy(cell: str) -> str:
     """Remove the differences that nobody can see in a spreadsheet, but a query would."""
     return unicodedata.normalize("NFC", cell).replace("\r\n", "\n").replace("\xa0", " ").strip()
+
+
+def json_rows(text: str) -> Iterator[FileRow]:
+    """Yield each object of a text that holds several, inside an array or one after another."""
+    opening = _OPENING.match(text)
+    assert opening
+    start, end = opening.end(), len(text.rstrip())
+    if opening[1]:
+        if text[end - 1] != "]":
+            raise LineError(text.count("\n", 0, end) + 1, "the array does not end here with ].")
+        end -= 1
+    line = text.count("\n", 0, start) + 1
+    while start < end:
+        pairs, after = _decode_object(text, start, line)
+        yield FileRow(line, [name for name, _ in pairs], [cell for _, cell in pairs])
+        gap = _BETWEEN_OBJECTS.match(text, after)
+        assert gap
+        line += text.count("\n", start, gap.end())
+        start = gap.end()
+
+
+def _decode_object(text: str, start: int, line: int) -> tuple[tuple[tuple[str, object], ...], int]:
+    advice = 'Write each row as an object, such as {"price": 250}.'
+    if text[start] != "{":
+        raise LineError(line, f"this is not a JSON object. {advice}")
+    try:
+        return _DECODER.raw_decode(text, start)
+    except json.JSONDecodeError as error:
+        place = f"column {error.colno}" if error.lineno == line else f"line {error.lineno}"
+        raise LineError(line, f"this is not JSON ({error.msg}: {place}). {advice}") from None
+    except (RecursionError, ArithmeticError):
+        raise LineError(line, f"this is too deep or too large to be a row. {advice}") from None
+
+
+def xml_rows(text: str) -> Iterator[FileRow]:
+    """Yield each `<row>`, whose children are its values."""
+    rows = etree.iterparse(
+        io.BytesIO(text.lstrip().encode()), tag="row", encoding="utf-8", remove_comments=True
+    )
+    advice = "XML is read as `uwm export` writes it: <rows>, each <row>, and its values."
+    try:
+        for _, row in rows:
+            cells = [list(child) or child.text for child in row]
+            yield FileRow(row.sourceline or 1, [str(child.tag) for child in row], cells)
+            row.clear()
+    except etree.XMLSyntaxError as error:
+        raise LineError(error.lineno or 1, f"this is not XML ({error.msg}). {advice}") from None
+    if rows.root is None or rows.root.tag != "rows":
+        raise LineError(1, f"there is no <rows>. {advice}")
