@@ -141,7 +141,7 @@ def _join_cents(figures: list[_Figure], text: str, locale: PageLocale) -> list[_
 
 
 def _is_whole(number: str) -> bool:
-    return number.isascii() and (number.isdigit() or number[-4:-3] in tuple(" .,'’"))
+    return number.isdigit() or number[-4:-3] in tuple(" .,'’")
 
 
 @lru_cache(maxsize=8192)
@@ -149,10 +149,10 @@ def _sign_before(text: str, locale: PageLocale) -> tuple[str, int]:
     """Return the currency that a text ends with, and how many characters before its end it is."""
     if found := _SIGN_BEFORE.search(text):
         word = found[1]
-        # Of `from $` and `价格元`, only the end is the sign.
+        # Of `for $`, only the end is the sign. Words such as `円` only ever follow.
         for skip in range(len(word)):
-            is_start = skip == 0 or word[skip] in CURRENCY_SIGNS
-            if is_start and is_currency(word[skip:], locale) and not UNSPACED.match(word, skip):
+            is_start = word[skip] in CURRENCY_SIGNS or not (skip or UNSPACED.match(word))
+            if is_start and is_currency(word[skip:], locale):
                 return word[skip:], len(text) - found.start() - skip
     return "", 0
 

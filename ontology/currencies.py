@@ -43,7 +43,7 @@ _ONLY_AT_HOME = re.compile(
 )
 # What a sign means to a page whose own currency has another sign.
 _ABROAD = {"$": "USD", "£": "GBP", "¥": "JPY", "₩": "KRW", "원": "KRW", "₱": "PHP", "C$": "CAD"}
-_ABROAD |= {"р": "RUB", "руб": "RUB", "元": "CNY"}
+_ABROAD |= {"元": "CNY"}
 _WORLD_WORD = re.compile(r"euros?|d[oó]ll?ar(?:e?s)?")
 _DOLLAR = re.compile(r"([A-Z]{2,3}) ?\$|\$ ?([A-Z]{2,3})")
 _DECLARED = re.compile(
@@ -73,7 +73,7 @@ def currency_code(word: str, locale: PageLocale = NO_LOCALE) -> str | None:
         return "USD" if locale.currency else None
     if word == "¥" and locale.language == "zh":
         return "CNY"
-    return _ABROAD.get(word)
+    return "RUB" if "RUB" in codes else _ABROAD.get(word)
 
 
 def declared_currency(markup: str) -> str | None:

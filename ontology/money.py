@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache, lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from uwm.ontology.amounts import Amount, find_amounts
@@ -162,11 +163,12 @@ def _ranked(
         if is_plain:
             return [only]
     fit = [each for each in label_amounts(text, amounts) if _is_fit(each, text, naming, exclusions)]
+    undercut = _undercut([each.amount for each in fit], text)
 
     def rank(each: LabelledAmount) -> tuple[bool, bool, bool]:
         is_named = naming.end(each.before) or naming.start(each.after)
         is_former = former.occur_in(_last_words(each.before))
-        return is_former, _is_undercut(each, fit, text), not is_named
+        return is_former, each.amount in undercut, not is_named
 
     return [each.amount for each in (sorted(fit, key=rank) if len(fit) > 1 else fit)]
 
@@ -184,17 +186,16 @@ def _is_fit(each: LabelledAmount, text: str, naming: NamingWords, exclusions: Na
     return not (is_excluded or (amount.period and exclusions.occur_in(f"per {amount.period}")))
 
 
-def _is_undercut(each: LabelledAmount, others: Sequence[LabelledAmount], text: str) -> bool:
-    """Whether a somewhat lower price stands right beside it, as in `£300 £250`."""
-    high = each.amount
-    for other in others:
-        low = other.amount
+def _undercut(amounts: Sequence[Amount], text: str) -> set[Amount]:
+    """Return the amounts with a somewhat lower price right beside them, as in `£300 £250`."""
+    undercut = set()
+    for first, second in pairwise(amounts):
+        low, high = sorted((first, second), key=lambda amount: amount.value)
         is_alike = (low.sign, low.period) == (high.sign, high.period)
-        if is_alike and _DEEPEST_CUT * high.value <= low.value < high.value:
-            between = text[min(low.end, high.end) : max(low.start, high.start)]
-            if not between.strip():
-                return True
-    return False
+        is_cut = _DEEPEST_CUT * high.value <= low.value < high.value
+        if is_alike and is_cut and not text[first.end : second.start].strip():
+            undercut.add(high)
+    return undercut
 
 
 def _last_words(label: str) -> str:

@@ -9,11 +9,16 @@ from uwm.ontology.locales import page_locale
 
 # A space or an apostrophe belongs to a number only before a group of three digits.
 _NUMBER = re.compile(r"(?P<sign>^-)?(?P<body>(?:^[.,])?\d+(?:[.,]\d+|[\s'’]\d{3}(?!\d))*)")
-# Arabic and full-width marks, and invisible ones. Each stays one character, to keep offsets.
+# Other scripts' digits and marks, and invisible marks. Each stays one character, to keep offsets.
 _PLAIN_MARKS = str.maketrans(
     {"٫": ".", "٬": ",", "،": ",", "．": ".", "，": ",", "／": "/", "：": ":", "−": "-"}
-    | dict.fromkeys("\xa0\u2007\u2009\u202f\u200b\u200c\u200d\u200e\u200f\u061c\u2060\t\n\r", " ")
-    | dict.fromkeys("\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069\ufeff", " ")
+    | dict.fromkeys("\xa0\u2007\u2009\u202f\u200b\u200c\u200d\u200e\u200f\u061c\t\n\r", " ")
+    | dict.fromkeys("\u202a\u202b\u202c\u202d\u202e\u2060\u2066\u2067\u2068\u2069\ufeff", " ")
+    | {
+        digit: str(int(digit))
+        for digit in map(chr, (*range(0x660, 0x1100), *range(0xFF10, 0xFF1A)))
+        if digit.isdecimal()
+    }
 )
 _NOT_DIGIT = re.compile(r"\D")
 _SHORT = 300  # digits, which a double cannot overflow on
@@ -22,7 +27,7 @@ _OTHER_MARK = {".": ",", ",": "."}
 
 
 def with_plain_marks(text: str) -> str:
-    """Return a text of the same length in which separators and spaces are the ASCII ones."""
+    """Return a text of the same length, with ASCII digits, separators and spaces."""
     return text if text.isascii() else text.translate(_PLAIN_MARKS)
 
 

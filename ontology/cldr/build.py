@@ -52,7 +52,10 @@ def build_table() -> CldrTable:
         ),
         "currency_signs": _grouped(_signs(locales, currency_of)),
         "currency_words": _grouped(_currency_words(locales, currency_of)),
-        "multipliers": {name: dict(_multipliers(each)) for name, each in by_language.items()},
+        "multipliers": {
+            name: dict(sorted(_multipliers(each), reverse=True))
+            for name, each in by_language.items()
+        },
         "periods": {name: dict(_period_words(each)) for name, each in by_language.items()},
         "per_words": sorted({word for each in by_language.values() for word in _per_words(each)}),
     }
@@ -111,6 +114,7 @@ def _place_of_noun(locale: Locale) -> int:
 
 
 def _multipliers(locales: list[Locale]) -> Iterator[tuple[str, int]]:
+    """Yield each word with its power of ten. Of a word's several powers, the least is meant."""
     for locale in locales:
         for by_plural in locale.compact_decimal_formats.values():
             for size, pattern in (each for forms in by_plural.values() for each in forms.items()):

@@ -2,7 +2,7 @@ import pytest
 
 from tests.support import needs, paper
 from uwm.errors import InputError, LimitError, PlacedError
-from uwm.ontology import load_rules, parse_rules
+from uwm.ontology import Relation, attributes_of, load_rules, override, parse_rules, with_examples
 
 
 def captured(rule, text):
@@ -43,6 +43,13 @@ def test_what_a_rule_captures(rule, text, expected):
         ('string a = "long literal"**', 1, 27, "malformed"),
         ("link link = x", 1, 13, "takes no regexp"),
         ("string source = x", 1, 8, "its own source"),
+        ("string a = ((a{1000}){1000}){1000}", 1, 22, "over 100,000 characters"),
+        ("string a = " + "(" * 30 + "a" + ")+" * 30, 1, 76, "repeats within repeats"),
+        ("money price = £{[0-9]+}", 1, 16, "make it a number rule"),
+        ('column a = "x" "y"', 1, 16, "lists the words"),
+        ('column a = "x"|', 1, 16, "lists the words"),
+        ('column a = "x"|"y', 1, 16, "never closed"),
+        ("extra colum a", 1, 7, "Did you mean column?"),
     ],
 )
 def test_mistakes_are_placed(text, line, column, cause):
@@ -56,7 +63,7 @@ def test_an_override_keeps_its_position(tmp_path):
     rules = load_rules("real-estate", tmp_path / "site.rules")
     names = [rule.name for rule in rules]
     assert names[:5] == ["price", "beds", "pcode", "garden", "parking"]
-    assert names[-1] == "lift"
+    assert names[names.index("text") + 1] == "lift"
     assert rules[1].find("3 kip")[0].text == "3"
 
 
@@ -98,3 +105,65 @@ def test_the_benchmark_rules_load():
     files = list(needs.shared("listings/rules").glob("*.rules"))
     assert files
     assert all(len(load_rules(path)) > 3 for path in files)
+
+
+@pytest.mark.parametrize(
+    ("text", "is_named"),
+    [
+        ("Company:", True),
+        ("job-card__companyName", True),
+        ("FIRMA", True),
+        ("Societe", True),
+        ("hiring_organization", True),
+        ("会社名", True),
+        ("accompany", False),
+        ("Firmament", False),
+    ],
+)
+def test_what_names_a_column(text, is_named):
+    (rule,) = parse_rules('column company = Firma|"société"|hiring organization|"会社"')
+    assert rule.is_named_by(text) == is_named
+
+
+def test_words_against_a_column():
+    (rule,) = parse_rules('quantity area = "m²"\n  except "plot"|lot')
+    assert (rule.words, rule.excepted) == (("m²",), ("plot", "lot"))
+    assert rule.is_excluded_by("plotSize")
+    assert not rule.is_excluded_by("floorSize")
+
+
+def test_added_attributes_come_last_and_take_no_position():
+    rules = parse_rules("money price\nextra column seller\nquantity beds\ncolumn note")
+    assert list(attributes_of(rules).items()) == [
+        ("price", "number"),
+        ("beds", "number"),
+        ("note", "string"),
+        ("seller", "string"),
+        ("price_currency", "string"),
+        ("price_period", "string"),
+    ]
+    relation = Relation.from_rules("flats", rules)
+    assert relation.columns == ("price", "beds", "note")
+    assert relation.added == {"seller", "price_currency", "price_period"}
+
+
+def test_a_users_own_names_win_in_either_order():
+    ours = parse_rules("money price\nextra column seller")
+    theirs = parse_rules("boolean seller\nnumber price_currency = x")
+    for rules in (override(ours, theirs), override(theirs, ours)):
+        relation = Relation.from_rules("flats", rules)
+        assert set(relation.columns) == {"price", "seller", "price_currency"}
+        assert relation.attributes["seller"] == "boolean"
+        assert relation.attributes["price_currency"] == "number"
+
+
+def test_an_example_with_no_rule_is_a_new_column():
+    rules = with_examples(parse_rules("money price"), ["price", "Town"])
+    assert [(rule.name, rule.datatype) for rule in rules] == [
+        ("price", "money"),
+        ("town", "column"),
+    ]
+    assert Relation.from_rules("flats", rules).columns == ("price",)
+    for name in ("home town", "source"):
+        with pytest.raises(InputError, match="name"):
+            with_examples(rules, [name])
