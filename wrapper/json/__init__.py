@@ -1,0 +1,1 @@
+"""Lists in JSON: finding the array of records, choosing a key for each rule, and reading them."""

@@ -1,0 +1,278 @@
+"""Whether a page is to be read from its JSON, and with which array and keys."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import NamedTuple
+
+from uwm.ontology import Datatype, Rule, Rules, Value
+from uwm.ontology.relations import money_attributes
+from uwm.page import Page
+from uwm.page.data import Data, objects_in
+from uwm.page.data_tree import plain_text
+from uwm.page.embedded import embedded_data
+from uwm.wrapper.json import words
+from uwm.wrapper.json.choosing import KeyChooser
+from uwm.wrapper.json.keys import ANYWHERE, Term
+from uwm.wrapper.json.lists import JsonList
+from uwm.wrapper.json.ranking import ArrayCandidate, rank_arrays
+from uwm.wrapper.json.reading import KeyReader
+from uwm.wrapper.json.teaching import Wanted, letters
+from uwm.wrapper.records.outline import spread
+
+Known = Mapping[str, Value]
+
+_DOUBTFUL = 3.0  # the score of a visible list that may be a menu
+_CONVINCING = 6.0  # the score of an array that can be believed against a visible list
+_CONSIDERED = 5  # arrays in which known rows are looked for
+_SEARCHED = 400  # of their members
+_NEAR = 1500  # characters round a title in which the keys of its record lie
+_FILLED_KEY = re.compile(r"""(\w+)\\*["']?:\s*(?!null|false|\\*"\\*"|\[\]|\{\}|0[,}])""")
+
+
+class Shown(NamedTuple):
+    """What was learned from a page's HTML."""
+
+    rows: Sequence[Known] = ()
+    """A sample of the visible list's rows."""
+    size: int = 0
+    """How many rows it has."""
+    score: float = 0.0
+
+
+class JsonChoice(NamedTuple):
+    """What a wrapper is to read from JSON."""
+
+    json: JsonList | None
+    """None if the page's JSON is of no use."""
+    fills: bool = False
+    """Whether it only adds to the visible list."""
+    usual: tuple[str, ...] = ()
+    score: float = 0.0
+    candidates: Sequence[ArrayCandidate] = ()
+    """The arrays that were weighed, with the best first."""
+
+
+def choose_json(
+    page: Page,
+    rules: Rules,
+    timeout: float,
+    shown: Shown | None = None,
+    known: Sequence[Known] = (),
+    examples: Mapping[str, str] | None = None,
+) -> JsonChoice:
+    """Weigh a page's JSON against its visible list. It is decoded only if it may be of use.
+
+    `known` are rows that the site gave before. `examples` are those that the HTML does not have.
+    """
+    learner = _JsonLearner(page, rules, timeout, shown or Shown(), known, examples or {})
+    return learner.choose() if learner.is_worth_decoding() else JsonChoice(None)
+
+
+@dataclass
+class _JsonLearner:
+    page: Page
+    rules: Rules
+    timeout: float
+    shown: Shown
+    known: Sequence[Known]
+    examples: Mapping[str, str]
+    candidates: list[ArrayCandidate] = field(default_factory=list)
+
+    def is_worth_decoding(self) -> bool:
+        """Look at the scripts as text, which costs little, for a sign that they have more."""
+        if not self.shown.rows or self.examples or self.shown.score < _DOUBTFUL or self._is_lost():
+            return True
+        scripts = [text for each in self.page.root.iter("script") if (text := each.text)]
+        lacking = self._lacking()
+        for script, at in self._mentions([text for text in scripts if len(text) > 300]):
+            keys = " ".join({*_FILLED_KEY.findall(script, max(0, at - _NEAR), at + _NEAR)})
+            return any(_is_among(rule, keys) for rule in lacking) or (
+                _count_like(script, at) >= 2 * self.shown.size
+            )
+        # A list with none of the domain's numbers may be a menu, and the records may be in a script.
+        sums = [rule for rule in self.rules if rule.datatype.stored is Datatype.NUMBER]
+        return (
+            bool(sums)
+            and all(rule in lacking for rule in sums)
+            and any(script.count(sums[0].name[1:]) > 5 for script in scripts)
+        )
+
+    def choose(self) -> JsonChoice:
+        self.candidates = rank_arrays(embedded_data(self.page), self.page, self.rules)
+        nothing = JsonChoice(None, candidates=self.candidates)
+        if self.examples:
+            taught = (self._taught(candidate) for candidate in self.candidates)
+            return next(filter(None, taught), nothing)
+        plausible = [each for each in self.candidates[:_CONSIDERED] if each.score > -_CONVINCING]
+        for candidate in plausible:
+            pairs = self._pairs(candidate, self.shown.rows)
+            if len(pairs) > len(self.shown.rows) / 2:
+                is_fuller = len(candidate.members) >= 2 * self.shown.size
+                if is_fuller and candidate.score > _CONVINCING:
+                    return self._list(candidate, _wanted(self._pairs(candidate, self.known)))
+                if not self._is_lost():
+                    return self._filling(candidate, {}) or nothing
+        for candidate in plausible if self._is_lost() else ():
+            pairs = self._pairs(candidate, self.known)
+            if len(pairs) > min(len(self.known), len(candidate.members), 40) / 2:
+                return self._list(candidate, _wanted(pairs))
+        if not plausible or not self._beats_shown(plausible[0]):
+            return nothing
+        return self._list(plausible[0], _wanted(self._pairs(plausible[0], self.known)))
+
+    def _beats_shown(self, best: ArrayCandidate) -> bool:
+        if self.page.data is not None and self.shown.rows:  # It mostly consists of HTML.
+            return best.signals.title > 0.8 and best.score > _DOUBTFUL
+        if not self.shown.rows:
+            return best.score > 0
+        lacks_sums = all(
+            rule in self._lacking()
+            for rule in self.rules
+            if rule.datatype.stored is Datatype.NUMBER
+        )
+        margin = 0 if lacks_sums and best.signals.rules else _DOUBTFUL
+        return best.score > min(self.shown.score + margin, _CONVINCING + margin)
+
+    def _is_lost(self) -> bool:
+        """Whether there are known rows, and the visible list has none of them."""
+        marks = {row.get(name) for row in self.known for name in self._identifying()} - {None}
+        return bool(marks) and all(marks.isdisjoint(row.values()) for row in self.shown.rows)
+
+    def _identifying(self) -> list[str]:
+        return [r.name for r in self.rules if r.datatype in (Datatype.TITLE, Datatype.LINK)]
+
+    def _lacking(self) -> list[Rule]:
+        return [
+            rule
+            for rule in self.rules
+            if rule.datatype not in (Datatype.TEXT, Datatype.BOOLEAN)
+            and all(row.get(rule.name) is None for row in self.shown.rows)
+        ]
+
+    def _mentions(self, scripts: Sequence[str]) -> Iterator[tuple[str, int]]:
+        """Yield the places where a script has a visible record's title, the longest script first."""
+        names = [rule.name for rule in self.rules if rule.datatype is Datatype.TITLE][:1]
+        titles = [str(row.get(name) or "") for row in spread(self.shown.rows, 2) for name in names]
+        runs = (max(re.findall(r"\w[\w ]{3,30}", title), key=len, default="") for title in titles)
+        marks = dict.fromkeys(m for run in runs if run for m in (run, json.dumps(run)[1:-1]))
+        for script in sorted(scripts, key=len, reverse=True):
+            yield from ((script, at) for mark in marks if (at := script.find(mark)) >= 0)
+
+    def _pairs(self, candidate: ArrayCandidate, rows: Sequence[Known]) -> list[tuple[Data, Known]]:
+        """Pair rows with the members that have their title or link under any key."""
+        index: dict[Value, list[int]] = {}
+        for at, row in enumerate(rows):
+            for name in self._identifying():
+                index.setdefault(str(row.get(name)).partition("?")[0].lower(), []).append(at)
+        index.pop("none", None)
+        pairs: dict[int, Data] = {}
+        for member in candidate.members[:_SEARCHED] if index else ():
+            found = [index[mark] for mark in self._marks(member) if mark in index]
+            free = [at for at in min(found, key=len, default=[]) if at not in pairs]
+            pairs.update(dict.fromkeys(free[:1], member))
+            if len(pairs) == min(len(rows), 40):
+                break
+        return [(member, rows[at]) for at, member in pairs.items()]
+
+    def _marks(self, member: Data) -> Iterator[str]:
+        holders = [member] if isinstance(member, list) else []
+        for values in (*holders, *(each.values() for each in islice(objects_in(member), 60))):
+            for value in values:
+                text = value[0] if isinstance(value, list) and value else value
+                if isinstance(text, str) and 2 < len(text) < 400:
+                    link = self.page.link(text) if text[0] == "/" else None
+                    yield (link or plain_text(text)).partition("?")[0].lower()
+
+    def _chooser(self, candidate: ArrayCandidate, included: Sequence[Data] = ()) -> KeyChooser:
+        reader = KeyReader(self.page, None, self.timeout)
+        return KeyChooser(candidate.members, reader, "".join(candidate.names[-1:]), included)
+
+    def _list(self, candidate: ArrayCandidate, wanted: Mapping[str, Wanted]) -> JsonChoice:
+        included = [each[0][0] for each in wanted.values() if len(each) == 1]
+        keys = self._chooser(candidate, included).keys(self.rules, wanted)
+        return self._choice(candidate, JsonList(candidate.source, candidate.path, keys), False)
+
+    def _filling(
+        self, candidate: ArrayCandidate, taught: Mapping[str, Wanted]
+    ) -> JsonChoice | None:
+        """Keep the keys of what the visible list lacks, and those that pair the records."""
+        lacking = {rule.name for rule in self._lacking()} | taught.keys()
+        rules = tuple(r for r in self.rules if r.name in (*lacking, *self._identifying()))
+        wanted = {**_wanted(self._pairs(candidate, self.shown.rows)), **taught}
+        keys = self._chooser(candidate).keys(rules, wanted)
+        kept = {rule.name for rule in rules}
+        kept |= {name for rule, names in money_attributes(rules).items() for name in names if name}
+        keys = {n: key for n, key in keys.items() if n in kept and key and key != (ANYWHERE,)}
+        choice = self._choice(candidate, JsonList(candidate.source, candidate.path, keys), True)
+        rows = [dict(row) for row in self.shown.rows]
+        assert choice.json is not None, "it was just made"
+        choice.json.fill_from(candidate.members, rows, self.page, self.rules, None, self.timeout)
+        if not any(row.get(name) is not None for row in rows for name in lacking):
+            return None
+        return choice._replace(usual=tuple(n for n in choice.usual if all(r.get(n) for r in rows)))
+
+    def _choice(self, candidate: ArrayCandidate, found: JsonList, fills: bool) -> JsonChoice:
+        watched = tuple(
+            rule
+            for rule in self.rules
+            if found.keys.get(rule.name)
+            and rule.datatype not in (Datatype.IMAGE, Datatype.TEXT, Datatype.BOOLEAN)
+        )
+        rows = found.read(spread(candidate.members, 10), self.page, watched, None, self.timeout)
+        usual = [r.name for r in watched if all(row[r.name] is not None for row in rows)]
+        ranked = [candidate, *(each for each in self.candidates if each is not candidate)]
+        return JsonChoice(found, fills, tuple(usual) * (len(rows) > 2), candidate.score, ranked)
+
+    def _taught(self, candidate: ArrayCandidate) -> JsonChoice | None:
+        """Return the choice of an array if it has all the examples."""
+        wanted = {}
+        for rule in self.rules:
+            if rule.name in self.examples:
+                if not (found := self._example(candidate, rule, self.examples[rule.name])):
+                    return None
+                wanted[rule.name] = found
+        if len(self._pairs(candidate, self.shown.rows)) > len(self.shown.rows) / 2:
+            return self._filling(candidate, wanted)
+        return self._list(candidate, {**_wanted(self._pairs(candidate, self.known)), **wanted})
+
+    def _example(self, candidate: ArrayCandidate, rule: Rule, example: str) -> Wanted:
+        reader = KeyReader(self.page, None, self.timeout)
+        [value] = reader.columns(rule, (Term((example,)),), [{}])[rule.name]
+        pieces = [letters(piece) for piece in re.findall(r"\w+", example)]
+
+        def likeness(member: Data) -> int:
+            text = letters(repr(member)[:20_000])
+            return sum(len(piece) for piece in pieces if piece in text)
+
+        likely = sorted(candidate.members[: 5 * _SEARCHED], key=likeness, reverse=True)[:20]
+        chooser = self._chooser(candidate, likely[:3])
+        for member in likely if value is not None else ():
+            if chooser.reproducing(rule, [(member, value)]):
+                return [(member, value)]
+        return []
+
+
+def _wanted(pairs: Sequence[tuple[Data, Known]]) -> dict[str, Wanted]:
+    names = {name for _, row in pairs for name in row}
+    found = {
+        n: [(member, row[n]) for member, row in pairs if row.get(n) is not None] for n in names
+    }
+    return {name: each for name, each in found.items() if len(each) >= min(len(pairs), 2)}
+
+
+def _is_among(rule: Rule, keys: str) -> bool:
+    if rule.datatype in (Datatype.LINK, Datatype.IMAGE):
+        named = words.LINK if rule.datatype is Datatype.LINK else words.IMAGE
+        return any(word in keys.lower() for word in named)
+    return rule.is_named_by(keys)
+
+
+def _count_like(script: str, at: int) -> int:
+    """Count the strings that stand between the same keys as the one at `at`."""
+    start, end = script.rfind('":', 0, at), script.find('",', at)
+    before = script[script.rfind(",", 0, start) + 1 : start + 2]
+    after = script[end : script.find(":", end)]
+    return min(script.count(before), script.count(after)) if min(start, end) > 0 else 0

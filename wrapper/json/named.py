@@ -1,0 +1,219 @@
+"""The column whose key names a rule, with the scale, currency and period of a sum of money."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+
+from uwm.ontology import Datatype, Rule
+from uwm.ontology.currencies import is_currency
+from uwm.ontology.locales import PageLocale
+from uwm.ontology.money import read_money
+from uwm.wrapper.json import words
+from uwm.wrapper.json.columns import PLAIN_NUMBER, Content, KeyColumn
+from uwm.wrapper.json.keys import Key, Term, key_at, texts
+from uwm.wrapper.json.paths import Every
+from uwm.wrapper.json.reading import period_of
+from uwm.wrapper.json.structure import RecordStructure, Scored, best_of
+
+_PERIODS = frozenset({"hour", "day", "night", "week", "month", "year", "annum"})
+_DECIMALS = (
+    {"minor", "unit"},
+    {"fraction", "digit"},
+    {"exponent"},
+    {"currency", "decimal", "place"},
+)
+_SHOPIFY = ({"compare", "at", "price"}, {"price", "vary"})
+_LONGEST_NUMBER = 100  # characters of a text that shows one
+
+
+def named_column(rule: Rule, structure: RecordStructure) -> Scored | None:
+    """Return the column that has a rule's name or one of its words, and least else, in its keys."""
+    title = structure.title.column if structure.title else None
+    named = (c for c in structure.columns if c is not title and _names(rule, c))
+    return best_of(named, lambda column: _suitability(rule, column, structure))
+
+
+def _names(rule: Rule, column: KeyColumn) -> bool:
+    return any(rule.is_named_by(" ".join(words.key_words(name))) for name in column.names)
+
+
+def _suitability(rule: Rule, column: KeyColumn, structure: RecordStructure) -> float:
+    is_number = rule.datatype.stored is Datatype.NUMBER
+    own = {word for text in (rule.name, *rule.words) for word in words.key_words(text)}
+    rest = {word for word in structure.qualifiers(column) - own if not rule.is_named_by(word)}
+    rest |= column.words & {"list", "lot"} - own
+    rest -= {"count"} if is_number else words.NAME
+    if rest & _PERIODS:
+        rest -= {"per"}
+    if _is_something_else(rule, column, rest) or not _may_hold(rule, column, is_exact=not rest):
+        return 0
+    given = [text for text in column.texts if text != "0" and (not is_number or _has_digit(text))]
+    return (
+        2.5
+        + 0.5 * (set(words.key_words(rule.name)) <= {w.removesuffix("room") for w in column.words})
+        - 2.5 * bool(rest & words.SECOND_BEST or rule.vocabulary.former.occur_in(" ".join(rest)))
+        - 1.0 * bool(rest & words.MACHINERY)
+        - 2.0 * bool(rest & {"discount", "tax", "vat"} and not rest & {"with", "incl", "inc"})
+        - 0.9
+        * len(rest - words.CURRENT - words.LOWER_END - words.SECOND_BEST - {*words.MINOR_UNITS})
+        - 0.05 * len(column.words)
+        - 0.7 * column.is_one_of_many
+        + 2.0 * math.sqrt(len(given) / len(column.values))
+        + 1.0 * math.sqrt(column.variety if given else 0)
+        + 0.2 * (column.content is Content.NUMBER)
+        - 2.0 * (bool(column.texts) and not given)
+    )
+
+
+def _is_something_else(rule: Rule, column: KeyColumn, rest: set[str]) -> bool:
+    """`rest` are the words of the column's keys that are not the rule's."""
+    spoken = [" ".join(words.key_words(name)) for name in column.names]
+    last = max(at for at, name in enumerate(spoken) if rule.is_named_by(name))
+    about = words.ABOUT_VALUE.intersection(" ".join(spoken[last:]).split())
+    # On a shelf a unit price is the price of a kilogram, but in an API it is that of one item.
+    is_excluded = rest - {"unit"} and rule.is_excluded_by(" ".join(spoken))
+    return bool(rest & (words.OTHER_VALUE | about) or is_excluded)
+
+
+def _may_hold(rule: Rule, column: KeyColumn, is_exact: bool) -> bool:
+    """A key that is null in every record here may have a value on the next page."""
+    if column.content is Content.NOTHING:
+        return is_exact and len(column.path) <= 2
+    if rule.datatype is Datatype.BOOLEAN:
+        return column.content is Content.FLAG
+    if rule.datatype.stored is Datatype.NUMBER:
+        is_short = column.length < _LONGEST_NUMBER and any(map(_has_digit, column.texts))
+        return is_short and column.content in (Content.NUMBER, Content.WORDS, Content.CODE)
+    if rule.datatype is Datatype.COLUMN:
+        is_exact = is_exact and {*words.key_words(rule.name)} == {
+            *words.key_words(column.names[-1])
+        }
+        is_odd = is_exact and len(column.path) == 1 and column.content is not Content.FLAG
+        return (column.content is Content.WORDS and column.length < 200) or is_odd
+    return column.content is not Content.FLAG
+
+
+def _has_digit(text: str) -> bool:
+    return any(map(str.isdigit, text))
+
+
+def money_key(rule: Rule, column: KeyColumn, structure: RecordStructure, locale: PageLocale) -> Key:
+    """Return the key that reads a column of sums as a person would see them today."""
+    if column.content is not Content.NUMBER:
+        return structure.key_of(column)
+    divisor = _stated_divisor(column, structure.columns)
+    if divisor == 1 and (shown := shown_twin(column, structure.columns, locale)):
+        twin, ratio = shown
+        if ratio < 1 or _is_rounded_in(twin, column, locale):
+            return key_at(twin.path)
+        divisor = round(ratio)
+    prices = [other for other in structure.columns if other is not column and _names(rule, other)]
+    reduced = [other.path for other in prices if _is_reduction(other, column)]
+    full = [other.path for other in prices if _is_reduction(column, other) and other.texts]
+    paths = [*reduced[:1], *(term.parts[0] for term in structure.key_of(column)), *full[:1]]
+    return tuple(Term((path,), divisor) for path in paths)
+
+
+def _stated_divisor(column: KeyColumn, columns: Sequence[KeyColumn]) -> int:
+    if any("." in text for text in column.texts):
+        return 1
+    for word in column.words & words.MINOR_UNITS.keys():
+        stated = words.MINOR_UNITS[word]
+        break
+    else:
+        stated = 1
+    for other in columns:
+        if other.path[:-1] != column.path[:-1] or not other.names:
+            continue
+        name = set(words.key_words(other.names[-1]))
+        number = int(other.texts[0]) if other.texts and other.texts[0].isdecimal() else None
+        if name in _SHOPIFY and not any(isinstance(value, str) for value in column.values):
+            stated = 100  # Shopify's storefront counts in cents, and its products.json in strings.
+        elif number is not None and number < 7 and any(each <= name for each in _DECIMALS):
+            return int(10**number)
+        elif number and name == {"divisor"}:
+            return number
+    return 100 if column.words >= {"unit", "amount"} and stated == 1 else stated
+
+
+def shown_twin(
+    column: KeyColumn, columns: Sequence[KeyColumn], locale: PageLocale
+) -> tuple[KeyColumn, float] | None:
+    """Return the column that shows the same sums with a currency, and the power of ten between."""
+    for other in columns:
+        is_shown = other.content in (Content.WORDS, Content.CODE) and other.length < 40
+        if not is_shown or not other.texts or not any(map(_has_digit, other.texts[:3])):
+            continue
+        if not other.words & column.words - words.WRAPPING - words.RECORD:
+            continue
+        pairs = _beside(column, other, locale)
+        powers = Counter(round(math.log10(raw / shown), 2) for raw, shown in pairs)
+        for power, count in powers.most_common(1):
+            if power.is_integer() and abs(power) != 1 and count > 0.7 * len(column.texts):
+                return other, 10.0**power
+    return None
+
+
+def _beside(column: KeyColumn, twin: KeyColumn, locale: PageLocale) -> list[tuple[float, float]]:
+    sums = read_money(texts(twin.values), locale)
+    pairs = zip(map(_number, texts(column.values)), sums, strict=True)
+    return [(raw, shown.value) for raw, shown in pairs if raw > 0 and shown and shown.value > 0]
+
+
+def _is_rounded_in(twin: KeyColumn, column: KeyColumn, locale: PageLocale) -> bool:
+    return any(1e-9 < abs(raw - shown) < 0.01 for raw, shown in _beside(column, twin, locale))
+
+
+def _number(text: str | None) -> float:
+    return float(text) if text and PLAIN_NUMBER.fullmatch(text) else 0.0
+
+
+def _is_reduction(other: KeyColumn, price: KeyColumn) -> bool:
+    """Whether a column holds the sale price of the records that have one."""
+    added = other.words - price.words - words.WRAPPING
+    dropped = price.words - other.words - words.WRAPPING
+    if not (added and added <= words.CURRENT and dropped <= words.FULL_PRICE):
+        return False
+    pairs = zip(map(_number, texts(other.values)), map(_number, texts(price.values)), strict=True)
+    return other.content in (Content.NUMBER, Content.NOTHING) and all(
+        0.1 * full <= reduced <= full for reduced, full in pairs if reduced
+    )
+
+
+def currency_key(price: KeyColumn, columns: Sequence[KeyColumn], locale: PageLocale) -> Key:
+    """Return where the currency of a column of sums is given: by itself, or in their twin."""
+
+    def score(column: KeyColumn) -> float:
+        is_named = column.words & {"currency", "currencycode", "cur", "ccy", "unit", "symbol"}
+        if not (is_named and column.texts and is_currency(column.texts[0], locale)):
+            return 0
+        return 1 + _nearness(column, price) + 0.5 * column.texts[0].isalpha()
+
+    if found := best_of(columns, score):
+        return key_at(found.column.path)
+    shown = shown_twin(price, columns, locale) if price.content is Content.NUMBER else None
+    return key_at(shown[0].path) if shown else ()
+
+
+def period_key(price: KeyColumn, columns: Sequence[KeyColumn], locale: PageLocale) -> Key:
+    """Return where the period of a column of sums is given, as by `"interval": "MONTH"`."""
+
+    def score(column: KeyColumn) -> float:
+        is_named = column.words & {"period", "interval", "frequency", "unit", "per", "type"}
+        is_near = (
+            is_named
+            and column.words & price.words - words.MACHINERY
+            and Every.MEMBER not in column.path
+        )
+        is_period = is_near and any(period_of(t, locale) for t in column.texts if len(t) > 1)
+        return 1 + _nearness(column, price) if is_period else 0
+
+    if found := best_of(columns, score):
+        return key_at(found.column.path)
+    shown = shown_twin(price, columns, locale) if price.content is Content.NUMBER else None
+    has_period = shown and any(period_of(text, locale) for text in shown[0].texts)
+    return key_at(shown[0].path) if shown and has_period else ()
+
+
+def _nearness(column: KeyColumn, price: KeyColumn) -> float:
+    return len(column.words & price.words) + 2 * (column.path[:-1] == price.path[:-1])

@@ -1,0 +1,98 @@
+"""Finding the key that gives wanted values: a user's example, or what a site gave before."""
+
+from collections.abc import Iterator, Sequence
+
+from uwm.ontology import Datatype, Rule, Value
+from uwm.ontology.naming import plain_words
+from uwm.page.data import Data
+from uwm.wrapper.json.columns import Content, KeyColumn
+from uwm.wrapper.json.keys import Key, Term, key_at, scalars, texts
+from uwm.wrapper.json.paths import KeyPath, follow
+from uwm.wrapper.json.reading import KeyReader
+from uwm.wrapper.json.structure import RecordStructure
+
+Wanted = Sequence[tuple[Data, Value]]
+"""Records, each with the value that an attribute should have in it."""
+
+_COMPARED = 4  # records from which a pattern is drawn
+_MOST_PARTS = 40
+
+
+def reproducing(
+    rule: Rule, wanted: Wanted, guess: Key, structure: RecordStructure, reader: KeyReader
+) -> Key:
+    """Return the key that gives most of the wanted values, if one gives over half of them."""
+    records = [record for record, _ in wanted]
+    values = [value for _, value in wanted]
+    best: Key = ()
+    most = len(values) / 2
+    for key in _possible(rule, wanted, guess, structure):
+        read = reader.columns(rule, key, records)[rule.name]
+        hits = sum(map(_agreement, read, values))
+        if hits > most:
+            best, most = key, hits
+        if most > 0.95 * len(values):
+            break
+    return best
+
+
+def _agreement(read: Value, wanted: Value) -> float:
+    """People type spaces, case and punctuation otherwise than a site does."""
+    if isinstance(read, str) and isinstance(wanted, str) and read != wanted:
+        return 0.9 * bool(letters(read) and letters(read) == letters(wanted))
+    return read == wanted
+
+
+def letters(text: str) -> str:
+    """Return the letters and digits of a text, in lower case."""
+    return plain_words(text).replace(" ", "")
+
+
+def _possible(rule: Rule, wanted: Wanted, guess: Key, structure: RecordStructure) -> Iterator[Key]:
+    columns = [column for column in structure.columns if column.texts]
+    # One example may fit several columns. The fullest that varies is the likeliest.
+    columns.sort(key=lambda c: (c.is_one_of_many, -round(c.filled, 1), not c.variety))
+    yield guess
+    yield from (structure.key_of(column) for column in columns)
+    if rule.datatype is Datatype.MONEY:
+        yield from ((Term((c.path,), 100),) for c in columns if c.content is Content.NUMBER)
+    lists = (column.path for column in columns if any(", " in text for text in column.texts))
+    yield from (key_at((*path, at)) for path in lists for at in range(5))
+    if rule.datatype.is_text and rule.pattern is None:
+        for start in range(0, min(len(wanted), 3 * _COMPARED), _COMPARED):
+            parts = _pattern(wanted[start : start + _COMPARED], columns)
+            is_address = rule.datatype in (Datatype.LINK, Datatype.IMAGE)
+            fixed = "".join(part for part in parts if isinstance(part, str))
+            # From one record, words that no key holds cannot be told to be the same in all.
+            if parts and (is_address or len(wanted) > 1 or not letters(fixed)):
+                is_join = all(part == " " for part in parts if isinstance(part, str))
+                yield (Term(tuple(p for p in parts if not (is_join and p == " "))),)
+
+
+def _pattern(wanted: Wanted, columns: Sequence[KeyColumn]) -> list[KeyPath | str]:
+    """Spell the wanted texts as values of columns with fixed text between, as `"/flat/" + id`."""
+    records = [record for record, _ in wanted]
+    rests = [str(value) for _, value in wanted]
+    cells = {c.path: texts(scalars(follow(records, c.path))) for c in columns if c.variety}
+    whole = {path: [*map(str, each)] for path, each in cells.items() if all(each)}
+    parts: list[KeyPath | str] = []
+    previous = " "
+    while any(rests) and len(parts) <= _MOST_PARTS:
+        fitting = [path for path, each in whole.items() if all(map(str.startswith, rests, each))]
+        path = max(fitting, key=lambda path: sum(map(len, whole[path])), default=None)
+        if path is not None and (len(wanted) > 1 or _is_whole(whole[path][0], previous, rests[0])):
+            parts.append(path)
+            rests = [rest[len(cell) :] for rest, cell in zip(rests, whole[path], strict=True)]
+        elif len({rest[:1] for rest in rests}) == 1:
+            previous, rests = rests[0][0], [rest[1:] for rest in rests]
+            if parts and isinstance(parts[-1], str):
+                parts[-1] += previous
+            else:
+                parts.append(previous)
+        else:
+            return []
+    return [] if any(rests) or all(isinstance(part, str) for part in parts) else parts
+
+
+def _is_whole(cell: str, previous: str, rest: str) -> bool:
+    return not previous.isalnum() and not rest[len(cell) : len(cell) + 1].isalnum()
