@@ -79,7 +79,7 @@ class JsonPage(Page):
         vars(self).update(_data=data, url=url, base=url)
 
     @cached_property
-    def root(self) -> Element:  # type: ignore[override]
+    def root(self) -> Element:
         """The data as a tree, with keys as classes."""
         return data_tree(self._data)
 

@@ -38,7 +38,7 @@ def resolved(data: Data, text: str) -> Data:
         if _is_flattened(data):
             return from_flattened(data)
         if isinstance(data, dict) and data.get("type") == "data" and "nodes" in data:  # SvelteKit
-            nodes = (node.get("data") for node in objects_in(data["nodes"]))
+            nodes = (node["data"] for node in objects_in(data["nodes"]) if "data" in node)
             return [from_flattened(node) for node in nodes if _is_flattened(node)] or data
         if any(root in text for root in _CACHE_ROOTS):
             for cache in [each for each in objects_in(data) if each.keys() & _CACHE_ROOTS]:

@@ -92,7 +92,7 @@ class _JsonLearner:
             return any(_is_among(rule, keys) for rule in lacking) or (
                 _count_like(script, at) >= 2 * self.shown.size
             )
-        # A list with none of the domain's numbers may be a menu, and the records may be in a script.
+        # A list with none of the domain's numbers may be a menu, with the records in a script.
         sums = [rule for rule in self.rules if rule.datatype.stored is Datatype.NUMBER]
         return (
             bool(sums)
@@ -153,7 +153,7 @@ class _JsonLearner:
         ]
 
     def _mentions(self, scripts: Sequence[str]) -> Iterator[tuple[str, int]]:
-        """Yield the places where a script has a visible record's title, the longest script first."""
+        """Yield each place where a script has a visible title, the longest script first."""
         names = [rule.name for rule in self.rules if rule.datatype is Datatype.TITLE][:1]
         titles = [str(row.get(name) or "") for row in spread(self.shown.rows, 2) for name in names]
         runs = (max(re.findall(r"\w[\w ]{3,30}", title), key=len, default="") for title in titles)

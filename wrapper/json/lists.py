@@ -1,6 +1,6 @@
 """The JSON part of a wrapper: which array holds the records, and the key of each attribute."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NoReturn, Self
 
@@ -29,6 +29,8 @@ class JsonList:
     """The name of the data, as `embedded_data` gives it."""
     path: KeyPath
     keys: Mapping[str, Key] = field(default_factory=dict)
+    columns: tuple[str, ...] = field(default=(), compare=False)
+    """The attributes that its file declares as `column`s, so that they need no rule."""
 
     def records(self, page: Page) -> list[Data]:
         """Return the members of the array."""
@@ -100,9 +102,12 @@ class JsonList:
         """Return the same list with further attributes."""
         return replace(self, keys={**self.keys, **keys})
 
-    def lines(self) -> list[str]:
-        """Return its lines of a wrapper file."""
-        return [f"%json {self}", *(f"%key {n} = {print_key(key)}" for n, key in self.keys.items())]
+    def lines(self, columns: Container[str] = ()) -> list[str]:
+        """Return its lines of a wrapper file. `columns` are the attributes that have no rule."""
+        return [f"%json {self}"] + [
+            f"%key {'column ' * (name in columns)}{name} = {print_key(key)}"
+            for name, key in self.keys.items()
+        ]
 
     def __str__(self) -> str:
         return f"{self.source} {print_path(self.path)}".rstrip()
@@ -120,7 +125,7 @@ def _identifying(rules: Rules, keys: Mapping[str, Key]) -> list[str]:
 
 
 def pair_rows(rows: Sequence[Row], others: Sequence[Row], names: Sequence[str]) -> list[int | None]:
-    """Return, for each row, the index of the only other one that has its link, or else its title."""
+    """Return, for each row, the index of the only other one with its link, or else its title."""
     found: list[int | None] = [None] * len(rows)
     for name in names:
         for form in (str, lambda value: plain_words(str(value).partition("?")[0])):
@@ -142,7 +147,7 @@ def parse_json_list(
     found = None
     for name, argument, line, column in sorted(directives, key=lambda each: each[0] != "json"):
         head, separator, rest = argument.partition(" " if name == "json" else "=")
-        attribute = head.strip().lower()
+        attribute = head.strip().lower().removeprefix("column ").strip()
         if name == "json" and (found or not head):
             refuse("a wrapper has one %json, as in %json document results[]", line, 1)
         if name == "key" and not (separator and NAME.fullmatch(attribute)):
@@ -153,7 +158,8 @@ def parse_json_list(
             if name == "json":
                 found = JsonList(head, parse_path(rest))
             elif found:
-                found = found.with_keys({attribute: parse_key(rest)})
+                columns = found.columns + (attribute,) * (len(head.split()) > 1)
+                found = replace(found, columns=columns).with_keys({attribute: parse_key(rest)})
             else:
                 refuse("%key needs a line such as %json document results[]", line, 1)
         except PlacedError as error:

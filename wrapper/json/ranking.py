@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from heapq import nlargest
 from math import log
@@ -17,7 +17,7 @@ from uwm.page.embedded import Embedded
 from uwm.wrapper.json import words
 from uwm.wrapper.json.columns import Content, KeyColumn, key_columns
 from uwm.wrapper.json.named import named_column
-from uwm.wrapper.json.paths import Every, KeyPath, Where, members_at
+from uwm.wrapper.json.paths import Every, KeyPath, Where, members_at, print_path
 from uwm.wrapper.json.structure import RecordStructure
 from uwm.wrapper.records.outline import spread
 
@@ -33,7 +33,7 @@ class ArraySignals(NamedTuple):
     """How many of the domain's numbers each has, up to two."""
     width: float
     """The log of the number of columns whose values differ."""
-    count: float
+    members: float
     """The log of the number of members."""
     name: float
     """1 if its key is a word for records, such as `results`."""
@@ -51,7 +51,7 @@ ARRAY_WEIGHTS = ArraySignals(
     picture=1.0,
     rules=4.0,
     width=1.8,
-    count=1.2,
+    members=1.2,
     name=2.0,
     side=-8.0,
     facet=-6.0,
@@ -81,8 +81,23 @@ class ArrayCandidate:
     path: KeyPath
     members: list[Data]
     page: Page
-    signals: ArraySignals = ArraySignals(*[0.0] * len(ARRAY_WEIGHTS))
+    signals: ArraySignals = field(init=False)
     score: float = 0.0
+
+    @property
+    def points(self) -> dict[str, float]:
+        """What each signal adds to the score."""
+        products = zip(ArraySignals._fields, ARRAY_WEIGHTS, self.signals, strict=True)
+        return {name: round(weight * signal, 2) + 0.0 for name, weight, signal in products}
+
+    @property
+    def sample(self) -> str:
+        """Some text of a typical member."""
+        columns = key_columns(self.members[len(self.members) // 2 :][:1])
+        return " ".join(column.texts[0] for column in columns if column.is_for_people)[:120]
+
+    def __str__(self) -> str:
+        return f"{self.source} {print_path(self.path)}".rstrip()
 
     @cached_property
     def names(self) -> list[str]:
@@ -270,7 +285,7 @@ def _measure(candidate: ArrayCandidate, rules: Rules, asked: set[str]) -> ArrayS
         picture=float(structure.image is not None),
         rules=min(sum(_weight(column) / n for n, column in enumerate(named, start=1)), 1.5),
         width=log(min(width + 1, 20)),
-        count=log(min(len(candidate.members), 30) or 1),
+        members=log(min(len(candidate.members), 30) or 1),
         name=float(bool(last) and last[-1] in words.RECORD | {"data", "node", "content"}),
         side=_side(candidate.names, asked),
         facet=float(len(own) < 12 and not named and any(map(_is_count, own))),

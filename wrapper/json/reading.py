@@ -55,7 +55,7 @@ class KeyReader(NamedTuple):
                 columns |= self.columns(rule, keys.get(rule.name, ()), records, text)
         for name, (currency, period) in money_attributes(rules).items():
             for attribute, read in ((currency, currency_of), (period, period_of)):
-                if attribute in keys:
+                if attribute and attribute in keys:
                     stated = texts(_first_of(keys[attribute], records))
                     cells = zip(columns[name], stated, columns[attribute], strict=True)
                     locale = self.page_locale

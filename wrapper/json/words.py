@@ -49,8 +49,9 @@ SIDE_LIST = _set(
     " footer breadcrumb crumb category city country region locale language currency translation"
     " suggestion suggested recommend recommended recommendation similar related recent recently"
     " viewed popular trending upsell crosssell nearby past previous expired banner promo promotion"
-    " i18 i18n lookup taxonomy sponsored carousel slider seo faq config setting experiment tag brand department team image"
-    " photo media attachment variant variation review cart wishlist link error included pagination"
+    " i18 i18n lookup taxonomy sponsored carousel slider seo faq config setting experiment"
+    " tag brand department team image photo media attachment variant variation review cart"
+    " wishlist link error included pagination"
 )
 """Words for lists that stand beside the records."""
 ADVERT = _set("banner advertisement adsense dfp placeholder divider separator newsletter")
