@@ -14,7 +14,7 @@ from uwm.cli.subscribing.watch import Watch
 from uwm.errors import InputError
 from uwm.formats import Format, Row
 from uwm.kif import read_question
-from uwm.service.alerts.notifier import Notifier
+from uwm.cli.subscribing.notifier import Notifier
 
 
 @dataclass(frozen=True)

@@ -51,6 +51,12 @@ def is_free_relation_name(name: str) -> bool:
     return not taken and NAME.fullmatch(name) is not None
 
 
+def relation_name_for(rule_set: str) -> str:
+    """Return the name that a new relation gets from its first rule set."""
+    name = "rentals" if rule_set == "real-estate" else re.sub(r"\W+", "_", rule_set.lower())
+    return name if is_free_relation_name(name) else "items"
+
+
 def _uppercase(value: object) -> object:
     return value.upper() if isinstance(value, str) else value
 

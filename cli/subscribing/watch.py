@@ -7,7 +7,7 @@ from dataclasses import replace
 from uwm.agents.changes import Bookmark, Change, Row
 from uwm.errors import UwmError
 from uwm.ontology import Value
-from uwm.service.alerts.notifier import Notifier
+from uwm.cli.subscribing.notifier import Notifier
 
 
 class Watch:
