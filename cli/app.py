@@ -11,10 +11,10 @@ from uwm.cli.output import say
 from uwm.errors import InputError, UwmError
 
 COMMANDS = {
-    "Get started": ["demo", "init"],
+    "Get started": ["demo", "serve", "dashboard", "remove", "init"],
     "Read pages": ["extract", "learn", "explain", "article"],
     "Fill and read the store": ["crawl", "load", "query", "subscribe", "status", "export"],
-    "Run the service": ["serve", "worker", "copy"],
+    "Run on several machines": ["worker", "copy"],
 }
 
 
@@ -46,6 +46,8 @@ def main() -> None:
     except BrokenPipeError:
         # The reader (`head`) has all it wants. Python would complain again on flushing at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except KeyboardInterrupt:  # Typer catches it only while a command runs, not while it loads.
+        sys.exit(130)
     except Exception as error:
         if debug:
             raise

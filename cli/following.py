@@ -10,11 +10,11 @@ from uwm.agents import Bookmark, Change
 from uwm.cli.asking import account_for, connect
 from uwm.cli.output import row_printer, say
 from uwm.cli.subscribing.bookmarks import BookmarkFile
+from uwm.cli.subscribing.notifier import Notifier
 from uwm.cli.subscribing.watch import Watch
 from uwm.errors import InputError
 from uwm.formats import Format, Row
 from uwm.kif import read_question
-from uwm.cli.subscribing.notifier import Notifier
 
 
 @dataclass(frozen=True)

@@ -94,7 +94,7 @@ class Manager:
                 self._live.delete("source", name)  # The file's source of that name has the rows.
                 return 0
             self._refuse_if_in_file("source", name)
-            return self._store.remove_source(name)
+            return self._store.remove_source(name).removed
 
     def add_alert(self, keys: Keys) -> Alert:
         """Add an alert, which tells what happens from now on. It needs `query` and `notify`."""

@@ -18,7 +18,7 @@ from uwm.config.stored import Definition, DefinitionKind, with_stored
 from uwm.errors import InputError
 from uwm.store import schema
 from uwm.store.databases import Database
-from uwm.store.errors import StoreUnavailableError
+from uwm.store.errors import StoreError, StoreUnavailableError
 
 log = logging.getLogger(__name__)
 
@@ -148,8 +148,11 @@ class LiveSettings:
             if declared != self._declared:
                 self._use(declared, self._definitions)
                 log.info("Took up the edited settings.")
-        except InputError as error:
-            self._bad_edit = f"The last good settings stay in use. {error}"
+        except StoreError:
+            raise
+        except Exception as error:  # No edit may end a running service, whatever it trips.
+            cause = error if isinstance(error, InputError) else repr(error)
+            self._bad_edit = f"The last good settings stay in use. {cause}"
         else:
             self._bad_edit = None
             self._files = _FileWatcher(declared.stamps)

@@ -5,9 +5,9 @@ from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from dataclasses import replace
 
 from uwm.agents.changes import Bookmark, Change, Row
+from uwm.cli.subscribing.notifier import Notifier
 from uwm.errors import UwmError
 from uwm.ontology import Value
-from uwm.cli.subscribing.notifier import Notifier
 
 
 class Watch:

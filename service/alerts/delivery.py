@@ -117,6 +117,10 @@ class AlertRunner:
                 self._store.alert_cursors.remove(*key)
         self._senders, self._settings = senders, settings
 
+    async def start(self) -> None:
+        """Give each new alert its cursors, unless the store is away."""
+        await asyncio.to_thread(self._look)
+
     async def run(self) -> None:
         """Send until cancelled."""
         pool = ThreadPoolExecutor(_MOST_SENDERS, thread_name_prefix="alert")
@@ -214,7 +218,7 @@ class _Sender:
         await self._behind.wait()
         await asyncio.sleep(min(_GATHERING, self.query.alert.pace.total_seconds()))
         # An edit may shorten the pace meanwhile, and a clock that was set back must not stall it.
-        while 0 <= time.time() - self._notes.get("sent", 0) < self.query.alert.pace.total_seconds():  # noqa: ASYNC110
+        while 0 <= time.time() - self._notes.get("sent", 0) < self.query.alert.pace.total_seconds():
             await asyncio.sleep(_POLL)
         self._behind.clear()
 

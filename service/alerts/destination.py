@@ -15,7 +15,17 @@ from uwm.crawl.addresses import NOT_FOR_REMOTE, check_public
 from uwm.errors import InputError, NotAllowedError, UwmError
 
 # They act on this machine itself, or connect from a thread that the address guard cannot follow.
-_LOCAL_PLUGINS = {"blink1", "dbus", "deltachat", "glib", "gnome", "macosx", "syslog", "windows", "xmpp"}
+_LOCAL_PLUGINS = {
+    "blink1",
+    "dbus",
+    "deltachat",
+    "glib",
+    "gnome",
+    "macosx",
+    "syslog",
+    "windows",
+    "xmpp",
+}
 _FILE_OPTION = re.compile(r"[?&;][\s+]*(template|keyfile|subfile|pgp[a-z]+)[\s+]*=", re.IGNORECASE)
 # Discord would call everyone in the channel on a site's say-so.
 _MENTION = re.compile(r"@(?=everyone|here)|(?<=<)[@!]")

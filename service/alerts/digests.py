@@ -56,7 +56,9 @@ class AlertQuery:
         attributes = self._records.relation.attributes if self._records else {}
         for name in alert.same or ():
             if name not in attributes:
-                raise InputError(f"same names {name}, which is unknown. {suggest(name, attributes)}")
+                raise InputError(
+                    f"same names {name}, which is unknown. {suggest(name, attributes)}"
+                )
 
     @property
     def relations(self) -> frozenset[str]:

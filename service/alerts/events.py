@@ -1,8 +1,9 @@
 """What happened to the records of an alert's query between two revisions."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -66,29 +67,25 @@ class RecordQuery:
         """Return the net change of each record, apart from what a source had on its first crawl."""
         delta = change_between(self._answers, self._versions, since, until)
         if self.relation.name == SOURCES.name:
-            return list(self._events(delta.added, delta.removed, since, until))
+            return list(self._events(delta, since, until))
         if not delta:
             return []
         firsts = {**self._store.sources.first_revisions(), LOAD_SOURCE: 0}
-        newest: dict[str, float] = defaultdict(float)
+        newest: dict[Value, Any] = defaultdict(int)
         for _, began, source in [*delta.added, *delta.removed]:
-            newest[str(source)] = max(newest[str(source)], float(began))  # type: ignore[arg-type]
+            newest[source] = max(newest[source], began)
         # A source whose first crawl lies in the span is followed from that crawl on.
         by_start = defaultdict(set)
-        for source in newest.keys() & firsts.keys():
-            if firsts[source] <= since or firsts[source] < newest[source]:
-                by_start[max(since, firsts[source])].add(source)
+        for source, first in firsts.items():
+            if source in newest and (first <= since or first < newest[source]):
+                by_start[max(since, first)].add(source)
         events: list[RecordEvent] = []
         for start, sources in by_start.items():
-            if start != since:
-                change = change_between(self._answers, self._versions, start, until)
+            if start == since:
+                events += self._events(_of_sources(delta, sources), since, until)
             else:
-                change = delta
-            added, removed = (
-                [row for row in rows if row[2] in sources]
-                for rows in (change.added, change.removed)
-            )
-            events += self._events(added, removed, start, until)
+                later = change_between(self._answers, self._versions, start, until)
+                events += self._events(_of_sources(later, sources), start, until)
         return events
 
     def result(self, names: Sequence[str], revision: int) -> dict[str, Values]:
@@ -107,14 +104,8 @@ class RecordQuery:
                 for record, *rest in connection.execute(query.where(table.c[RECORD].in_(batch)))
             }
 
-    def _events(
-        self,
-        added: Sequence[Sequence[Value]],
-        removed: Sequence[Sequence[Value]],
-        since: int,
-        until: int,
-    ) -> Iterator[RecordEvent]:
-        entered, left = ({str(row[0]) for row in rows} for rows in (added, removed))
+    def _events(self, delta: Delta, since: int, until: int) -> Iterator[RecordEvent]:
+        entered, left = ({str(row[0]) for row in rows} for rows in (delta.added, delta.removed))
         old, new = self.values(entered | left, since), self.values(entered | left, until)
         is_filled: dict[tuple[Value, str], bool] = {}
 
@@ -168,6 +159,16 @@ def change_between(answers: Answers, query: Query, since: int, until: int) -> De
         return answers.change(query, since, until)
     old, new = (dict.fromkeys(answers.answer(query, at).rows) for at in (since, until))
     return Delta([row for row in new if row not in old], [row for row in old if row not in new])
+
+
+def _of_sources(delta: Delta, sources: Collection[str]) -> Delta:
+    """Keep these sources' records. A renamed source's records go by its new name."""
+    source_of = {record: source for record, _, source in [*delta.removed, *delta.added]}
+    added, removed = (
+        [row for row in rows if source_of[row[0]] in sources]
+        for rows in (delta.added, delta.removed)
+    )
+    return Delta(added, removed)
 
 
 def _head_columns(branch: plan.Branch) -> list[plan.ScanColumn]:
