@@ -150,7 +150,7 @@ class LiveSettings:
                 log.info("Took up the edited settings.")
         except StoreError:
             raise
-        except Exception as error:  # No edit may end a running service, whatever it trips.
+        except Exception as error:  # noqa: BLE001 (no edit may end a running service)
             cause = error if isinstance(error, InputError) else repr(error)
             self._bad_edit = f"The last good settings stay in use. {cause}"
         else:

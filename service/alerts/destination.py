@@ -132,7 +132,7 @@ class Destination:
                 # a site's markup is escaped for the services that show HTML or Markdown.
                 if self._service.notify(body, title, body_format="text", attach=attach):
                     return
-            except Exception as error:  # Each of Apprise's many plugins fails in its own ways.
+            except Exception as error:  # noqa: BLE001 (each plugin fails in its own ways)
                 attempt.cause = attempt.cause or type(error).__name__
         cause = attempt.cause or "it gave no reason"
         raise DeliveryError(f"{self.name} did not take the message: {cause.removesuffix('.')}.")
