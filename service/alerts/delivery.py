@@ -17,6 +17,7 @@ from typing import Any, Literal
 
 from uwm.config import Alert, Settings
 from uwm.errors import InputError, UwmError
+from uwm.kif import QueryLimitError
 from uwm.ontology.relations import SOURCES
 from uwm.service.alerts.destination import DeliveryError, Destination, Picture
 from uwm.service.alerts.digests import AlertQuery, Digest
@@ -229,12 +230,16 @@ class _Sender:
         is_pruned = since < self._store.oldest_revision()
         news = trouble = None
         troubled = self._notes["troubled"]
-        if is_pruned or changed & query.relations:
-            news, until = query.news(since, until)
+        try:
+            if is_pruned or changed & query.relations:
+                news = query.news(since, until)
+        except QueryLimitError as error:
+            self._save(since, {**self._notes, "problem": str(error)})
+            raise
         if SOURCES.name in changed or not self._has_looked:
             trouble, troubled = query.trouble(troubled)
         outbox = [part for each in (trouble, news) if each for part in self._parts(each)]
-        self._save(until, {**self._notes, "outbox": outbox, "troubled": troubled})
+        self._save(until, {**self._notes, "outbox": outbox, "troubled": troubled, "problem": None})
         self._has_looked = True
 
     def _parts(self, digest: Digest) -> list[dict[str, Any]]:

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 
 from uwm.config import Alert
 from uwm.errors import InputError, suggest
-from uwm.kif import QueryLimitError
+from uwm.kif.replies import Row
 from uwm.ontology.relations import SOURCES
 from uwm.service.alerts.duplicates import without_duplicates
-from uwm.service.alerts.events import RecordEvent, RecordQuery, change_between
+from uwm.service.alerts.events import RecordEvent, RecordQuery
 from uwm.service.alerts.wording import (
     Wording,
     describe_recovery,
@@ -46,7 +46,7 @@ class AlertQuery:
         self.alert = alert
         self._answers = answers
         self._query = answers.check(alert.query)
-        self._records = RecordQuery.of(answers, self._query)
+        self._records = RecordQuery.of(answers.store, self._query)
         self._wording = self._records and Wording(self._records.relation, alert.template)
         if self._records is None and (alert.same or alert.template):
             raise InputError(
@@ -65,18 +65,11 @@ class AlertQuery:
         """The relations that the query reads."""
         return self._query.relations
 
-    def news(self, since: int, until: int) -> tuple[Digest | None, int]:
-        """Return the digest of the changes after `since`, and the revision that it reaches."""
-        while True:
-            try:
-                if self._records:
-                    return self._about_records(self._records, since, until), until
-                return self._about_tuples(since, until), until
-            except QueryLimitError as error:
-                if until - since <= 1 or since < self._answers.store.oldest_revision():
-                    text = f"Some changes could not be worked out. {error}"
-                    return Digest(f"{self.alert.name}: changes left out", [text], 1), until
-                until = (since + until) // 2
+    def news(self, since: int, until: int) -> Digest | None:
+        """Return the digest of the changes between two revisions, if any is worth telling."""
+        if self._records:
+            return self._about_records(self._records, since, until)
+        return self._about_tuples(since, until)
 
     def trouble(self, told: Sequence[str]) -> tuple[Digest | None, list[str]]:
         """Return the news of sources that went wrong or recovered, and those now in trouble.
@@ -113,11 +106,8 @@ class AlertQuery:
         return Digest(f"{self.alert.name}: {summary}", entries, len(events), picture)
 
     def _about_tuples(self, since: int, until: int) -> Digest | None:
-        delta = change_between(self._answers, self._query, since, until)
-        added, removed = (
-            [describe_tuple(dict(zip(self._query.columns, row, strict=True))) for row in rows]
-            for rows in (delta.added, delta.removed)
-        )
+        old, new = (self._answers.answer(self._query, at).rows for at in (since, until))
+        added, removed = self._described(new, set(old)), self._described(old, set(new))
         if not self._query.kind.is_set:
             entries = [f"{old} → {new}" for old, new in zip(removed, added, strict=True)]
         else:
@@ -126,6 +116,12 @@ class AlertQuery:
         if not entries:
             return None
         return Digest(f"{self.alert.name}: changed", entries[:MOST_ENTRIES], len(entries))
+
+    def _described(self, rows: Sequence[Row], but: set[Row]) -> list[str]:
+        columns = self._query.columns
+        if len(columns) == 1 and not self._query.kind.is_set:
+            return [one_line(row[0]) or "none" for row in rows if row not in but]
+        return [describe_tuple(dict(zip(columns, r, strict=True))) for r in rows if r not in but]
 
 
 def _shown_kind(event: RecordEvent) -> str:

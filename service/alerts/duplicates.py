@@ -25,7 +25,7 @@ def without_duplicates(
     if not wanted:
         return list(events)
     try:
-        result = query.result(item.names, revision)
+        result = query.result(revision, item.names)
     except QueryLimitError:
         return list(events)
     untold = {event.record for event in events}

@@ -1,22 +1,24 @@
 """What happened to the records of an alert's query between two revisions."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from functools import cache, partial
 
 import sqlalchemy as sa
 
 from uwm.config.alert import EventKind
 from uwm.config.source import LOAD_SOURCE
 from uwm.kif import Query, plan
-from uwm.kif.layout import BEGAN
-from uwm.kif.shapes import shape_of
+from uwm.kif.compiler import Compiler, union
+from uwm.kif.dialects import DIALECTS, Sql
+from uwm.kif.errors import refusing_depth
+from uwm.kif.layout import BEGAN, ENDED, column_type
 from uwm.ontology import Datatype, Relation, Value
 from uwm.ontology.relations import RECORD_ATTRIBUTES, SOURCES
-from uwm.store.answers import Answers
-from uwm.store.answers.prepared import Delta
-from uwm.store.tables import RECORD, batches, is_visible
+from uwm.store import Store
+from uwm.store.answers.running import StatementRunner
+from uwm.store.tables import RECORD, batches
 
 Values = Mapping[str, Value]
 
@@ -43,60 +45,57 @@ class RecordEvent:
 
 
 class RecordQuery:
-    """A query, rewritten to give the records that its rows come from."""
+    """A query, run so that it gives the records that its rows come from. Calls block."""
 
-    def __init__(self, answers: Answers, query: Query, relation: Relation) -> None:
+    def __init__(self, store: Store, query: Query, scans: Sequence[plan.Scan]) -> None:
         """Use `of`."""
-        self.relation = relation
-        self._answers = answers
-        self._store = answers.store
+        self.relation = store.relations[scans[0].relation]
+        self._store = store
         self._query = query
-        self._versions = self._selecting([BEGAN, "source"])
-        self._watched = _watched_attributes(relation, query)
+        self._branches = list(zip(query.shape.selection.branches, scans, strict=True))
+        self._tables = {name: store.table(name) for name in query.relations}
+        self._table = self._tables[self.relation.name]
+        self._watched = _watched_attributes(self.relation, query)
+        scans_in_all = sum(len(branch.stored_scans) for branch in query.shape.branches)
+        self._reads_other_records = scans_in_all > len(scans)
 
     @classmethod
-    def of(cls, answers: Answers, query: Query) -> "RecordQuery | None":
-        """Return None if the rows are no one relation's records, as with a count."""
-        scans = [_main_scan(branch) for branch in query.shape.selection.branches]
-        names = {scan and scan.relation for scan in scans}
-        if not query.kind.is_set or len(names) != 1 or not (name := names.pop()):
-            return None
-        return cls(answers, query, answers.store.relations[name])
+    def of(cls, store: Store, query: Query) -> "RecordQuery | None":
+        """Return None if the rows are not one relation's records, as with a count."""
+        found = [_main_scan(branch) for branch in query.shape.selection.branches]
+        scans = [scan for scan in found if scan]
+        is_one_relation = scans == found and len({scan.relation for scan in scans}) == 1
+        return cls(store, query, scans) if query.kind.is_set and is_one_relation else None
 
     def events(self, since: int, until: int) -> list[RecordEvent]:
         """Return the net change of each record, apart from what a source had on its first crawl."""
-        delta = change_between(self._answers, self._versions, since, until)
         if self.relation.name == SOURCES.name:
-            return list(self._events(delta, since, until))
-        if not delta:
-            return []
-        firsts = {**self._store.sources.first_revisions(), LOAD_SOURCE: 0}
-        newest: dict[Value, Any] = defaultdict(int)
-        for _, began, source in [*delta.added, *delta.removed]:
-            newest[source] = max(newest[source], began)
-        # A source whose first crawl lies in the span is followed from that crawl on.
-        by_start = defaultdict(set)
-        for source, first in firsts.items():
-            if source in newest and (first <= since or first < newest[source]):
-                by_start[max(since, first)].add(source)
-        events: list[RecordEvent] = []
-        for start, sources in by_start.items():
-            if start == since:
-                events += self._events(_of_sources(delta, sources), since, until)
-            else:
-                later = change_between(self._answers, self._versions, start, until)
-                events += self._events(_of_sources(later, sources), start, until)
-        return events
+            return list(self._events(sa.true(), since, until))
+        by_start = defaultdict(list)
+        for source, first in {**self._store.sources.first_revisions(), LOAD_SOURCE: 0}.items():
+            if first < until:
+                by_start[max(since, first)].append(source)
+        return [
+            event
+            for start, sources in by_start.items()
+            for event in self._events(self._table.c.source.in_(sources), start, until)
+        ]
 
-    def result(self, names: Sequence[str], revision: int) -> dict[str, Values]:
-        """Return these attributes of each record in the result, by record."""
-        rows = self._answers.answer(self._selecting(names), revision).rows
-        return {str(record): dict(zip(names, rest, strict=True)) for record, *rest in rows}
+    def result(
+        self, revision: int, names: Sequence[str] = (), among: Iterable[str] | None = None
+    ) -> dict[str, Values]:
+        """Return these attributes of each record in the result, or of those `among` some."""
+        if among is None:
+            return self._select(revision, names, sa.true())
+        found: dict[str, Values] = {}
+        for batch in batches(among):
+            found |= self._select(revision, names, self._table.c[RECORD].in_(batch))
+        return found
 
     def values(self, records: Iterable[str], revision: int) -> dict[str, Values]:
         """Return all attributes of those of the records that existed then, by record."""
-        table, names = self._store.table(self.relation.name), tuple(self.relation.attributes)
-        query = sa.select(table.c[RECORD], *table.c[names]).where(is_visible(table, revision))
+        table, names = self._table, tuple(self.relation.attributes)
+        query = sa.select(table.c[RECORD], *table.c[names]).where(self._is_visible(revision))
         with self._store.read() as connection:
             return {
                 record: dict(zip(names, rest, strict=True))
@@ -104,71 +103,73 @@ class RecordQuery:
                 for record, *rest in connection.execute(query.where(table.c[RECORD].in_(batch)))
             }
 
-    def _events(self, delta: Delta, since: int, until: int) -> Iterator[RecordEvent]:
-        entered, left = ({str(row[0]) for row in rows} for rows in (delta.added, delta.removed))
-        old, new = self.values(entered | left, since), self.values(entered | left, until)
-        is_filled: dict[tuple[Value, str], bool] = {}
-
-        def was_known(values: Values, name: str) -> bool:
-            if (key := (values["source"], name)) not in is_filled:
-                is_filled[key] = self._had_column(*key, since)
-            return is_filled[key]
-
-        for record in entered | left:
+    def _events(self, scope: Sql, since: int, until: int) -> Iterator[RecordEvent]:
+        changed = self._changed(scope, since, until)
+        if self._reads_other_records:
+            # A record may enter or leave the result because another one changed.
+            before, after = (self._select(at, (), scope).keys() for at in (since, until))
+            changed |= before ^ after
+        before, after = (self.result(at, among=changed).keys() for at in (since, until))
+        old, new = (self.values(before | after, at) for at in (since, until))
+        had_column = cache(partial(self._had_column, revision=since))
+        for record in before | after:
             was, now = old.get(record, {}), new.get(record, {})
-            before = {
+            changes = {
                 name: was[name]
                 for name in (self._watched if was and now else ())
-                if was[name] != now[name] and (was[name] is not None or was_known(was, name))
+                if was[name] != now[name]
+                and (was[name] is not None or had_column(was["source"], name))
             }
-            if record not in left:
-                yield RecordEvent("new", record, now, before)
-            elif record not in entered:
-                yield RecordEvent("gone", record, now or was, before)
-            elif before:
-                yield RecordEvent("changed", record, now, before)
+            if record not in before:
+                yield RecordEvent("new", record, now, changes)
+            elif record not in after:
+                yield RecordEvent("gone", record, now or was, changes)
+            elif changes:
+                yield RecordEvent("changed", record, now, changes)
+
+    def _changed(self, scope: Sql, since: int, until: int) -> set[str]:
+        table = self._table
+        with self._store.read() as connection:
+            return {
+                record
+                for edge in table.c[BEGAN, ENDED]
+                for record in connection.scalars(
+                    sa.select(table.c[RECORD]).where(edge.between(since + 1, until), scope)
+                )
+            }
 
     def _had_column(self, source: Value, name: str, revision: int) -> bool:
         """Whether a first value is news. It is not when a new rule fills a source's whole list."""
-        table = self._store.table(self.relation.name)
+        table = self._table
         counts = sa.select(sa.func.count(), sa.func.count(table.c[name]))
-        query = counts.where(table.c.source == source, is_visible(table, revision))
+        query = counts.where(table.c.source == source, self._is_visible(revision))
         with self._store.read() as connection:
             records, filled = connection.execute(query).one()
         return bool(filled or (records == 1 and name not in self.relation.added))
 
-    def _selecting(self, names: Sequence[str]) -> Query:
-        """Return the query with the record's id and these columns as its head."""
-        types = {**self.relation.attributes, RECORD: Datatype.STRING, BEGAN: Datatype.NUMBER}
-        head = {name: _plan_type(types[name]) for name in (RECORD, *names)}
-        branches = []
-        for branch in self._query.shape.selection.branches:
-            scan = _main_scan(branch)
-            assert scan is not None
-            terms = tuple(plan.ScanColumn(scan.number, *column) for column in head.items())
-            branches.append(replace(branch, head=terms))
-        shape = shape_of(plan.Selection(tuple(branches), tuple(head.values())))
-        constants = dict(zip(self._query.shape.parameters, self._query.constants, strict=True))
-        used = tuple(constants[parameter] for parameter in shape.parameters)
-        return replace(self._query, columns=tuple(head), shape=shape, constants=used)
+    def _select(self, revision: int, names: Sequence[str], scope: Sql) -> dict[str, Values]:
+        """Run the query on the records in `scope`, with the record and `names` as its head."""
+        query, limits = self._query, self._store.settings.limits
+        parameters: dict[int, Sql] = {
+            parameter.slot: sa.literal(value, column_type(parameter.type))
+            for parameter, value in zip(query.shape.parameters, query.constants, strict=True)
+        }
+        at = sa.literal(revision, sa.BigInteger)
+        compiler = Compiler(DIALECTS[self._store.dialect], self._tables, parameters, at)
+        selects = []
+        for branch, scan in self._branches:
+            rows = sa.select(self._table).where(scope, self._is_visible(revision)).subquery()
+            select = compiler.branch(replace(branch, head=()), given={scan.number: rows})
+            selects.append(select.with_only_columns(*rows.c[(RECORD, *names)]))
+        runner = StatementRunner(limits.answer_time.total_seconds())
+        with refusing_depth(), self._store.ask() as connection:
+            found = runner.fetch(connection, union(selects), {})
+        return {record: dict(zip(names, rest, strict=True)) for record, *rest in found}
 
-
-def change_between(answers: Answers, query: Query, since: int, until: int) -> Delta:
-    """Return a result's net change, even since a revision that only an alert's cursor has kept."""
-    if since >= answers.store.oldest_revision():
-        return answers.change(query, since, until)
-    old, new = (dict.fromkeys(answers.answer(query, at).rows) for at in (since, until))
-    return Delta([row for row in new if row not in old], [row for row in old if row not in new])
-
-
-def _of_sources(delta: Delta, sources: Collection[str]) -> Delta:
-    """Keep these sources' records. A renamed source's records go by its new name."""
-    source_of = {record: source for record, _, source in [*delta.removed, *delta.added]}
-    added, removed = (
-        [row for row in rows if source_of[row[0]] in sources]
-        for rows in (delta.added, delta.removed)
-    )
-    return Delta(added, removed)
+    def _is_visible(self, revision: int) -> Sql:
+        """The index on these columns would be a far worse way to a record than its id."""
+        began, ended = map(DIALECTS[self._store.dialect].unindexed, self._table.c[BEGAN, ENDED])
+        return (began <= revision) & (ended.is_(None) | (ended > revision))
 
 
 def _head_columns(branch: plan.Branch) -> list[plan.ScanColumn]:
@@ -183,10 +184,6 @@ def _main_scan(branch: plan.Branch) -> plan.Scan | None:
         weights[column.scan] += len(branch.head) if column.name == "link" else 1
     scans = [scan for scan in branch.stored_scans if weights[scan.number]]
     return max(scans, key=lambda scan: weights[scan.number], default=None)
-
-
-def _plan_type(datatype: Datatype) -> Datatype:
-    return Datatype.STRING if datatype.is_text else datatype
 
 
 def _watched_attributes(relation: Relation, query: Query) -> list[str]:

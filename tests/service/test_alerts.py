@@ -9,6 +9,7 @@ import pytest
 from apprise.plugins.custom_json import NotifyJSON
 
 from tests.support.processes import wait_for
+from tests.support.site import Response
 from tests.support.stores import listing
 from uwm.errors import InputError
 from uwm.service.alerts import AlertRunner, alert_status, mask
@@ -112,7 +113,10 @@ def test_an_alert_speaks_of_records(store_url, portals):
     assert portals.told() == []
     portals.crawl("north", {**new, "price": 320.0})
     assert portals.told() == [
-        ("cheap: 1 changed", "Flat 3\n£350 → £320 a week · 2 beds · garden\nhttps://north.example/3")
+        (
+            "cheap: 1 changed",
+            "Flat 3\n£350 → £320 a week · 2 beds · garden\nhttps://north.example/3",
+        )
     ]
     portals.crawl("north", flat(1, 1200), flat(2, 399.5), drop=[new])
     [(title, body)] = portals.told()
@@ -142,10 +146,18 @@ def test_kif_that_selects_only_prices_still_tells_of_each_record(store_url, port
     assert portals.told() == [("cheap: 1 new", "Flat 2\n£300\nhttps://north.example/2")]
 
 
+def test_a_record_may_enter_because_another_one_changed(store_url, portals):
+    portals.crawl("north", flat(1, 300), flat(2, 310))
+    cheaper = "(exists (?q) (and (flats :price ?q) (< ?q ?p)))"
+    portals.alert(f"(kappa (?l) (and (flats :link ?l :price ?p) (not {cheaper})))")
+    portals.crawl("north", drop=[flat(1, 300)])
+    assert portals.told() == [("cheap: 1 new", "Flat 2\n£310\nhttps://north.example/2")]
+
+
 def test_a_query_that_has_no_records_tells_its_value(portals):
     portals.alert("(cardinality (setofall ?l (flats :link ?l)))")
     portals.crawl("north", flat(1, 300))
-    assert portals.told() == [("cheap: changed", "cardinality: 2 → cardinality: 3")]
+    assert portals.told() == [("cheap: changed", "2 → 3")]
 
 
 def test_a_first_crawl_is_not_news_but_what_follows_is(store_url, portals):
@@ -269,9 +281,11 @@ def test_a_failing_address_holds_up_no_other_and_loses_nothing(
         receiver.message(1)
         portals.crawl("north", flat(2, 300))
         receiver.message(2)
-        [status] = wait_for(lambda: [s for s in alert_status(store) if s.state == "failing"])
+        [status] = wait_for(
+            lambda: [s for s in alert_status(store) if s.waiting == 1 and s.problem]
+        )
     assert "HTTP status 503" in status.problem
-    assert status.waiting == 1
+    assert status.state == "failing"
     assert "s3cret" not in f"{status} {caplog.text} {store.alert_cursors.all()}"
 
     other_receiver.status = 200
@@ -314,9 +328,9 @@ def test_an_alert_that_is_behind_outlasts_pruning(portals, store, config):
 
 
 def test_a_picture_is_fetched_under_its_sources_guard(portals, receiver, site):
-    site.pages["/1.png"] = (200, {"Content-Type": "image/png"}, b"\x89PNG picture")
-    picture = f"{site.url}/1.png".replace("//1.png", "/1.png")
-    portals.add("local", url=site.url, delay="0")
+    site.routes["/1.png"] = Response(b"\x89PNG picture", headers={"Content-Type": "image/png"})
+    picture = site.url("/1.png")
+    portals.add("local", url=site.url(), delay="0")
     portals.crawl("local", flat(0, 900, "local"))
     portals.alert()
     with portals.serving():
