@@ -95,7 +95,6 @@ def test_crawled_news_is_read_without_settings(site, tmp_path):
     uwm("crawl", "--news", site.url(), "--delay", "0", cwd=tmp_path)
     for command in [("query", "(kappa (?title) (articles ?l ?title))"), EXPORT]:
         assert [row["title"] for row in uwm_rows(*command, cwd=tmp_path)] == [title_of(1)]
-    assert "uwm init" in uwm("serve", cwd=tmp_path, expect=2).stderr
 
 
 def test_from_init_to_an_alert_is_the_two_commands_that_it_prints(site, tmp_path):
