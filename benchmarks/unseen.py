@@ -16,8 +16,8 @@ import numpy as np
 from benchmarks.listings import score
 from tests.support.cards import templates
 from tests.support.layouts import LAYOUTS, NOT_LISTINGS, RULES, flats, site
-from tests.support.listings import listings, scorer
-from tests.support.redesigns import OTHER_RESULTS, REDESIGNS, as_saved
+from tests.support.listings import listings, recent_listings, scorer
+from tests.support.redesigns import OTHER_RESULTS, REDESIGNS, TRAPS, as_saved
 from uwm.page import parse_page
 from uwm.wrapper import learn
 from uwm.wrapper.records import ranking
@@ -25,7 +25,7 @@ from uwm.wrapper.records.membership import settle
 from uwm.wrapper.records.outline import Outline
 from uwm.wrapper.records.ranking import Evidence, Signals
 
-CHANGES = {"as saved": as_saved, **REDESIGNS, **OTHER_RESULTS}
+CHANGES = {"as saved": as_saved, **REDESIGNS, **TRAPS, **OTHER_RESULTS}
 # An emptied page with no word of it, or a lone record, is rarer than the page as it was saved.
 IMPORTANCE = defaultdict(lambda: 1.0, {"as saved": 4.0, "none left": 0.5})
 MADE_UP = 2.0
@@ -57,7 +57,19 @@ def choice(specimen, page, rules, importance):
 
 def real_choices(listing):
     for name, change in changes_of(listing).items():
-        yield choice(*listing.changed(change), listing.rules, IMPORTANCE[name])
+        found = choice(*listing.changed(change), listing.rules, IMPORTANCE[name])
+        yield found
+        if name in ("as saved", *TRAPS):
+            yield without(found, "rules")
+        if name == "as saved":
+            yield without(found, "rules", "figures")
+
+
+def without(found, *names):
+    """Return a page's options as if it were read with no rules, or had no digits."""
+    signals = found.signals.copy()
+    signals[:, [Signals._fields.index(name) for name in names]] = 0
+    return Choice(signals, found.f1, found.importance / 2)
 
 
 def made_up_choices():
@@ -130,7 +142,9 @@ if __name__ == "__main__":
     parser.add_argument("--folds", type=int, default=10)
     parser.add_argument("--verbose", action="store_true", help="name each page with a mistake")
     arguments = parser.parse_args()
-    examples = [(listing, list(real_choices(listing))) for listing in listings()]
+    examples = [
+        (listing, list(real_choices(listing))) for listing in listings() + recent_listings()
+    ]
     made_up = list(made_up_choices())
     cross_validate(examples, made_up, arguments.folds, arguments.verbose)
     print("fitted on all sites:", *fit([c for _, each in examples for c in each] + made_up))

@@ -29,7 +29,7 @@ def open_page(argument: str, url: str | None, encoding: str | None, render: bool
 
     if not render:
         return read_page(argument, url, encoding)
-    from uwm.crawl.rendering import render_page
+    from uwm.crawl.single import render_page
 
     document = read_document(argument, url)
     return render_page(document.html, document.url, encoding, document.content_type)

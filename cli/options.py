@@ -11,7 +11,7 @@ from uwm.formats import Format
 DEFAULT_CONFIG = Path("uwm.toml")
 
 # On the default settings these would act as if the store's other relations were gone.
-_NEED_THE_FILE = ("serve", "worker", "copy")
+_NEED_THE_FILE = ("copy",)
 
 
 def _checked_config(context: typer.Context, path: Path) -> Path:

@@ -15,7 +15,8 @@ from uwm.ontology.rules import MATCH_SECONDS
 from uwm.page import Element, Page, visible_text
 from uwm.wrapper.fields import Region, read
 from uwm.wrapper.learner import Analysis, analyse
-from uwm.wrapper.records.cues import UrlPattern, says_nothing_found, url_pattern
+from uwm.wrapper.records.cues import UrlPattern, url_pattern
+from uwm.wrapper.records.notices import says_nothing_found
 from uwm.wrapper.records.outline import Outline, share, spread
 from uwm.wrapper.wrappers import Html, Row, Wrapper, as_page
 

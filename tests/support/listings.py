@@ -92,6 +92,11 @@ def listings(only=""):
     return [Listing(*page) for page in scorer().pages(needs.shared("listings"), only)]
 
 
+def recent_listings(only=""):
+    """Return the same of the newer pages, which are labelled in the same way."""
+    return [Listing(*page) for page in scorer().pages(needs.shared("cells") / "recent", only)]
+
+
 def _pair(records, texts):
     """Return how many records have a text, and the texts that are left."""
     score = scorer()

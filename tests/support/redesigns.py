@@ -93,6 +93,22 @@ def say_nothing_found(specimen):
     keep_records(specimen, 0)
 
 
+def name_misleadingly(specimen):
+    """Name the element round the list after what lies beside it, as many sites do."""
+    if specimen.records:
+        holder = specimen.records[0][0].getparent()
+        holder.set("class", f"{holder.get('class', '')} filter-target")
+
+
+def add_idle_notice(specimen):
+    """Put before the list a notice that a style sheet, which we do not see, would hide."""
+    if specimen.records:
+        first = specimen.records[0][0]
+        notice = etree.Element("p", {"class": "if-empty"})
+        notice.text = "There are no results matching your search."
+        next(first.iterancestors("table", "ul", "ol", "dl"), first).addprevious(notice)
+
+
 def all_at_once(specimen):
     """Turn cards into a table, add wrappers and rename classes."""
     for redesign in (cards_to_table, add_wrappers, rename_classes):
@@ -106,6 +122,9 @@ REDESIGNS = {
     "all three": all_at_once,
 }
 """Changes to the mark-up that leave the records as they were."""
+
+TRAPS = {"misleading name": name_misleadingly, "idle notice": add_idle_notice}
+"""Changes that a reader does not see, and that speak against the true list."""
 
 OTHER_RESULTS = {
     "shuffled": shuffle_records,

@@ -10,14 +10,20 @@ from uwm.errors import InputError
 from uwm.ontology import parse_rules
 from uwm.wrapper import learn, parse_wrapper
 
+NOTICE = '<div class="empty"><p>There are no results matching your search.</p></div>'
+
 by_layout = pytest.mark.parametrize("layout", LAYOUTS, ids=lambda layout: layout.__name__)
 
 
-def check(rows, wanted):
+def check(rows, wanted, linked=True):
     assert [row["price"] for row in rows] == [flat.price for flat in wanted]
     for row, flat in zip(rows, wanted, strict=True):
         assert flat.name in row["text"]
-        assert row["link"] in (None, f"/flat/{flat.number}")
+        assert row["link"] == (f"/flat/{flat.number}" if linked else None)
+
+
+def has_links(layout):
+    return "/flat/" in layout(flats(1))
 
 
 def test_the_papers_five_rules_give_its_six_tuples():
@@ -27,7 +33,7 @@ def test_the_papers_five_rules_give_its_six_tuples():
 @by_layout
 def test_each_layout_is_learned(layout):
     page = site(layout(flats(12)))
-    check(learn([page], RULES).extract(page), flats(12))
+    check(learn([page], RULES).extract(page), flats(12), has_links(layout))
 
 
 @by_layout
@@ -36,7 +42,7 @@ def test_a_written_wrapper_reads_the_sites_other_pages(layout, count):
     text = str(learn([site(layout(flats(12)))], RULES))
     assert len(text.splitlines()) <= 24
     other = random.Random(count).sample(flats(40, start=100), count)
-    check(parse_wrapper(text, RULES).extract(site(layout(other))), other)
+    check(parse_wrapper(text, RULES).extract(site(layout(other))), other, has_links(layout))
 
 
 @pytest.mark.parametrize("name", NOT_LISTINGS)
@@ -48,6 +54,79 @@ def test_a_page_that_lists_nothing_gives_nothing(name):
 def test_a_short_list_wins_over_the_menus(count):
     page = site(cards(flats(count)))
     check(learn([page], RULES).extract(page), flats(count))
+
+
+@pytest.mark.parametrize(
+    "start_tag",
+    [
+        'class="product-list product-list--with-sidebar"',
+        'class="hasFilters"',
+        'id="filter-results"',
+        'class="sidebar-left"',
+        'class="menu-items"',
+        'class="grid slider slider--tablet"',
+        'style="display: none"',
+        'hidden id="S:1"',
+    ],
+)
+def test_a_full_list_is_not_lost_to_the_element_round_it(start_tag):
+    page = site(f"<div {start_tag}>{cards(flats(12))}</div>")
+    check(learn([page], RULES).extract(page), flats(12))
+    assert len(learn([page]).extract(page)) == 12
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        f"{NOTICE}{{}}",
+        f"{NOTICE}<p>Sort by</p><a href='?by=best'>Recommended</a>{{}}",
+        f"{{}}{NOTICE}",
+        f"<style>.empty {{{{ display: none }}}}</style>{NOTICE}<h2>To let</h2>{{}}",
+    ],
+    ids=["before", "before controls", "after", "hidden by a style"],
+)
+def test_a_full_list_is_not_lost_to_an_idle_notice(content):
+    page = site(content.format(cards(flats(12))))
+    assert len(learn([page]).extract(page)) == 12
+
+
+@pytest.mark.parametrize("count", [4, 12])
+@pytest.mark.parametrize(
+    "words",
+    [
+        f"{NOTICE}<h2>You may also like</h2>",
+        f"{NOTICE}<p>Why not try one of these:</p>",
+        "<p>Keine Treffer.</p><p>Das könnte Sie auch interessieren</p>",
+        "<h1>No properties found</h1>",
+    ],
+)
+def test_suggestions_after_a_notice_are_no_results(words, count):
+    page = site(words + cards(flats(count)))
+    assert learn([page], RULES).extract(page) == []
+
+
+@pytest.mark.parametrize("head", ["<th>{}</th>", "<td><b>{}</b></td>"])
+def test_a_plain_table_with_a_header_row_is_a_list(head):
+    people = [("Ann", "Leeds", "tea"), ("Bo", "", "milk"), ("Cy", "<i>York</i>", "ale")]
+    rows = "".join(f"<tr>{''.join(f'<td>{cell}</td>' for cell in row)}</tr>" for row in people)
+    header = "".join(map(head.format, ["Name", "Home town", "Drink"]))
+    page = f"<h1>Members</h1><table><tr>{header}</tr>{rows}</table>"
+    texts = [row["text"] for row in learn([page]).extract(page)]
+    assert texts == ["Ann Leeds tea", "Bo milk", "Cy York ale"]
+
+
+def test_a_table_under_the_results_does_not_beat_them():
+    rows = "".join(f"<tr><td>Zone {n}</td><td>{n + 5} minutes</td></tr>" for n in range(20))
+    page = site(f"{cards(flats(6))}<table><tr><th>Zone</th><th>Travel</th></tr>{rows}</table>")
+    check(learn([page], RULES).extract(page), flats(6))
+
+
+def test_records_that_a_page_builder_names_one_by_one():
+    card = '<div class="{0}"><h2 class="{0}-a">{f.a}</h2><p class="{0}-b">£{f.price}</p></div>'
+    page = site(
+        "".join(card.format(f"comp-{chr(97 + n) * 3}", f=f) for n, f in enumerate(flats(9)))
+    )
+    check(learn([page], RULES).extract(page), flats(9))
 
 
 def test_several_pages_teach_several_kinds_of_record():

@@ -12,6 +12,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
+from uwm.page.classes import is_generated, is_styling, lasting_stem
 from uwm.wrapper.grammar.symbols import Alternative, Attribute, Element, Terminal
 from uwm.wrapper.records.cues import Cue, cues_of_names
 from uwm.wrapper.records.outline import Node
@@ -20,17 +21,6 @@ CHOSEN = 8.0
 INCIDENTAL = 20.0
 GENERATED = 48.0
 
-_PART = re.compile(r"[^\W_]+")
-_RANDOM = re.compile(
-    r".*\d{2}.*|.*\d[a-zA-Z].*|(?=.{5,8}$).*(?:[b-df-hj-np-tv-xz]{5}|[A-Z][a-z]?[A-Z]|[A-Z]$).*"
-)
-_MADE_BY_TOOL = re.compile(r"(?:css|sc|jsx|jss|svelte|ng|emotion|astro|data-v)-|_ng")
-_LOOKS_OR_STATE = re.compile(
-    r".*[\d:\[/].*|.{1,2}|-?[mpwh][trblxy]?-.*|(?:is|has|text|bg|flex|border|justify|items|col)-.*"
-    r"|.*(?:odd|even|first|last|active|selected|premium|featured|sponsored|new|sale|stock|loaded)"
-    r"|flex|grid|block|relative|border|clearfix|clear|left|right|container|wrapper|row|col|group",
-    re.IGNORECASE,
-)
 _NAMING_ATTRIBUTE = re.compile(r"id|role|item(?:type|prop)|data-(?:test|qa|cy|auto|name|comp).*")
 _UNINFORMATIVE = frozenset({"class", "style", "href", "src", "title", "alt", "onclick"})
 _LONGEST = 60
@@ -44,6 +34,7 @@ Condition = Attribute | Element
 
 LINK = Element("a", (Attribute("href"),))
 _LANDMARK = 16.0
+_MOST_PATTERNS = 8  # for one tag; more would only list this page's nodes one by one
 
 
 def conditions(node: Node) -> dict[Attribute, float]:
@@ -68,7 +59,7 @@ def _class_conditions(classes: str) -> tuple[tuple[Attribute, float], ...]:
 def _attribute_conditions(name: str, value: str) -> tuple[tuple[Attribute, float], ...]:
     if name in _UNINFORMATIVE:
         return () if name != "href" else ((Attribute(name), CHOSEN),)
-    if _MADE_BY_TOOL.match(name):
+    if is_generated(name):
         return ((Attribute(name), GENERATED),)
     is_naming = _NAMING_ATTRIBUTE.fullmatch(name)
     is_key = name.startswith("data-") and name.endswith("id") and not is_naming
@@ -81,22 +72,16 @@ def _attribute_conditions(name: str, value: str) -> tuple[tuple[Attribute, float
 
 def _named(name: str, value: str) -> Iterator[tuple[Attribute, float]]:
     """Yield the name itself and, if it ends in a hash or a number, the stem that will last."""
-    random = next((part for part in _PART.finditer(value) if _RANDOM.fullmatch(part[0])), None)
-    if _MADE_BY_TOOL.match(value):
-        yield Attribute(name, value), GENERATED
-    elif random is None:
+    if not is_generated(value):
         yield Attribute(name, value), _cost(value)
-    else:
-        yield Attribute(name, value), GENERATED
-        stem = value[: random.start()] or re.sub(r"\d+$", "", value)
-        if sum(map(str.isalpha, stem)) >= 4 and stem != value:
-            yield Attribute(name, stem, is_prefix=True), _cost(stem) + 4
+        return
+    yield Attribute(name, value), GENERATED
+    if stem := lasting_stem(value):
+        yield Attribute(name, stem, is_prefix=True), _cost(stem) + 4
 
 
 def _cost(word: str) -> float:
-    if _LOOKS_OR_STATE.fullmatch(word):
-        return INCIDENTAL
-    return CHOSEN - 3 * (Cue.RECORD in cues_of_names(word))
+    return INCIDENTAL if is_styling(word) else CHOSEN - 3 * (Cue.RECORD in cues_of_names(word))
 
 
 @dataclass
@@ -162,11 +147,13 @@ def cover(
     patterns = []
     for tag, left in by_tag.items():
         rivals = [node for node in unwanted if node.tag == tag]
+        most = len(patterns) + _MOST_PATTERNS
         while left:
             pattern = TagPattern(tag, left, rivals)
             # Start tags are quicker to check than landmarks and vary less, so they come first.
             _narrow(pattern, facts, lossless=True, landmarks=False)
-            _narrow(pattern, facts, lossless=False, landmarks=landmarks)
+            if len(patterns) < most:
+                _narrow(pattern, facts, lossless=False, landmarks=landmarks)
             patterns.append(pattern)
             done = set(pattern.matched)
             left = [node for node in left if node not in done]

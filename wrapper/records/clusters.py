@@ -14,6 +14,7 @@ from itertools import pairwise
 from uwm.wrapper.records.outline import Node, Outline, spread
 
 _SMALLEST = 12  # characters; a cluster with less text in all is not looked into
+_MANY = 5
 _COMPARED = 12  # clusters that a subtree is compared with, which keeps merging linear
 
 
@@ -45,14 +46,14 @@ def find_clusters(outline: Outline) -> list[Cluster]:
     clusters = [Cluster(outline.roots, size=sum(map(outline.size, outline.roots)))]
     for cluster in clusters:
         children = [child for node in cluster.members for child in node.children]
-        for members in _merge([child for child in children if child.end > child.start]):
+        for members in _merge([child for child in children if child.end > child.start], outline):
             size = sum(map(outline.size, members))
             cluster.children.append(Cluster(members, cluster, size=size))
         clusters += [child for child in cluster.children if child.size >= _SMALLEST]
     return clusters
 
 
-def _merge(nodes: list[Node]) -> list[list[Node]]:
+def _merge(nodes: list[Node], outline: Outline) -> list[list[Node]]:
     if len(nodes) == 1:
         return [nodes]
     groups: dict[str, list[list[Node]]] = defaultdict(list)
@@ -62,7 +63,21 @@ def _merge(nodes: list[Node]) -> list[list[Node]]:
         if (group := known.get(key)) is None:
             group = known[key] = _best_group(node, groups[node.tag])
         group.append(node)
-    return [group for alike in groups.values() for group in alike]
+    return [group for alike in groups.values() for group in _merge_lone(alike, outline)]
+
+
+def _merge_lone(groups: list[list[Node]], outline: Outline) -> list[list[Node]]:
+    """Merge subtrees that differ in their classes alone. Page builders name each one apart."""
+    if len(groups) < _MANY:
+        return groups
+    by_nesting = defaultdict(list)
+    for group in groups:
+        is_lone = len(group) == 1 and group[0].text_count > 1
+        by_nesting[group[0].shape & outline.nesting if is_lone else None].append(group)
+    merged = by_nesting.pop(None, [])
+    for alike in by_nesting.values():
+        merged += [[node for [node] in alike]] if len(alike) >= _MANY else alike
+    return merged
 
 
 def _best_group(node: Node, groups: list[list[Node]]) -> list[Node]:

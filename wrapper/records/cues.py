@@ -1,73 +1,39 @@
-"""What a page says about its own parts, in its markup, its notices and its links."""
+"""What a page's markup and links say about its parts: menus, carousels, hidden parts, records."""
 
 import re
 from collections import Counter
 from collections.abc import Sequence
 from enum import Flag, auto
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
+from uwm.page import Visibility
+from uwm.page.classes import name_words
 from uwm.wrapper.records.outline import Node, Outline
 
-_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _FRAME_TAGS = frozenset({"nav", "header", "footer", "aside", "dialog"})
+_FRAME_ROLES = frozenset({"navigation", "banner", "contentinfo", "complementary", "dialog", "menu"})
 _FRAME = re.compile(
-    r"nav(bar|igation)?|\w*menus?|footer|header|banner|contentinfo|complementary|sidebar|aside"
-    r"|filters?|facets?|refinements?|breadcrumbs?|pagination|pager|dropdown|modal|dialog|popup"
-    r"|cookies?|consent|faqs?|seo"
+    r"nav(bar|igation)?|\w*menus?|footer|header|banner|sidebar|aside|filters?|facets?|refinements?"
+    r"|breadcrumbs?|pagination|pager|dropdown|modal|dialog|popup|cookies?|consent|faqs?|seo"
 )
-_EXTRA = re.compile(
-    r"carousel|slider|swiper|slick|owl|related|similar|recommend\w*|reco|suggest\w*|popular"
-    r"|trending|viewed|bestsellers?|upsell|promo"
-)
+_CAROUSEL = re.compile(r"carousel|slider|swiper|slick|owl|popular|trending|bestsellers?|promo")
+_SUGGESTIONS = re.compile(r"related|similar|recommend\w*|reco|suggest\w*|viewed|upsell")
 _RECORD = re.compile(
     r"\w*(result|item|card|product|listing|offer)s?|(article|post|entry|hit|tile|teaser|record"
     r"|event|job|vacancy|property|vehicle|topic|thread|story)s?"
 )
-_HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
-_HIDDEN_CLASSES = frozenset(
-    {
-        "hidden",
-        "hide",
-        "d-none",
-        "display-none",
-        "is-hidden",
-        "ng-hide",
-        "print-only",
-        "printonly",
-        "visible-print",
-    }
+# The part of a name that says what an element has, not what it is: `list--with-sidebar`,
+# `hasFilters`, `top-[var(--header)]`.
+_MODIFIER = re.compile(
+    r"(?:(?<![a-zA-Z])(?:has|with|without|no|not)(?![a-z])|(?<=[a-z])(?:Has|With|No)(?![a-z])|\[)\S*"
 )
-_SHOWN_WHEN_WIDE = re.compile(r"\b(?:sm|md|lg|xl)[:-](?:block|flex|grid|table|inline)")
-_NAMING = ("id", "role", "data-testid", "data-test", "data-cy", "data-qa", "itemtype")
+_NAMING = ("id", "data-testid", "data-test", "data-cy", "data-qa", "itemtype")
+# React streams a page's content in hidden blocks with these ids, and a script then shows them.
+_STREAMED = re.compile(r"S:[0-9a-f]+")
 
 # A frame or carousel that seems to hold most of a page is a name on the page's own wrapper.
 _MOST_OF_PAGE = 0.7
-
-
-_NOTHING_FOUND = re.compile(
-    r"""
-      \b(?:no|zero)\ (?:\w+\ ){0,2}(?:results?|match(?:es)?)\b
-    | \bno\ (?:\w+\ ){1,4}(?:found|match\w*)\b | \bnothing\ (?:\w+\ )?(?:found|match)
-    | (?:n['’]t|not)\ (?:find|match|return)\ any | \bpage\ not\ found
-    | (?<![\d.,])(?<!\d\ )\b0\ (?:search\ )?(?:r[eé]sult|risultat|treffer|ergebnis|wynik|результат)
-    | \bkeine\ (?:\w+\ ){0,2}(?:ergebnis|treffer|suchergebnis|gefunden) | \bnichts\ gefunden
-    | \baucune?\ (?:résultat|annonce|offre|produit|article|bien)
-    | \bsin\ resultados | \bno\ (?:se\ |hemos\ )?(?:han?\ )?encontr | \bno\ hay\ resultados
-    | \bnenhum\ (?:resultado|produto|anúncio) | \bnão\ (?:\w+\ )?encontr
-    | \bnessun\ (?:risultato|prodotto|annuncio) | \bgeen\ (?:\w+\ ){0,2}(?:resultaten|gevonden)
-    | \bbrak\ wyników | \bnie\ znale[zź] | \bin(?:ga|gen)\ (?:resultat|träffar|treff)
-    | \bžádné\ výsledky | \bei\ tuloksia | \bnincs\ találat | \bsonuç\ bulunamadı
-    | \bне\ (?:найден|нашл|знайден) | 見つかりません | 没有找到 | 未找到 | 找不到 | 결과가\ 없
-    """,
-    re.VERBOSE,
-)
-_ADVERT = re.compile(
-    r"ads?|advert\w*|(?:ge)?spons\w+|promoted|anzeige|werbung|publici\w+|patrocinad[oa]"
-    r"|pubblicità|reklam\w*|реклама|广告|広告|광고"
-)
-_LONGEST = 200  # characters; a longer text is prose that happens to use the words
-
 
 _ADDRESS = re.compile(r"\s*(?:\w+:)?(?://([^/?#]*))?/?([^?#]*)\??([^#]*)")
 _FIXED_WORD = re.compile(r"\D{1,15}")
@@ -79,11 +45,17 @@ class Cue(Flag):
 
     NONE = 0
     FRAME = auto()
-    """A menu, a filter, a footer: what surrounds the content on every page."""
-    EXTRA = auto()
-    """A carousel or a box of recommendations."""
+    """By its tag or role, part of what surrounds the content on every page."""
+    FRAME_NAME = auto()
+    """Named like a menu, a filter or a footer. So is many an element that only lies beside one."""
+    CAROUSEL = auto()
+    SUGGESTIONS = auto()
     HIDDEN = auto()
     RECORD = auto()
+
+
+CERTAIN = Cue.FRAME | Cue.SUGGESTIONS
+"""The cues that sites seldom put round their results."""
 
 
 class PageCues:
@@ -93,15 +65,37 @@ class PageCues:
         self._outline = outline
         self._around: dict[Node | None, Cue] = {None: Cue.NONE}
         self._page_size = sum(map(outline.size, outline.roots)) / len(outline.roots)
+        self._visibility = {root: Visibility(root.element) for root in outline.roots}
+        self._has = cache(lambda root, tag: next(root.element.iter(tag), None) is not None)
 
     def around(self, node: Node | None) -> Cue:
         """Return the cues that a node has from itself and from its ancestors."""
         if node not in self._around and node is not None:
             cues = own_cues(node) & ~Cue.RECORD
+            if self.is_hidden(node):
+                cues |= Cue.HIDDEN
             if cues and self._is_main(node):
                 cues = Cue.NONE
             self._around[node] = cues | self.around(node.parent)
         return self._around[node]
+
+    def is_hidden(self, node: Node) -> bool:
+        """Whether a node with some text is itself hidden. Its ancestors are not looked at."""
+        return (
+            node.end > node.start
+            and not node.tag.startswith("#")
+            and self._visibility[self._outline.root_of(node)].hides(node.element)
+            and not _STREAMED.fullmatch(node.element.get("id", ""))
+        )
+
+    def is_in_content(self, node: Node) -> bool:
+        """Whether a node lies in its page's `main` element or, with none, after its heading."""
+        root = self._outline.root_of(node)
+        if self._has(root, "main"):
+            return any(each.tag == "main" for each in node.lineage())
+        return not self._has(root, "h1") or any(
+            root.start <= title.start <= node.start for title in self._outline.titles
+        )
 
     def _is_main(self, node: Node) -> bool:
         if node.tag in ("html", "body", "main"):
@@ -117,20 +111,16 @@ def names_of(node: Node) -> list[str]:
     """Return a node's classes, and the other names that say what it is."""
     if node.tag.startswith("#"):
         return []
-    return [*node.classes.split(), *filter(None, map(node.element.get, _NAMING))]
+    return [*node.classes.split(), *filter(None, map(node.element.get, ("role", *_NAMING)))]
 
 
 def own_cues(node: Node) -> Cue:
-    """Return what a node's own start tag says."""
+    """Return what a node's own tag and names say."""
     if node.tag.startswith("#"):
         return Cue.NONE
-    element = node.element
-    names = " ".join([node.tag, *names_of(node)])
-    cues = cues_of_names(names)
-    if node.tag in _FRAME_TAGS:
+    cues = cues_of_names(" ".join([node.tag, *names_of(node)]))
+    if node.tag in _FRAME_TAGS or node.element.get("role") in _FRAME_ROLES:
         cues |= Cue.FRAME
-    if element.get("hidden") is not None or _HIDDEN_STYLE.search(element.get("style") or ""):
-        cues |= Cue.HIDDEN
     return cues
 
 
@@ -138,27 +128,20 @@ def own_cues(node: Node) -> Cue:
 def cues_of_names(names: str) -> Cue:
     """Return what the words in some class names and ids say."""
     cues = Cue.NONE
-    for word in _WORD.findall(names):
-        cues |= _cues_of_word(word.lower())
-    if not _HIDDEN_CLASSES.isdisjoint(names.split()) and not _SHOWN_WHEN_WIDE.search(names):
-        cues |= Cue.HIDDEN
+    for found in filter(None, map(_cue_of_word, name_words(_MODIFIER.sub("", names)))):
+        cues |= found
     return cues
 
 
 @lru_cache(maxsize=4096)
-def _cues_of_word(word: str) -> Cue:
-    meanings = (_FRAME, Cue.FRAME), (_EXTRA, Cue.EXTRA), (_RECORD, Cue.RECORD)
-    return next((cues for pattern, cues in meanings if pattern.fullmatch(word)), Cue.NONE)
-
-
-def says_nothing_found(text: str) -> bool:
-    """Whether a text of a page reads like the notice that stands in place of results."""
-    return 4 < len(text) <= _LONGEST and _NOTHING_FOUND.search(text.lower()) is not None
-
-
-def says_advert(text: str) -> bool:
-    """Whether a text is the label that an advert must carry."""
-    return _ADVERT.fullmatch(text.lower()) is not None
+def _cue_of_word(word: str) -> Cue | None:
+    meanings = {
+        Cue.FRAME_NAME: _FRAME,
+        Cue.CAROUSEL: _CAROUSEL,
+        Cue.SUGGESTIONS: _SUGGESTIONS,
+        Cue.RECORD: _RECORD,
+    }
+    return next((cue for cue, pattern in meanings.items() if pattern.fullmatch(word)), None)
 
 
 class UrlPattern(NamedTuple):

@@ -15,13 +15,14 @@ from uwm.wrapper.records.cues import (
     Cue,
     PageCues,
     names_of,
-    own_cues,
     own_links,
-    says_advert,
     url_pattern,
 )
+from uwm.wrapper.records.notices import says_advert
 from uwm.wrapper.records.outline import RUN, Node, Outline, middle, share, spread
+from uwm.wrapper.records.tables import data_rows, is_header
 
+_TABLES = 10
 _NEAR = 3  # levels above the records within which more of the list is looked for
 
 
@@ -46,8 +47,13 @@ def settle(members: list[Node], outline: Outline, cues: PageCues) -> list[Node]:
         records = records + [
             node
             for node in _others_nearby(records, profile, outline)
-            if not (cues.around(node.parent) | own_cues(node) & Cue.HIDDEN) & unusual
+            if not cues.around(node.parent) & unusual
+            and not (Cue.HIDDEN in unusual and cues.is_hidden(node))
         ]
+    if records[0].tag == "tr":
+        tables = {record.parent: record for record in records if len(record.children) > 1}
+        rows = (row for record in spread([*tables.values()], _TABLES) for row in data_rows(record))
+        records = [*dict.fromkeys([*records, *(row for row in rows if not cues.is_hidden(row))])]
     return _without_copies(sorted(records, key=lambda node: node.start), outline, cues)
 
 
@@ -146,7 +152,7 @@ class Profile:
 
     def _is_record(self, node: Node) -> bool:
         """Whether a node differs from the usual in one way at most, or two with a record's link."""
-        if node.tag == "tr" and all(cell.tag == "th" for cell in node.children):
+        if node.tag == "tr" and is_header(node):
             return False
         alike = likeness(node.shape, self._shape)
         is_nameless = bool(self._names) and not self._is_named(node)

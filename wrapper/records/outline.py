@@ -15,7 +15,7 @@ _Item = TypeVar("_Item")
 TEXT = "#text"
 RUN = "#run"
 
-# Symbols beyond this many share bits, so that a shape stays small on a page of unique names.
+# Classes beyond this many get no bit, so that a shape stays small on a page of unique names.
 _SHAPE_BITS = 4096
 _TEXT_BIT = 1
 _DIGITS = re.compile(r"\d+")
@@ -91,9 +91,12 @@ class Outline:
         self.texts: list[str] = []
         self.links: list[str] = []
         self.nodes: list[Node] = []
+        self.nesting = 0
+        """The bits of a shape that stand for tags within tags, and not for classes."""
         self._symbols: dict[tuple[str, str], int] = {(TEXT, TEXT): 0}
         self._bits: dict[tuple[str, str, str], int] = {}
         self.roots = [self._read(page.root, "html", None, "") for page in pages]
+        self.titles = [node for node in self.nodes if node.tag == "h1"]
         self._offsets = [0, *accumulate(map(len, self.texts))]
 
     def size(self, node: Node) -> int:
@@ -149,12 +152,16 @@ class Outline:
     def _new_bits(self, key: tuple[str, str, str]) -> int:
         """Give a tag two symbols, so that likeness rests on nesting where classes are no guide."""
         parent_tag, tag, classes = key
-        bits = self._bit(parent_tag, tag) | self._bit(tag, "." + _DIGITS.sub("", classes).strip())
+        bits = self._bit((parent_tag, tag))
+        self.nesting |= bits
+        named = tag, "." + _DIGITS.sub("", classes).strip()
+        if named in self._symbols or len(self._symbols) < _SHAPE_BITS:
+            bits |= self._bit(named)
         self._bits[key] = bits
         return bits
 
-    def _bit(self, first: str, second: str) -> int:
-        return 1 << self._symbols.setdefault((first, second), len(self._symbols)) % _SHAPE_BITS
+    def _bit(self, symbol: tuple[str, str]) -> int:
+        return 1 << self._symbols.setdefault(symbol, len(self._symbols)) % _SHAPE_BITS
 
 
 def share(facts: Sequence[object]) -> float:

@@ -12,8 +12,10 @@ from typing import NamedTuple
 from uwm.ontology import Rules
 from uwm.wrapper.records import sibling_runs
 from uwm.wrapper.records.clusters import Cluster, find_clusters, folding_gain, likeness
-from uwm.wrapper.records.cues import Cue, PageCues, own_cues, own_links, says_nothing_found
-from uwm.wrapper.records.outline import RUN, Node, Outline, middle, share, spread
+from uwm.wrapper.records.cues import CERTAIN, Cue, PageCues, own_cues, own_links
+from uwm.wrapper.records.notices import Notices
+from uwm.wrapper.records.outline import RUN, TEXT, Node, Outline, middle, share, spread
+from uwm.wrapper.records.tables import is_table
 from uwm.wrapper.scores import run_together
 
 _SAMPLE = 9
@@ -41,8 +43,12 @@ class Signals(NamedTuple):
     """The share that have a digit in them."""
     markup: float
     """How far tags and names say "record": `li`, `tr`, `article`, "result", a heading."""
+    pictures: float
+    """The share that have a picture."""
     furniture: float
-    """The share that are hidden, or lie in a menu, filter, footer or carousel."""
+    """The share that lie in a menu, filter or footer, or among suggestions."""
+    container: float
+    """The share that look like results, but are hidden or in something named like furniture."""
     menu: float
     """The share that are nothing but links, or the labels of a form."""
     bundle: float
@@ -52,7 +58,7 @@ class Signals(NamedTuple):
     sprawl: float
     """How far each is a whole section: very long, full of links, or holding the page's heading."""
     notice: float
-    """1 if the page says that nothing was found."""
+    """How surely the page says that nothing was found. A style sheet may be hiding the words."""
 
 
 class Evidence:
@@ -64,9 +70,9 @@ class Evidence:
         """`idle_notices` are texts that the site carries even while it has results."""
         self.outline = outline
         self.cues = PageCues(outline)
-        self._rules = [rule for rule in rules if rule.pattern]
+        self.notices = Notices(outline, self.cues, idle_notices)
+        self._rules = [rule for rule in rules if rule.is_searchable]
         self._timeout = timeout
-        self._idle_notices = idle_notices
         self._page_size = sum(map(outline.size, outline.roots))
 
     def measure(self, members: Sequence[Node], cluster: Cluster) -> Signals:
@@ -80,29 +86,49 @@ class Evidence:
         tags = {node.tag for node in islice(typical.subtree(), 200)}
         gain = folding_gain([member.shape for member in sample]) * len(members) / len(sample)
         links = middle([len(set(outline.links_of(member))) for member in sample])
+        linked = share(own_links(outline, sample))
+        pictures = share([_has_picture(member) for member in spread(members, 3)])
+        parts = middle([member.text_count for member in sample]) + pictures
+        is_rich = len(members) > 2 and linked > 0.5 and parts > 1.5
+        furniture, container = self._surroundings(members, is_rich)
         return Signals(
             repetition=log1p(gain),
             coverage=sqrt(size / self._page_size * fresh / sum(sizes)),
             length=log(min(middle(sizes), 100)),
             evenness=middle(sizes) / max(sizes),
-            links=share(own_links(outline, sample)),
+            links=linked,
             rules=share([self._is_matched(member) for member in spread(members, _RULE_SAMPLE)]),
             figures=share([outline.has_digits(member) for member in sample]),
             markup=_markup(typical, tags),
-            furniture=share([self._is_boilerplate(member) for member in spread(members, 3)]),
-            menu=1.0 if "label" in tags and not links else share([_is_bare(m) for m in sample]),
+            pictures=pictures,
+            furniture=furniture,
+            container=container,
+            menu=share([_is_bare(member, outline) for member in sample])
+            if links
+            else float("label" in tags),
             bundle=self._bundle(members, cluster, size),
             piece=float(_is_piece(members, cluster.parent)),
             sprawl=max(log(middle(sizes) / 600), 0)
             + log1p(max(links - 4, 0))
             + 2 * ("h1" in tags and len(members) == 1),
-            notice=float(self._has_notice(members)),
+            notice=self.notices.against(members, is_rich or is_table(members)),
         )
 
-    def _is_boilerplate(self, member: Node) -> bool:
-        if self._constant and self._constant.issuperset(self.outline.texts_of(member)):
-            return True
-        return bool(self.cues.around(member))
+    def _surroundings(self, members: Sequence[Node], is_rich: bool) -> tuple[float, float]:
+        """Return the signals `furniture` and `container`."""
+        if self.notices.are_suggested(members[0]):
+            return 1, 0
+        furniture, container = [], []
+        for member in spread(members, 3):
+            cues = self.cues.around(member)
+            texts = self.outline.texts_of(member)
+            is_constant = bool(self._constant) and self._constant.issuperset(texts)
+            is_doubtful = (
+                cues and is_rich and not cues & CERTAIN and self.cues.is_in_content(member)
+            )
+            furniture.append(is_constant or (cues and not is_doubtful))
+            container.append(is_doubtful and not is_constant)
+        return share(furniture), share(container)
 
     @cached_property
     def _constant(self) -> set[str]:
@@ -140,28 +166,10 @@ class Evidence:
                 most = max(most, min(inner.size / size, 1) * alike * whole * linked)
         return most
 
-    def _has_notice(self, members: Sequence[Node]) -> bool:
-        """Whether the members' page has a notice that is not one record's own text."""
-        root = self.outline.root_of(members[0])
-        spans = [(member.start, member.end) for member in members if len(members) > 2]
-        return any(
-            root.start <= at < root.end and not any(start <= at < end for start, end in spans)
-            for at in self.notices
-        )
-
-    @cached_property
-    def notices(self) -> list[int]:
-        """The texts that say, in full view, that nothing was found."""
-        found = [
-            at
-            for at, text in enumerate(self.outline.texts)
-            if says_nothing_found(text) and text not in self._idle_notices
-        ]
-        return [at for at in found[:20] if not self.cues.around(self.outline.holder(at))]
-
 
 def _markup(member: Node, tags: set[str]) -> float:
-    own = [node for node in islice(member.subtree(), 4) if node.text_count == member.text_count]
+    first = member.items[0]
+    own = [node for node in islice(first.subtree(), 4) if node.text_count == first.text_count]
     around = islice(member.lineage(), 1, 3)
     return share(
         [
@@ -173,8 +181,13 @@ def _markup(member: Node, tags: set[str]) -> float:
     )
 
 
-def _is_bare(member: Node) -> bool:
-    return member.text_count <= member.links_end - member.links_start
+def _is_bare(member: Node, outline: Outline) -> bool:
+    return member.text_count <= len(set(outline.links_of(member)))
+
+
+def _has_picture(member: Node) -> bool:
+    elements = (item.element for item in member.items if item.tag != TEXT)
+    return any(next(each.iter("img", "picture", "amp-img"), None) is not None for each in elements)
 
 
 def _is_piece(members: Sequence[Node], whole: Cluster | None) -> bool:
@@ -200,7 +213,9 @@ WEIGHTS = Signals(
     rules=3.0,
     figures=2.7,
     markup=4.6,
+    pictures=0.5,
     furniture=-6.1,
+    container=-2.0,
     menu=-2.7,
     bundle=-1.6,
     piece=-2.4,
@@ -210,7 +225,11 @@ WEIGHTS = Signals(
 THRESHOLD = 16.0
 """What the weighted signals must add up to. A page where none do has no records."""
 
+# A table with a header row is a list however little its cells hold. But shops put size charts and
+# price tables under their results, so it must not beat a list that convinces by itself.
+_TABLE = 3.0  # points, if it is all of the page
 _LISTS = 10
+_LEADERS = 12
 _SINGLES = 25
 
 _Found = tuple[list[Node], Cluster]
@@ -227,7 +246,7 @@ class Candidate(NamedTuple):
 def rank(evidence: Evidence, thorough: bool = False) -> list[Candidate]:
     """Return the candidates, best first. Lone subtrees count only if no list is a clear winner."""
     clusters = find_clusters(evidence.outline)
-    candidates = [_score(found, evidence) for found in _lists(clusters, evidence.outline)]
+    candidates = [_score(found, evidence) for found in _lists(clusters, evidence)]
     if thorough or all(candidate.score < 4 for candidate in candidates):
         candidates += [_score(found, evidence) for found in _singles(clusters, evidence)]
     return sorted(candidates, key=lambda candidate: -candidate.score)
@@ -236,22 +255,34 @@ def rank(evidence: Evidence, thorough: bool = False) -> list[Candidate]:
 def _score(found: _Found, evidence: Evidence) -> Candidate:
     signals = evidence.measure(*found)
     total = sum(weight * signal for weight, signal in zip(WEIGHTS, signals, strict=True))
-    return Candidate(found[0], signals, total - THRESHOLD)
+    score = total - THRESHOLD
+    if is_table(found[0]) and not signals.furniture and signals.notice < 1:
+        score = max(score, _TABLE * signals.coverage)
+    return Candidate(found[0], signals, score)
 
 
-def _lists(clusters: list[Cluster], outline: Outline) -> list[_Found]:
+def _lists(clusters: list[Cluster], evidence: Evidence) -> list[_Found]:
     """Return the repeats that have enough text, in enough parts, to be worth measuring."""
+
+    outline = evidence.outline
 
     def substance(found: _Found) -> float:
         members = found[0]
         texts = sum(member.text_count for member in members) / len(members)
         return sum(min(outline.size(member), 300) for member in members) * pow(min(texts, 4), 1.5)
 
-    return nlargest(_LISTS, _repeats(clusters), key=substance)
+    largest = nlargest(3 * _LISTS, _repeats(clusters, outline), key=substance)
+    # A large menu has many levels, and they must not crowd out a short list of results.
+    plain = [each for each in largest[_LISTS:] if not evidence.cues.around(each[0][0])]
+    framed = sum(bool(evidence.cues.around(each[0][0])) for each in largest[:_LISTS])
+    return largest[:_LISTS] + plain[: framed // 2]
 
 
-def _repeats(clusters: list[Cluster]) -> Iterator[_Found]:
+def _repeats(clusters: list[Cluster], outline: Outline) -> Iterator[_Found]:
+    # Finding the runs that a cluster leads takes a pass over all of its siblings.
+    leaders: set[Cluster] = set()
     for cluster in clusters:
+        leaders.update(nlargest(_LEADERS, cluster.children, key=lambda each: len(each.members)))
         yield from ((each, cluster) for each in sibling_runs.separated(cluster))
         count = len(cluster.members)
         if count < 2 or cluster.parent is None:
@@ -264,10 +295,12 @@ def _repeats(clusters: list[Cluster]) -> Iterator[_Found]:
         ):
             continue
         yield cluster.members, cluster
+        if cluster not in leaders:
+            continue
         yield from (
             (each, cluster)
             for each in (sibling_runs.led_by(cluster), sibling_runs.periodic(cluster))
-            if each
+            if each and not sibling_runs.are_doubled(each, outline)
         )
 
 

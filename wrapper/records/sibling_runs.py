@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from uwm.page.text import INLINE
 from uwm.wrapper.records.clusters import Cluster
-from uwm.wrapper.records.outline import TEXT, Node, join
+from uwm.wrapper.records.outline import TEXT, Node, Outline, join, share, spread
 
 _FLOWING = INLINE | {TEXT, "br", "img"}
 _SEPARATORS = (("hr",), ("br", "br"), ("br",))
@@ -70,6 +70,17 @@ def separated(cluster: Cluster) -> Iterator[list[Node]]:
         runs = [run for nodes in lines for run in _cut_at(nodes, separator)]
         if len(runs) > len(lines):
             yield [join(run) for run in runs]
+
+
+def are_doubled(runs: Sequence[Node], outline: Outline) -> bool:
+    """Whether each run is one record twice over, as when a copy for phones follows it."""
+
+    def is_doubled(run: Node) -> bool:
+        first = set(outline.texts_of(run.items[0]))
+        rest = outline.texts[run.items[0].end : run.end]
+        return len(rest) > 2 and share([text in first for text in rest]) > _MOST
+
+    return share([is_doubled(run) for run in spread(runs, 3)]) > 0.5
 
 
 def _role(node: Node, clusters: dict[Node, Cluster]) -> Cluster | str | None:

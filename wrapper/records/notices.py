@@ -1,0 +1,136 @@
+"""What a page says in words: that nothing was found, or that cards are suggestions or adverts.
+
+Many sites always carry their notice of no results, and hide it with a style sheet that we never
+fetch. So a notice is weighed by where it stands. A site that really shows one, and fills the page
+with other records, says between the two what those are.
+"""
+
+import re
+from collections.abc import Container, Sequence
+from functools import cached_property
+
+from uwm.wrapper.records.cues import Cue, PageCues
+from uwm.wrapper.records.outline import Node, Outline
+
+_NOTHING_FOUND = re.compile(
+    r"""
+      \b(?:no|zero)\ (?:\w+\ ){0,2}(?:results?|match(?:es)?)\b
+    | \bno\ (?:\w+\ ){1,4}(?:found|match\w*)\b | \bnothing\ (?:\w+\ )?(?:found|match)
+    | (?:n['’]t|not)\ (?:find|match|return)\ any | \bpage\ not\ found
+    | (?<![\d.,])(?<!\d\ )\b0\ (?:search\ )?(?:r[eé]sult|risultat|treffer|ergebnis|wynik|результат)
+    | \bkeine\ (?:\w+\ ){0,2}(?:ergebnis|treffer|suchergebnis|gefunden) | \bnichts\ gefunden
+    | \baucune?\ (?:résultat|annonce|offre|produit|article|bien)
+    | \bsin\ resultados | \bno\ (?:se\ |hemos\ )?(?:han?\ )?encontr | \bno\ hay\ resultados
+    | \bnenhum\ (?:resultado|produto|anúncio) | \bnão\ (?:\w+\ )?encontr
+    | \bnessun\ (?:risultato|prodotto|annuncio) | \bgeen\ (?:\w+\ ){0,2}(?:resultaten|gevonden)
+    | \bbrak\ wyników | \bnie\ znale[zź] | \bin(?:ga|gen)\ (?:resultat|träffar|treff)
+    | \bžádné\ výsledky | \bei\ tuloksia | \bnincs\ találat | \bsonuç\ bulunamadı
+    | \bне\ (?:найден|нашл|знайден) | 見つかりません | 没有找到 | 未找到 | 找不到 | 결과가\ 없
+    """,
+    re.VERBOSE,
+)
+_SUGGESTING = re.compile(
+    r"""
+      \b(?:may|might|could|['’]ll|will)\ (?:also\ )?(?:like|love|enjoy|be\ interested|interest)
+    | \balso\ (?:like|viewed|bought|looked|consider) | \brecently\ viewed | \binstead\b
+    | \b(?:similar|related|suggested|alternative)\ \w | \bsuggestions\b | \bfewer\ words
+    | \brecommend\w+\ for\ you | \bwe\ (?:recommend|suggest)
+    | \bähnliche | \bkönnten?\ .*(?:gefallen|interessieren) | \bzuletzt\ angesehen
+    | \bsimila[ri]\w*es\b | \baimerez | \bpourrai\w+\ .*(?:plaire|intéresser|aimer)
+    | \b(?:pued|pod|potrebb)\w+\ .*(?:interes|gustar|gostar|piacer) | \brelacionad | \bsimili\b
+    | \bsemelhantes | \bvergelijkbare | \bpodobn[eé] | \bliknande | \bbenzer\b
+    | \bпохожи | \bсхожі | \bможет\ .*(?:понрав|заинтерес)
+    | 猜你喜欢 | 为[你您]推荐 | こちらもおすすめ
+    """,
+    re.VERBOSE,
+)
+_ADVERT = re.compile(
+    r"ads?|advert\w*|(?:ge)?spons\w+|promoted|anzeige|werbung|publici\w+|patrocinad[oa]"
+    r"|pubblicità|reklam\w*|реклама|广告|広告|광고"
+)
+_LONGEST = 200  # characters; a longer text is prose that happens to use the words
+
+CONFIRMED = 2.5
+"""The weight of a notice that is the page's heading, or that suggestions are said to follow."""
+
+_MOST_NOTICES = 20
+_NEAR = 6  # texts
+_FULL = 8  # records
+_HEADINGS = frozenset({"h2", "h3", "h4", "h5"})
+
+
+class Notices:
+    """The notices of an outline's pages, and which lists they speak against."""
+
+    def __init__(self, outline: Outline, cues: PageCues, idle: Container[str] = ()) -> None:
+        """`idle` are notices that the site is known to carry even while it has results."""
+        self._outline = outline
+        self._cues = cues
+        self._idle = idle
+
+    @cached_property
+    def shown(self) -> list[int]:
+        """The texts that say that nothing was found, and are neither hidden nor in a menu."""
+        texts = self._outline.texts
+        found = [at for at, text in enumerate(texts) if says_nothing_found(text)]
+        return [
+            at
+            for at in found[:_MOST_NOTICES]
+            if texts[at] not in self._idle and not self._cues.around(self._outline.holder(at))
+        ]
+
+    def against(self, members: Sequence[Node], is_rich: bool) -> float:
+        """Return how strongly notices say that `members` are no results: 1 is a plain notice.
+
+        `is_rich` says that they look like results.
+        """
+        root = self._outline.root_of(members[0])
+        spans = [(member.start, member.end) for member in members if len(members) > 2]
+        weights = [
+            self._weight(at, members, is_rich)
+            for at in self.shown
+            if root.start <= at < root.end and not any(start <= at < end for start, end in spans)
+        ]
+        return max(weights, default=0)
+
+    def are_suggested(self, first: Node) -> bool:
+        """Whether a heading such as "You may also like" stands just before a list's first node."""
+        return any(
+            says_suggestions(self._outline.texts[at]) and self._lies_in(at, _HEADINGS)
+            for at in range(max(first.start - 2, 0), first.start)
+        )
+
+    def _weight(self, notice: int, members: Sequence[Node], is_rich: bool) -> float:
+        start, texts = members[0].start, self._outline.texts
+        idle = (0.2 if len(members) >= _FULL else 0.4) if is_rich else 1
+        if self._lies_in(notice, {"h1"}):
+            return CONFIRMED
+        if Cue.CAROUSEL in self._cues.around(members[0]):
+            return 1
+        if notice >= start or any(notice < title.start <= start for title in self._outline.titles):
+            return idle
+        between = texts[max(notice + 1, start - _NEAR) : start]
+        is_announced = between and between[-1].endswith(":") and between[-1].count(" ") > 2
+        if is_announced or any(map(says_suggestions, [texts[notice], *between])):
+            return CONFIRMED
+        if between and self._lies_in(start - 1, _HEADINGS):
+            return 1
+        return idle if len(members) >= _FULL or start - notice <= _NEAR else 1
+
+    def _lies_in(self, text: int, tags: Container[str]) -> bool:
+        return any(node.tag in tags for node in self._outline.holder(text).lineage())
+
+
+def says_nothing_found(text: str) -> bool:
+    """Whether a text of a page reads like the notice that stands in place of results."""
+    return 4 < len(text) <= _LONGEST and _NOTHING_FOUND.search(text.lower()) is not None
+
+
+def says_advert(text: str) -> bool:
+    """Whether a text is the label that an advert must carry."""
+    return _ADVERT.fullmatch(text.lower()) is not None
+
+
+def says_suggestions(text: str) -> bool:
+    """Whether a text introduces records other than those that were asked for."""
+    return len(text) <= _LONGEST and _SUGGESTING.search(text.lower()) is not None
