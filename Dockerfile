@@ -21,9 +21,14 @@ RUN if [ "$BROWSER" = true ]; then \
     fi \
     && groupadd --gid 10001 uwm \
     && useradd --uid 10001 --gid uwm --create-home uwm
+# chompjs has no wheel for Linux on Arm, so a compiler is there for as long as pip runs.
 RUN --mount=type=bind,target=/source,readwrite \
     if [ "$BROWSER" = true ]; then extras=postgres,browser; else extras=postgres; fi \
-    && pip install --no-cache-dir "/source[$extras]"
+    && apt-get update \
+    && apt-get install --yes --no-install-recommends gcc libc6-dev \
+    && pip install --no-cache-dir --constraint /source/constraints.txt "/source[$extras]" \
+    && apt-get purge --yes --auto-remove gcc libc6-dev \
+    && rm -r /var/lib/apt/lists/*
 COPY --chmod=755 deploy/bin/start-serve /usr/local/bin/
 USER 10001:10001
 WORKDIR /etc/uwm

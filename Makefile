@@ -2,6 +2,13 @@ PYTHON ?= python3
 BIN := .venv/bin
 PACKAGES := agents cli config crawl errors formats kif news ontology page service store wrapper
 
+# SPADE declares Python <=3.14, which shuts out 3.14.1, where it works.
+PAST_SPADE := import sys; print("--ignore-requires-python" * (sys.version_info[:3] > (3, 14, 0)))
+
+# The newest releases of these have no wheel for an Intel Mac, where pip is left to find older ones.
+NO_INTEL_MAC := bcrypt|chompjs|cryptography|pyOpenSSL|soupsieve
+ELSEWHERE := sys_platform != "darwin" or platform_machine != "x86_64"
+
 .PHONY: install demo test lint constraints
 
 install: .venv/installed
@@ -9,7 +16,8 @@ install: .venv/installed
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "UWM needs Python 3.11 or later: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --disable-pip-version-check -c constraints.txt -e '.[browser,dev,notify,postgres]'
+	$(BIN)/pip install --quiet --disable-pip-version-check --prefer-binary \
+		$$($(BIN)/python -c '$(PAST_SPADE)') -c constraints.txt -e '.[browser,dev,postgres]'
 	touch $@
 
 demo: install
@@ -30,4 +38,4 @@ lint: install
 
 # Pin what .venv holds now.
 constraints:
-	$(BIN)/pip freeze --exclude-editable > constraints.txt
+	$(BIN)/pip freeze --exclude-editable | sed -E 's/^($(NO_INTEL_MAC))==.*/& ; $(ELSEWHERE)/' > constraints.txt

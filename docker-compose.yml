@@ -1,6 +1,6 @@
 # UWM beside Prosody and PostgreSQL. docs/deployment.md is the manual.
 #
-#   docker compose up --detach --scale worker=3
+#   docker compose up --detach
 #
 # Settings are in deploy/uwm.toml. Passwords and the certificate are made at the first start.
 name: uwm
@@ -120,6 +120,9 @@ services:
   worker:
     <<: *uwm
     command: [uwm, worker]
+    # A number given with --scale would be forgotten by the next `up`.
+    deploy:
+      replicas: ${UWM_WORKERS:-3}
     depends_on:
       postgres: { condition: service_healthy }
     volumes:

@@ -1,12 +1,14 @@
 """What can be checked of the Compose file and the Dockerfile without a container engine."""
 
 import re
+import shutil
+import subprocess
 import tomllib
 
 import pytest
 
 from tests.support.deployment import read_compose_file
-from tests.support.needs import ROOT
+from tests.support.needs import ROOT, program
 
 DOCKERFILE = (ROOT / "Dockerfile").read_text()
 
@@ -31,6 +33,7 @@ def test_ports_are_on_loopback_and_workers_can_scale(services):
         ("127.0.0.1", 10000),
     }
     assert not {"ports", "container_name"} & services["worker"].keys()
+    assert services["worker"]["deploy"]["replicas"] == 3
 
 
 def test_images_are_pinned_to_a_release(services):
@@ -54,3 +57,19 @@ def test_the_build_context_has_every_package():
     allowed = set((ROOT / ".dockerignore").read_text().splitlines())
 
     assert {f"!{package.split('.')[1]}" for package in packages} <= allowed
+
+
+def test_the_image_installs_the_pinned_versions():
+    assert "--constraint /source/constraints.txt" in DOCKERFILE
+    assert "!constraints.txt" in (ROOT / ".dockerignore").read_text().splitlines()
+
+
+def test_scripts_keep_their_line_ends_where_git_writes_crlf(tmp_path):
+    shutil.copytree(ROOT / "deploy" / "bin", tmp_path / "deploy" / "bin")
+    shutil.copy(ROOT / ".gitattributes", tmp_path)
+    git = [program("git"), "-C", tmp_path, "-c", "core.autocrlf=true"]
+    for step in ["init"], ["add", "."], ["checkout-index", "--all", "--prefix=checkout/"]:
+        subprocess.run([*git, *step], check=True, capture_output=True)
+
+    scripts = list((tmp_path / "checkout" / "deploy" / "bin").iterdir())
+    assert [b"\r" in script.read_bytes() for script in scripts] == [False] * 4

@@ -2,11 +2,14 @@
 
 import asyncio
 import json
+import os
+import subprocess
 from contextlib import aclosing
 
 import pytest
 
 from tests.support.deployment import AGENT, Deployment, kill_container
+from tests.support.needs import ROOT, program
 from tests.support.processes import free_port
 from tests.support.site import Site
 from tests.support.watching import Lettings, flat
@@ -64,7 +67,7 @@ async def test_a_new_listing_reaches_a_subscriber_also_once_a_standby_has_taken_
         *deployment.folder.glob("*/*-token"),
     ]
     output = first.output + standby.output + worker.output
-    assert [path.read_text().strip() in output for path in secrets] == [False] * 3
+    assert [path.read_text().strip() in output for path in secrets] == [False] * 4
 
 
 async def test_strangers_cannot_register(deployment):
@@ -93,7 +96,7 @@ def test_a_second_start_keeps_the_secrets(deployment):
     before = secrets()
     deployment.run("setup")
 
-    assert len(before) == 5
+    assert len(before) == 6
     assert secrets() == before
 
 
@@ -102,3 +105,25 @@ def test_the_certificate_passes_the_strict_check_of_newer_pythons(deployment):
     path = deployment.certificate
 
     assert "OK" in deployment.run("setup", *check, "-CAfile", path, path).stdout
+
+
+@pytest.mark.parametrize(
+    ("domain", "check"),
+    [
+        ("xmpp.example", "-verify_hostname xmpp.example"),
+        ("127.0.0.1", "-verify_ip 127.0.0.1"),
+        ("[::1]", "-verify_ip ::1"),
+    ],
+)
+def test_the_certificate_matches_a_name_or_an_ip_address(tmp_path, domain, check):
+    folders = dict.fromkeys(["AGENT_SECRETS", "COMMON_SECRETS", "PROSODY_DATA"], str(tmp_path))
+    environment = os.environ | folders | {"XMPP_DOMAIN": domain}
+    made = [
+        subprocess.check_output([ROOT / "deploy/bin/make-secrets"], env=environment)
+        for _ in range(2)
+    ]
+    path = tmp_path / "certificate.pem"
+    verify = [program("openssl"), "verify", *check.split(), "-CAfile", path, path]
+
+    assert b"OK" in subprocess.check_output(verify)
+    assert [b"Made a certificate" in output for output in made] == [True, False]
