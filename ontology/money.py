@@ -36,12 +36,18 @@ _OTHER_SUMS = (
     "installment|instalment|payments of|cuotas|parcelas|sem juros|рассрочка|taksit",
     "orders|orders over|orders above|spend|subtotal|cart total",
 )
+_BEFORE_TAX = re.compile(
+    r"\b(?:ex(?:cl?|kl|cluding)? ?(?:vat|tax|gst|btw|mwst|moms|mva)|net(?:to)?|ht|sin iva"
+    r"|zzgl \d* ?(?:mwst|ust)|ohne mwst|iva esclusa|bez (?:dph|vat|pdv)"
+    r"|без (?:ндс|пдв)|kdv haric)\b|税抜|税別|未税|未稅"
+)
 _WITHOUT_OF = re.compile(r"^\s*(?:de|di|for|für|in)\s")
 _SPLIT_CENTS = re.compile(r"(\D{0,5}\d{1,3}(?:[ .,]?\d{3})*) (\d\d(?: ?\D{1,5})?)")
 _CODE_OR_DATE = re.compile(r"0\d[\d ]{4,}|\d+\.\d\d?\.\d+")
 _FREE_THING = re.compile(r"(?i:free) \w+ ?$")
 _LONG_WORD = re.compile(r" ?[^\W\d]{6}")  # A shorter one may be a currency that is not known.
 _MEASURE = re.compile(r" ?(?:ft|[ckm]?m|kg|ml|GB|sq ?ft)[²2]?\b")
+_UP_TO_DIGIT = re.compile(r"\D{1,16}")
 _LETTERS = re.compile(r"[^\W\d]+")
 _MOST_WORDS = 3  # beside a number with no currency, for it still to be a price
 _DEEPEST_CUT = 0.1  # A sum below this share of the one beside it is no reduced price.
@@ -108,6 +114,11 @@ def find_prices(
     )
 
 
+def is_before_tax(words: str) -> bool:
+    """Whether some words say that a price is without sales tax, as `ex. VAT` and `HT` do."""
+    return _BEFORE_TAX.search(plain_words(words)) is not None
+
+
 @lru_cache(maxsize=16384)
 def _read_cell(text: str, locale: PageLocale, vocabulary: Vocabulary) -> tuple[Money, bool] | None:
     """Return a cell's price, and whether its currency is written."""
@@ -168,7 +179,9 @@ def _ranked(
     def rank(each: LabelledAmount) -> tuple[bool, bool, bool]:
         is_named = naming.end(each.before) or naming.start(each.after)
         is_former = former.occur_in(_last_words(each.before))
-        return is_former, each.amount in undercut, not is_named
+        # A tax note follows its price, unless it is a label with a colon.
+        note = each.before if each.before.rstrip().endswith(":") else _note_after(each, text)
+        return is_former or is_before_tax(note), each.amount in undercut, not is_named
 
     return [each.amount for each in (sorted(fit, key=rank) if len(fit) > 1 else fit)]
 
@@ -193,9 +206,14 @@ def _undercut(amounts: Sequence[Amount], text: str) -> set[Amount]:
         low, high = sorted((first, second), key=lambda amount: amount.value)
         is_alike = (low.sign, low.period) == (high.sign, high.period)
         is_cut = _DEEPEST_CUT * high.value <= low.value < high.value
-        if is_alike and is_cut and not text[first.end : second.start].strip():
+        if is_alike and is_cut and not text[first.end : second.start].strip(" |"):
             undercut.add(high)
     return undercut
+
+
+def _note_after(each: LabelledAmount, text: str) -> str:
+    note = _UP_TO_DIGIT.match(text, each.amount.end)
+    return "" if note is None or ":" in note[0] else note[0]
 
 
 def _last_words(label: str) -> str:
