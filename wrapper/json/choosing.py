@@ -11,7 +11,7 @@ from uwm.page.data import Data
 from uwm.wrapper.json import words
 from uwm.wrapper.json.columns import Content, KeyColumn, key_columns
 from uwm.wrapper.json.keys import ANYWHERE, Key, key_at
-from uwm.wrapper.json.named import currency_key, money_key, named_column, period_key
+from uwm.wrapper.json.named import currency_key, money_key, named_column, own_words, period_key
 from uwm.wrapper.json.paths import KeyPath
 from uwm.wrapper.json.reading import TEXT, KeyReader
 from uwm.wrapper.json.structure import RecordStructure, best_of
@@ -30,12 +30,13 @@ class KeyChooser:
         records: Sequence[Data],
         reader: KeyReader,
         list_name: str = "",
+        heads: Sequence[str] = (),
         included: Sequence[Data] = (),
     ) -> None:
         """`included` are records that the sample has to hold."""
         self._reader = reader
         self._sample = [*_sample(records), *included]
-        self._structure = RecordStructure(key_columns(self._sample), reader.page, list_name)
+        self._structure = RecordStructure(key_columns(self._sample, heads), reader.page, list_name)
 
     @property
     def columns(self) -> Sequence[KeyColumn]:
@@ -136,7 +137,7 @@ class KeyChooser:
         if column.content not in (Content.WORDS, Content.CODE) or column.length > _SHORT:
             return 0
         aside = words.OTHER_VALUE | words.ABOUT_VALUE | words.MACHINERY | words.SECOND_BEST
-        if self._structure.qualifiers(column) & aside - {"key", "type"}:
+        if self._structure.qualifiers(column) & aside - {"key", "type"} - own_words(rule):
             return 0
         tried = spread(column.texts, 8)
         found = [(rule.find(text, timeout=self._reader.timeout), text) for text in tried]

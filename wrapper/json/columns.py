@@ -23,7 +23,9 @@ PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,14})(?:\.\d+)?")
 _ADDRESS = re.compile(r"(?:https?:)?//[^\s/]+\.[^\s/]+(?:[/?].*)?|https?://\S+|/[^\s/]\S*")
 _PICTURE = re.compile(r"\.(?:jpe?g|png|webp|gif|avif|svg)\b", re.IGNORECASE)
 _MOMENT = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d\S*(?: \S+)?)?|/Date\(.*")
-_CODE = re.compile(r"(?=[!-~]*$)(?:(?=.*\d).{7,}|.*[#/:_=|].*|.*-.*-.*|.{25,})|[\[{].*")
+_CODE = re.compile(
+    r"(?![a-zA-Z]{2,12}_[a-zA-Z_]{2,12}$)(?=[!-~]*$)(?:(?=.*\d).{7,}|.*[#/:_=|].*|.*-.*-.*|.{25,})|[\[{].*"
+)
 
 
 class Content(Enum):
@@ -42,7 +44,9 @@ class Content(Enum):
 class KeyColumn:
     """One path, and its value in each of a sample of records."""
 
-    def __init__(self, path: KeyPath, records: Sequence[Data], is_one_of_many: bool) -> None:
+    def __init__(
+        self, path: KeyPath, records: Sequence[Data], is_one_of_many: bool, heads: Sequence[str]
+    ) -> None:
         """`is_one_of_many` says that the path takes the first member of a longer array."""
         self.path = path
         self.is_one_of_many = is_one_of_many
@@ -52,6 +56,8 @@ class KeyColumn:
             for step in path
             if isinstance(step, str | Where)
         ]
+        if isinstance(path[0], int):
+            self.names[:0] = heads[path[0] : path[0] + 1]
         self.words = frozenset(word for name in self.names for word in key_words(name))
 
     @cached_property
@@ -80,6 +86,12 @@ class KeyColumn:
         """The median length of its values."""
         return sorted(map(len, self.texts))[len(self.texts) // 2] if self.texts else 0
 
+    @property
+    def member_count(self) -> int:
+        """If its values are short arrays of one length, that length, or else 0."""
+        lengths = {len(v) if type(v) is list else 0 for v in follow(self._records, self.path) if v}
+        return min(lengths.pop(), 5) if len(lengths) == 1 else 0
+
     @cached_property
     def content(self) -> Content:
         """What most of its values are."""
@@ -95,13 +107,13 @@ class KeyColumn:
         return self.content is Content.WORDS and not self.words & (MACHINERY | IMAGE | LINK)
 
 
-def key_columns(records: Sequence[Data]) -> list[KeyColumn]:
-    """Return the columns of some records, in the order in which their keys come."""
+def key_columns(records: Sequence[Data], heads: Sequence[str] = ()) -> list[KeyColumn]:
+    """Return the columns of some records in order. `heads` name the cells of arrays."""
     paths: dict[KeyPath, bool] = {}
     for record in records:
         for _, (path, of_many) in zip(range(_MOST_PATHS), _paths(record), strict=False):
             paths[path] = of_many or paths.get(path, False)
-    return [KeyColumn(path, records, of_many) for path, of_many in paths.items() if path]
+    return [KeyColumn(path, records, of_many, heads) for path, of_many in paths.items() if path]
 
 
 def _paths(record: Data) -> Iterator[tuple[KeyPath, bool]]:

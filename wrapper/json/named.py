@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 
 from uwm.ontology import Datatype, Rule
 from uwm.ontology.currencies import is_currency
@@ -33,13 +34,19 @@ def named_column(rule: Rule, structure: RecordStructure) -> Scored | None:
     return best_of(named, lambda column: _suitability(rule, column, structure))
 
 
+@lru_cache(maxsize=256)
+def own_words(rule: Rule) -> frozenset[str]:
+    """Return the single words of a rule's name and of all that it lists."""
+    return frozenset(word for text in (rule.name, *rule.words) for word in words.key_words(text))
+
+
 def _names(rule: Rule, column: KeyColumn) -> bool:
     return any(rule.is_named_by(" ".join(words.key_words(name))) for name in column.names)
 
 
 def _suitability(rule: Rule, column: KeyColumn, structure: RecordStructure) -> float:
     is_number = rule.datatype.stored is Datatype.NUMBER
-    own = {word for text in (rule.name, *rule.words) for word in words.key_words(text)}
+    own = own_words(rule)
     rest = {word for word in structure.qualifiers(column) - own if not rule.is_named_by(word)}
     rest |= column.words & {"list", "lot"} - own
     rest -= {"count"} if is_number else words.NAME
@@ -51,7 +58,10 @@ def _suitability(rule: Rule, column: KeyColumn, structure: RecordStructure) -> f
     return (
         2.5
         + 0.5 * (set(words.key_words(rule.name)) <= {w.removesuffix("room") for w in column.words})
-        - 2.5 * bool(rest & words.SECOND_BEST or rule.vocabulary.former.occur_in(" ".join(rest)))
+        - 2.5
+        * bool(
+            rest & words.SECOND_BEST or rule.vocabulary.former.occur_in(" ".join(rest - {"list"}))
+        )
         - 1.0 * bool(rest & words.MACHINERY)
         - 2.0 * bool(rest & {"discount", "tax", "vat"} and not rest & {"with", "incl", "inc"})
         - 0.9

@@ -17,7 +17,7 @@ from uwm.page.embedded import Embedded
 from uwm.wrapper.json import words
 from uwm.wrapper.json.columns import Content, KeyColumn, key_columns
 from uwm.wrapper.json.named import named_column
-from uwm.wrapper.json.paths import Every, KeyPath, Where, members_at, print_path
+from uwm.wrapper.json.paths import Every, KeyPath, Where, members_at, print_path, select
 from uwm.wrapper.json.structure import RecordStructure
 from uwm.wrapper.records.outline import spread
 
@@ -83,6 +83,8 @@ class ArrayCandidate:
     page: Page
     signals: ArraySignals = field(init=False)
     score: float = 0.0
+    heads: Sequence[str] = ()
+    """The names of the cells, if the members are arrays and an array beside them has those."""
 
     @property
     def points(self) -> dict[str, float]:
@@ -105,9 +107,14 @@ class ArrayCandidate:
         steps = (s.value if isinstance(s, Where) and s.is_equal else s for s in self.path)
         return [step for step in steps if isinstance(step, str)]
 
+    @property
+    def name(self) -> str:
+        """Its own key."""
+        return "".join(self.names[-1:])
+
     def structure_of(self, records: Sequence[Data]) -> RecordStructure:
         """Return the columns of some of its members."""
-        return RecordStructure(key_columns(records), self.page, "".join(self.names[-1:]))
+        return RecordStructure(key_columns(records, self.heads), self.page, self.name)
 
 
 def rank_arrays(data: Iterable[Embedded], page: Page, rules: Rules) -> list[ArrayCandidate]:
@@ -126,6 +133,7 @@ def rank_arrays(data: Iterable[Embedded], page: Page, rules: Rules) -> list[Arra
     for candidate in candidates:
         candidate.path = _without_strangers(candidate.path, candidate.members)
         candidate.members = members_at(sources[candidate.source], candidate.path)
+        candidate.heads = _heads(sources[candidate.source], candidate)
         candidate.signals = _measure(candidate, rules, asked)
     for candidate in candidates:
         piece = any(_is_piece(candidate, other) for other in candidates)
@@ -237,6 +245,17 @@ def _is_advert(name: str, main: str) -> bool:
     return bool({*words.key_words(name)} - {*words.key_words(main)} & words.ADVERT)
 
 
+def _heads(sources: list[Data], candidate: ArrayCandidate) -> list[str]:
+    row = next(iter(candidate.members), None)
+    holders = select(sources, candidate.path[:-2])[:1] if type(row) is list else []
+    for beside in (v for holder in holders if type(holder) is dict for v in holder.values()):
+        if type(beside) is list and len(beside) == len(row or ()):
+            names = [each.get("name") if type(each) is dict else each for each in beside]
+            if all(isinstance(name, str) for name in names):
+                return list(map(str, names))
+    return []
+
+
 def _promise(candidate: ArrayCandidate, asked: set[str]) -> float:
     """A rough score that costs little."""
     sample = spread(candidate.members, 3)
@@ -273,6 +292,8 @@ def _measure(candidate: ArrayCandidate, rules: Rules, asked: set[str]) -> ArrayS
     numeric = (rule for rule in rules if rule.datatype.stored is Datatype.NUMBER)
     named = [found.column for rule in numeric if (found := named_column(rule, structure))]
     title = min(structure.title.score / 7, 1) if structure.title else 0
+    if structure.title and structure.title.column.is_one_of_many:
+        title /= 4  # It is the title of the first in a list that the member holds.
     if title < 0.8 and named and structure.vehicle_parts:
         title = 0.8
     said = [word for name in candidate.names[-2:] for word in words.key_words(name)]
@@ -315,4 +336,5 @@ def _is_piece(inner: ArrayCandidate, outer: ArrayCandidate) -> bool:
     ):
         return False
     a, b = inner.signals, outer.signals
-    return b.title > 0.8 and b.side == 0 and b.rules >= a.rules and b.width >= a.width - 0.3
+    is_richer = b.width >= a.width - 0.3 or (b.rules > 0 and b.link > a.link)
+    return b.title > 0.8 and b.side == 0 and b.rules >= a.rules and is_richer

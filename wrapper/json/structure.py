@@ -20,6 +20,7 @@ _FOR_READERS = frozenset(
 )
 _NOT_A_PAGE = frozenset({"api", "self", "video", "map", "add", "download", "tracking", "cart"})
 _OTHER_PICTURE = (words.OTHER_THING | {"avatar", "payment"}) - {"variant", "file", "size"}
+_LONG = frozenset({"description", "body"})
 _API = re.compile(
     r"//(?:[\w.-]+[.-])?(?:\w*api\d*|api\w*|gateway)[.-][\w.-]+\.|/(?:rest)?api/|/wp-json/|/graphql"
 )
@@ -87,6 +88,8 @@ class RecordStructure:
         is_named = title and title.column.words & _NAMING and title.score > 6
         if (parts := self.vehicle_parts) and not (is_named and title and title.column not in parts):
             return (Term(tuple(part.path for part in parts)),)
+        if title and (count := title.column.member_count) > 1:
+            return (Term(tuple((*title.column.path, at) for at in range(count))),)
         return self.key_of(title.column) if title else ()
 
     @cached_property
@@ -143,7 +146,9 @@ class RecordStructure:
         kinds = ((words.TITLE, 4.0), (words.NAME, 3.0))
         named = next((points for names, points in kinds if names.intersection(last)), 0.0)
         return (
-            (named or 1.5 * bool(column.words & words.PROSE))
+            (named or 1.5 * bool(column.words & words.PROSE) - 0.5 * bool(column.words & _LONG))
+            - 1.0
+            * (not named and sum(text[-1] == "." for text in column.texts) > len(is_phrase) / 2)
             + 0.5 * bool(column.words & {"display", "full"})
             - 4.0 * bool(qualifiers & (words.OTHER_THING | words.MACHINERY | words.IMAGE))
             - 0.6 * min(len(qualifiers), 3)
@@ -173,9 +178,12 @@ class RecordStructure:
         ):
             return 0
         qualifiers = self.qualifiers(column) - words.LINK - _FOR_READERS - {"seo", "page", "slug"}
+        if "online" in qualifiers:
+            qualifiers -= {"store", "shop"}
         return (
             1.0 * bool(column.words & words.LINK)
             + 0.3 * ("url" in column.words)
+            + 0.3 * bool(self.title and column.words & self.title.column.words - _NAMING)
             + 0.6 * bool(column.words & _FOR_READERS)
             - 4.0 * bool(qualifiers & (words.OTHER_THING | _NOT_A_PAGE))
             - 0.5 * min(len(qualifiers), 3)

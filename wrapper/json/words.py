@@ -27,7 +27,7 @@ WRAPPING = _set(
 RECORD = _set(
     "result hit item record entry row doc edge list listing search product job posting vacancy"
     " position opening offer ad advert classified event post article story vehicle car inventory"
-    " estate home house course book good lot project"
+    " estate home house course book track good lot project"
 )
 """Words for a record or the list of them."""
 OTHER_THING = _set(
@@ -35,11 +35,12 @@ OTHER_THING = _set(
     " store dealer agent agency broker advertiser owner author user channel contact category cat"
     " department team type status state city country region location district area venue file"
     " logo icon badge tag color colour size unit currency parent group button cta action alt"
-    " variant option promotion delivery shipping site domain class slug sub subtitle host"
+    " variant option promotion delivery shipping domain class slug sub subtitle host"
+    " artist album collection"
 )
 """Words for something that a record refers to, whose name or link is not the record's."""
 MACHINERY = _set(
-    "id uuid guid key token hash etag cursor tracking track analytic gtm ga seo meta debug score"
+    "id uuid guid key token hash etag cursor tracking analytic gtm ga seo meta debug score"
     " rank typename css class style highlight slug handle srcset cart context impression beacon"
     " template layout logo icon timezone locale"
 )
@@ -61,8 +62,9 @@ CURRENT = _set("now current sale selling final special discounted promo actual o
 """Words for the price that is paid today."""
 LOWER_END = _set("min minimum low lowest from start starting")
 SECOND_BEST = _set(
-    "was old original regular list compare msrp rrp mrp previous prev before strike strikethrough"
+    "was old original regular compare msrp rrp mrp previous prev before strike strikethrough"
     " crossed max maximum high highest to unit net without excl ex member converted total warm"
+    " last sold"
 )
 """Words for a number that is the one wanted only if the record has no other."""
 FULL_PRICE = _set("regular list base original normal standard retail")
@@ -87,6 +89,8 @@ _RUN_TOGETHER = re.compile(r"(?<=[a-z]{3})(?<!sub)(?<!type)(?=(?:title|name|url|
 @lru_cache(maxsize=16384)
 def key_words(key: str) -> tuple[str, ...]:
     """Return the words of a key in the singular, as `("image", "url")` for `imageURLs`."""
+    if re.fullmatch("[a-z]{2}[-_][A-Z]{2}", key):  # a locale, under which a text is translated
+        return ()
     words = plain_words(BOUNDARY.sub(" ", key[:100])).split()
     return tuple(_singular(part) for word in words for part in _RUN_TOGETHER.split(word))
 
