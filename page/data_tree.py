@@ -2,6 +2,7 @@
 
 import html
 import re
+from urllib.parse import unquote
 
 from lxml import etree
 
@@ -25,6 +26,8 @@ def plain_text(text: str) -> str:
         text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
         if "</" in text:
             text = _TAG.sub(" ", html.unescape(text))
+    if "%20" in text and " " not in text and "/" not in text:
+        text = unquote(text)
     if text.isprintable() and "  " not in text:
         return text.strip()
     return " ".join(_UNSTORABLE.sub(" ", text).split())
@@ -36,7 +39,7 @@ def is_markup(text: str) -> bool:
 
 
 def is_mostly_html(data: Data) -> bool:
-    """Whether strings of HTML make up most of the text in `data`."""
+    """Whether most of the text in `data` is HTML, other than the descriptions of records."""
     balance = 0
     seen = set()
     pending = [data]
@@ -46,8 +49,15 @@ def is_mostly_html(data: Data) -> bool:
             balance += len(value) if is_markup(value) else -len(value)
         elif isinstance(value, dict | list) and id(value) not in seen:
             seen.add(id(value))
-            pending += value.values() if isinstance(value, dict) else value
+            if isinstance(value, dict):
+                pending += value.values()
+            else:
+                pending += (each for each in value if not _has_title(each))
     return balance > 0
+
+
+def _has_title(member: Data) -> bool:
+    return isinstance(member, dict) and len(member) > 3 and ("title" in member or "name" in member)
 
 
 def data_tree(data: Data) -> etree._Element:

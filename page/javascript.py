@@ -21,7 +21,7 @@ _LITERAL = re.compile(
     r"""[=(:,\[]\s*(?:
         (?P<strict>(?=[\[\s]*+\{\s*"))
       | (?P<loose>(?=[\[\s]*+\{\s*(?:'|[\w$]+\s*:)))
-      | (?P<string>(?=["'`](?:\[?\{\\*(?:"|x22|u0022)|(?:%5B)?%7B%22|eyJ|W3si))))""",
+      | (?P<string>(?=["'`](?:(?:\[?\{|\[\[)\\*(?:"|x22|u0022)|(?:%5B)?%7B%22|eyJ|W3si))))""",
     re.VERBOSE,
 )
 _WRAPPERS = re.compile(r"JSON\.parse|decodeURI(?:Component)?|unescape|atob|Object\.freeze|window\.")

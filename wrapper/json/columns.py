@@ -24,7 +24,7 @@ _ADDRESS = re.compile(r"(?:https?:)?//[^\s/]+\.[^\s/]+(?:[/?].*)?|https?://\S+|/
 _PICTURE = re.compile(r"\.(?:jpe?g|png|webp|gif|avif|svg)\b", re.IGNORECASE)
 _MOMENT = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d\S*(?: \S+)?)?|/Date\(.*")
 _CODE = re.compile(
-    r"(?![a-zA-Z]{2,12}_[a-zA-Z_]{2,12}$)(?=[!-~]*$)(?:(?=.*\d).{7,}|.*[#/:_=|].*|.*-.*-.*|.{25,})|[\[{].*"
+    r"(?![a-zA-Z]{2,12}_[a-zA-Z_]{2,12}$)(?=[!-~]*$)(?:(?=.*\d).{6,}|.*[#/:_=|].*|.*-.*-.*|.{25,})|[\[{].*"
 )
 
 

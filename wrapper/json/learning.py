@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
@@ -11,13 +12,14 @@ from uwm.ontology import Datatype, Rule, Rules, Value
 from uwm.ontology.relations import money_attributes
 from uwm.page import Page
 from uwm.page.data import Data, objects_in
-from uwm.page.data_tree import plain_text
+from uwm.page.data_tree import is_markup, plain_text
 from uwm.page.embedded import embedded_data
 from uwm.wrapper.json import words
 from uwm.wrapper.json.choosing import KeyChooser
 from uwm.wrapper.json.keys import ANYWHERE, Term
 from uwm.wrapper.json.lists import JsonList
-from uwm.wrapper.json.ranking import ArrayCandidate, rank_arrays
+from uwm.wrapper.json.paths import KeyPath
+from uwm.wrapper.json.ranking import ArrayCandidate, containers_in, rank_arrays
 from uwm.wrapper.json.reading import KeyReader
 from uwm.wrapper.json.teaching import Wanted, letters
 from uwm.wrapper.records.outline import spread
@@ -71,6 +73,20 @@ def choose_json(
     return learner.choose() if learner.is_worth_decoding() else JsonChoice(None)
 
 
+def html_in_json(page: Page) -> JsonList | None:
+    """Return the place where a page's scripts hold the most HTML, if that may be a list."""
+    links: Counter[tuple[str, KeyPath]] = Counter()
+    for name, data in embedded_data(page) if page.data is None else ():
+        for path, values in containers_in([data]):
+            for value in values:
+                steps = value.items() if type(value) is dict else ((None, v) for v in value)
+                for key, text in steps:
+                    if isinstance(text, str) and is_markup(text):
+                        place = path if key is None else (*path, key)
+                        links[name, place] += text.count("href")
+    return next((JsonList(*place) for place, count in links.most_common(1) if count > 2), None)
+
+
 @dataclass
 class _JsonLearner:
     page: Page
@@ -107,12 +123,13 @@ class _JsonLearner:
             taught = (self._taught(candidate) for candidate in self.candidates)
             return next(filter(None, taught), nothing)
         plausible = [each for each in self.candidates[:_CONSIDERED] if each.score > -_CONVINCING]
-        for candidate in plausible:
+        for candidate in plausible if self.page.data is None else ():
             pairs = self._pairs(candidate, self.shown.rows)
             if len(pairs) > len(self.shown.rows) / 2:
                 is_fuller = len(candidate.members) >= 2 * self.shown.size
                 if is_fuller and candidate.score > _CONVINCING:
-                    return self._list(candidate, _wanted(self._pairs(candidate, self.known)))
+                    wanted = {n: v for n, v in _wanted(pairs).items() if n in self._identifying()}
+                    return self._list(candidate, wanted | self._known_values(candidate))
                 if not self._is_lost():
                     return self._filling(candidate, {}) or nothing
         for candidate in plausible if self._is_lost() else ():
@@ -121,7 +138,7 @@ class _JsonLearner:
                 return self._list(candidate, _wanted(pairs))
         if not plausible or not self._beats_shown(plausible[0]):
             return nothing
-        return self._list(plausible[0], _wanted(self._pairs(plausible[0], self.known)))
+        return self._list(plausible[0], self._known_values(plausible[0]))
 
     def _beats_shown(self, best: ArrayCandidate) -> bool:
         if self.page.data is not None and self.shown.rows:  # It mostly consists of HTML.
@@ -176,6 +193,9 @@ class _JsonLearner:
             if len(pairs) == min(len(rows), 40):
                 break
         return [(member, rows[at]) for at, member in pairs.items()]
+
+    def _known_values(self, candidate: ArrayCandidate) -> dict[str, Wanted]:
+        return _wanted(self._pairs(candidate, self.known))
 
     def _marks(self, member: Data) -> Iterator[str]:
         holders = [member] if isinstance(member, list) else []
@@ -236,7 +256,7 @@ class _JsonLearner:
                 wanted[rule.name] = found
         if len(self._pairs(candidate, self.shown.rows)) > len(self.shown.rows) / 2:
             return self._filling(candidate, wanted)
-        return self._list(candidate, {**_wanted(self._pairs(candidate, self.known)), **wanted})
+        return self._list(candidate, self._known_values(candidate) | wanted)
 
     def _example(self, candidate: ArrayCandidate, rule: Rule, example: str) -> Wanted:
         reader = KeyReader(self.page, None, self.timeout)

@@ -16,7 +16,7 @@ from uwm.page.embedded import data_named
 from uwm.wrapper.fields import Region
 from uwm.wrapper.json.choosing import KeyChooser
 from uwm.wrapper.json.keys import Key, parse_key, parse_path, print_key
-from uwm.wrapper.json.paths import KeyPath, members_at, print_path
+from uwm.wrapper.json.paths import KeyPath, members_at, print_path, select
 from uwm.wrapper.json.reading import TEXT, KeyReader, Row
 from uwm.wrapper.json.trouble import missing_list
 
@@ -58,7 +58,7 @@ class JsonList:
         self, rows: list[Row], page: Page, rules: Rules, locale: str | None, timeout: float
     ) -> None:
         """Give rows from the visible list the values that only their JSON records have."""
-        if rows:
+        if rows and self.keys:
             self.fill_from(self.records(page), rows, page, rules, locale, timeout)
 
     def fill_from(
@@ -85,6 +85,12 @@ class JsonList:
         """Return the records as parts of a tree, for showing them."""
         items = data_tree(self.records(page)).iterfind("body/ul/li")
         return [Region.of(item) for item in items]
+
+    def view(self, page: Page) -> Page:
+        """Return what the wrapper's grammar reads. With no keys, that is the HTML at the path."""
+        if self.keys:
+            return page
+        return Page(data_tree(select(data_named(page, self.source), self.path)), page.base)
 
     def trouble(self, page: Page) -> str | None:
         """For a page that gave no rows, say why that cannot be taken for an empty list."""

@@ -67,6 +67,7 @@ def _suitability(rule: Rule, column: KeyColumn, structure: RecordStructure) -> f
         - 0.9
         * len(rest - words.CURRENT - words.LOWER_END - words.SECOND_BEST - {*words.MINOR_UNITS})
         - 0.05 * len(column.words)
+        + 0.3 * bool(not is_number and column.words & {"full", "display", "formatted"})
         - 0.7 * column.is_one_of_many
         + 2.0 * math.sqrt(len(given) / len(column.values))
         + 1.0 * math.sqrt(column.variety if given else 0)

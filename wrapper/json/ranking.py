@@ -47,7 +47,7 @@ class ArraySignals(NamedTuple):
 
 ARRAY_WEIGHTS = ArraySignals(
     title=6.0,
-    link=2.0,
+    link=2.5,
     picture=1.0,
     rules=4.0,
     width=1.8,
@@ -59,7 +59,7 @@ ARRAY_WEIGHTS = ArraySignals(
 )
 # A document was asked for its list. A page's scripts hold many lists, and often not the records.
 _DOCUMENT_THRESHOLD = 6.0
-_EMBEDDED_THRESHOLD = 13.0
+_EMBEDDED_THRESHOLD = 13.5
 
 _FEW = 5.0  # what it costs such a list to have only one or two members
 
@@ -147,17 +147,24 @@ def rank_arrays(data: Iterable[Embedded], page: Page, rules: Rules) -> list[Arra
     return sorted(candidates, key=lambda candidate: -candidate.score)
 
 
-def _arrays(tops: list[Data]) -> Iterator[tuple[KeyPath, list[Data]]]:
-    """Yield each path to objects that repeat, with some of them. What a path leads to is pooled."""
+def containers_in(tops: list[Data]) -> Iterator[tuple[KeyPath, list[Data]]]:
+    """Yield each path to objects or arrays, with some of them. What a path leads to is pooled."""
     queue: list[tuple[KeyPath, list[Data]]] = [((), tops)]
     for path, values in queue:  # The list grows as it is read.
+        yield path, values
+        if len(path) < _DEEPEST and len(queue) < _MOST_PATHS:
+            objects = [value for value in values if type(value) is dict]
+            queue += _steps(path, objects, [value for value in values if type(value) is list])
+
+
+def _arrays(tops: list[Data]) -> Iterator[tuple[KeyPath, list[Data]]]:
+    """Yield each path to objects or rows that repeat."""
+    for path, values in containers_in(tops):
         objects = [value for value in values if type(value) is dict]
         is_repeated = isinstance(path[-1], Every | Where) if path else len(tops) > 1
         is_rows = bool(values) and is_repeated and not objects and all(map(_is_row, values[:3]))
         if (objects and (is_repeated or (len(tops) > 1 and len(path) <= 2))) or is_rows:
             yield path, objects or values
-        if len(path) < _DEEPEST and len(queue) < _MOST_PATHS:
-            queue += _steps(path, objects, [value for value in values if type(value) is list])
 
 
 def _is_row(value: Data) -> bool:
@@ -176,7 +183,9 @@ def _steps(
     for each in objects:
         is_map = _is_map(each)
         for key, value in each.items():
-            if type(value) in (dict, list) or (type(value) is str and value[:2] in ('{"', "[{")):
+            if type(value) in (dict, list) or (
+                type(value) is str and value[:2] in ('{"', "[{", "[[")
+            ):
                 by_key[Every.VALUE if is_map or _GENERATED.fullmatch(key) else key].append(value)
     yield from (((*path, key), _containers(values)) for key, values in by_key.items())
 
@@ -261,7 +270,7 @@ def _promise(candidate: ArrayCandidate, asked: set[str]) -> float:
     sample = spread(candidate.members, 3)
     size = max(_size(member, 3) for member in sample)
     lists = sum(isinstance(step, Every) for step in candidate.path)
-    side = _side(candidate.names, asked)
+    side = _side(candidate, asked)
     return 2 * log(min(size + 1, 30)) + log(min(len(candidate.members), 30)) - 3 * side - lists / 2
 
 
@@ -272,12 +281,14 @@ def _size(value: Data, depth: int) -> int:
     return sum(_size(each, depth - 1) for each in inner) if depth else 1
 
 
-def _side(names: Sequence[str], asked: set[str]) -> float:
+def _side(candidate: ArrayCandidate, asked: set[str]) -> float:
     """A side list's own key counts in full. `category.products` are records all the same."""
     shares = [0.0]
-    for at, name in enumerate(reversed(names)):
+    for at, name in enumerate(reversed([candidate.source, *candidate.names])):
         spoken = words.key_words(name)
         side = words.SIDE_LIST.intersection(spoken) - asked
+        if len(spoken) > 1 or name == candidate.source:
+            side -= {"variant", "config", "setting"}
         if side - words.GROUPING:
             shares.append(1.0 if at < 2 else 0.6)
         elif side and at == 0 and spoken[-1] not in words.RECORD - {"list"}:
@@ -308,7 +319,7 @@ def _measure(candidate: ArrayCandidate, rules: Rules, asked: set[str]) -> ArrayS
         width=log(min(width + 1, 20)),
         members=log(min(len(candidate.members), 30) or 1),
         name=float(bool(last) and last[-1] in words.RECORD | {"data", "node", "content"}),
-        side=_side(candidate.names, asked),
+        side=_side(candidate, asked),
         facet=float(len(own) < 12 and not named and any(map(_is_count, own))),
         piece=0.0,
     )

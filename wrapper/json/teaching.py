@@ -24,15 +24,21 @@ def reproducing(
     """Return the key that gives most of the wanted values, if one gives over half of them."""
     records = [record for record, _ in wanted]
     values = [value for _, value in wanted]
+
+    def hits(key: Key) -> float:
+        return sum(map(_agreement, reader.columns(rule, key, records)[rule.name], values))
+
     best: Key = ()
     most = len(values) / 2
     for key in _possible(rule, wanted, guess, structure):
-        read = reader.columns(rule, key, records)[rule.name]
-        hits = sum(map(_agreement, read, values))
-        if hits > most:
-            best, most = key, hits
+        if (count := hits(key)) > most:
+            best, most = key, count
         if most > 0.95 * len(values):
             break
+    if best and rule.datatype is Datatype.TITLE:
+        # A site may show another name, such as a translation, for the records that have one.
+        partial = (c for c in structure.columns if c.is_for_people and c.filled < 1)
+        return max((best, *(key_at(column.path) + best for column in partial)), key=hits)
     return best
 
 
