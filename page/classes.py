@@ -7,6 +7,11 @@ from uwm.page.parsing import Element
 
 NAMING_ATTRIBUTE = re.compile(r"itemprop|data-(?:test|qa|cy$|e2e|auto|mark|name$|role|comp)")
 """Attributes in which sites name the parts of their templates, mostly for their own tests."""
+FILLERS = frozenset(
+    {"name", "text", "txt", "value", "number", "amount", "link", "title", "label", "info", "item"}
+    | {"wrap", "wrapper", "container", "content", "inner", "root", "main", "block", "box"}
+)
+"""Words in names that do not say what an element is about."""
 
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\d_a-zA-Z]+")
 _PART = re.compile(r"[^\W_]+")
@@ -20,6 +25,7 @@ _LOOKS_OR_STATE = re.compile(
     r"|flex|grid|block|relative|border|clearfix|clear|left|right|container|wrapper|row|col|group",
     re.IGNORECASE,
 )
+_UTILITY = re.compile(r"[:\[/]|^-?[a-z]{1,2}(?:-[a-z]{2})?-[\d.]+$|^(?:grid|place|items|justify)-")
 _SHORTEST_STEM = 4  # letters
 
 
@@ -57,6 +63,27 @@ def name_words(names: str) -> tuple[str, ...]:
 def markup_names(element: Element) -> str:
     """Return its classes, its id and the values of its naming attributes, with spaces between."""
     return " ".join([value for name, value in element.items() if _is_naming(name)])
+
+
+@lru_cache(maxsize=4096)
+def own_words(names: str) -> str:
+    """Return what some names say of their own element, with bars between the names.
+
+    Of `card__price--old` that is `price old`, and of `Price_value__a8Fz1` it is `price`.
+    """
+    return " | ".join(filter(None, map(_own_words, names.split())))
+
+
+@lru_cache(maxsize=8192)
+def _own_words(name: str) -> str:
+    if _TOOL_PREFIX.match(name) or _UTILITY.search(name):
+        return ""
+    lasting = lasting_stem(name) or name
+    is_module = lasting != name and lasting.endswith(("__", "--"))
+    element, _, modifier = (lasting, "", "") if is_module else lasting.partition("--")
+    levels = [name_words(each) for each in re.split("_+|--" if is_module else "__", element)]
+    own = next((words for words in reversed(levels) if not FILLERS.issuperset(words)), ())
+    return " ".join((*(own or name_words(element)), *name_words(modifier)))
 
 
 @lru_cache(maxsize=4096)

@@ -17,6 +17,7 @@ _HIDING_CLASS = re.compile(
 )
 _SHOWN_WHEN_WIDE = re.compile(r"\b(?:sm|md|lg|xl)[:-](?:block|flex|grid|table|inline)")
 _FOR_SCREEN_READERS = re.compile(r"sr-only|screen-?reader|visually-?hidden|off-?screen", re.I)
+_STRIKING_CLASS = re.compile(r"strike|line-?through|crossed", re.I)
 
 _COMMENT = re.compile(r"/\*.*?(?:\*/|$)", re.DOTALL)
 _BRACE = re.compile(r"([{}])")
@@ -37,6 +38,20 @@ def is_hidden(element: Element) -> bool:
 def is_for_screen_readers(element: Element) -> bool:
     """Whether it is one of the hidden elements whose text is still read aloud."""
     return _FOR_SCREEN_READERS.search(element.get("class", "")) is not None
+
+
+def is_struck(element: Element) -> bool:
+    """Whether its own start tag strikes it out, as a price that no longer holds is."""
+    return (
+        element.tag in ("s", "del", "strike")
+        or "line-through" in element.get("style", "")
+        or _is_striking(element.get("class", ""))
+    )
+
+
+@lru_cache(maxsize=4096)
+def _is_striking(classes: str) -> bool:
+    return _STRIKING_CLASS.search(classes) is not None
 
 
 @lru_cache(maxsize=4096)

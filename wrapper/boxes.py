@@ -1,31 +1,34 @@
 """A page with its records and their attributes boxed, as in the paper's Figure 1.
 
-The result is safe to open and to serve. A sanitiser leaves only inert markup with no address in it,
-and a content security policy keeps the page's own styles from loading anything.
+The result is safe to open and to serve. A sanitiser leaves only inert markup with none of the
+page's addresses, and a content security policy keeps the page's own styles from loading anything.
 """
 
 import copy
 import html
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import cycle
+from typing import Any
 
 import nh3
 from lxml import etree
 
-from uwm.ontology import Datatype, Rules
+from uwm.ontology import Datatype
 from uwm.ontology.rules import MATCH_SECONDS
-from uwm.page import UNSEEN, Element, Page
-from uwm.wrapper.fields import Position, Region
-from uwm.wrapper.fields.finder import Field
-from uwm.wrapper.fields.reading import find_fields
+from uwm.page import UNSEEN, Element, Page, fold
+from uwm.wrapper.fields import ListedColumn, Region, attribute_cells
+from uwm.wrapper.wrappers import Wrapper
 
+FIRST_RECORD = "uwm-first"
+"""The id of the first record, so that a frame can open there."""
 POLICY = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'"
 
-_RECORD, _FIELD = "data-uwm-record", "data-uwm-field"
+_RECORD, _FIELD, _COLUMN = "data-uwm-record", "data-uwm-field", "data-uwm-column"
 # Okabe and Ito's colours, which people with colour blindness can tell apart.
 _COLOURS = ("#0072b2", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
 _TAGS = {*nh3.ALLOWED_TAGS, "address", "big", "button", "font", "label", "main", "section", "tfoot"}
+_TAGS |= {"uwm-link"}
 _ATTRIBUTES = {
     *(_RECORD, _FIELD, "class", "id", "style", "title", "alt", "lang", "dir", "hidden"),
     *("align", "valign", "width", "height", "colspan", "rowspan", "border", "bgcolor", "color"),
@@ -33,12 +36,23 @@ _ATTRIBUTES = {
 }
 _DROPPED = ("title", "meta", "link", "base", "iframe", "textarea", "input", "source")
 _SHOWN_TEXTS = etree.XPath(f".//text()[not({' or '.join(f'ancestor::{tag}' for tag in UNSEEN)})]")
+_UNMARKED_TEXTS = etree.XPath(f"{_SHOWN_TEXTS.path}[not(ancestor::a)]")
 _LOADS = re.compile(r"@import[^;]*;?|url\([^)]*\)?", re.IGNORECASE)
 # Important rules in the first layer outrank everything in the page's own style sheets.
 _STYLE = f"""@layer uwm {{
 [{_RECORD}] {{ outline: 2px solid #d55e00 !important; outline-offset: -1px !important; }}
 [{_RECORD}]:not(tr, td, span) {{ padding: 4px !important; margin-block: 6px !important; }}
-a[{_RECORD}] {{ display: block; }}
+uwm-link {{ color: #0645ad; }}
+uwm-link[{_RECORD}] {{ display: block; }}
+a[{_COLUMN}] {{ all: unset !important; }}
+a[{_COLUMN}][href] {{
+  cursor: pointer !important; position: relative !important; z-index: 9 !important;
+}}
+a[{_COLUMN}][href]:is(:hover, :focus-visible) {{
+  background: #ffe680 !important; color: #000 !important; outline: 2px solid #000 !important;
+}}
+#{FIRST_RECORD} {{ scroll-margin-top: 96px !important; }}
+nav {{ max-height: 120px !important; overflow: hidden !important; }}
 body, [{_RECORD}] {{ opacity: 1 !important; visibility: visible !important; }}
 [{_FIELD}] {{ outline: 2px solid var(--uwm) !important; outline-offset: -1px !important; }}
 [{_FIELD}]:not(tr)::before, #uwm-legend b {{
@@ -56,32 +70,84 @@ img {{ max-width: 160px !important; max-height: 90px !important; overflow: hidde
 
 def box_page(
     page: Page,
-    regions: Sequence[Region],
-    rules: Rules,
-    positions: Mapping[str, Position],
+    wrapper: Wrapper | None,
+    *,
+    columns: Sequence[ListedColumn] = (),
+    link: Callable[[ListedColumn, int], str] | None = None,
     timeout: float = MATCH_SECONDS,
 ) -> str:
-    """Return a document that shows `page` with boxes round the records and their attributes."""
-    root = copy.deepcopy(page.root)
-    twins = dict(zip(page.root.iter(), root.iter(), strict=True))
-    etree.strip_attributes(root, _RECORD, _FIELD)
-    columns = find_fields(regions, rules, positions, timeout)
-    for rule in rules:
-        if rule.datatype is Datatype.BOOLEAN:
-            matches = (rule.find(region.text, timeout=timeout) for region in regions)
-            columns[rule.name] = [
-                Field(found[0].text, None) if found else None for found in matches
-            ]
+    """Return a document that shows `page` with boxes round the records and their attributes.
+
+    Each cell of `columns` is marked with its column's name. With `link` it also becomes a link, to
+    the address that `link` gives for its column and the index of its record.
+    """
+    regions = wrapper.regions(page) if wrapper else []
+    # The records of a JSON list are in a tree of their own.
+    tops = (top.getroottree().getroot() for region in regions for top in region.elements)
+    original = next(tops, None)
+    original = page.root if original is None else original
+    root = copy.deepcopy(original)
+    twins = dict(zip(original.iter(), root.iter(), strict=True))
+    _disarm(root)
+    if wrapper is None:
+        return _document(root, "", [])
+    cells = attribute_cells(regions, wrapper.rules, wrapper.positions, page, timeout)
+    is_whole = {
+        r.name: r.datatype.is_structural or r.datatype is Datatype.COLUMN for r in wrapper.rules
+    }
     for index, region in enumerate(regions):
-        tops = _box_record(region, twins, index + 1)
-        for rule in rules:
-            if rule.name in columns and (field := columns[rule.name][index]):
-                holders = tops if field.element is None else [twins[field.element]]
-                words = None if rule.datatype.is_structural else _enclose(holders, field.value)
+        boxes = _box_record(region, twins, index + 1)
+        for name, found in cells.items():
+            if cell := found[index]:
+                holders = boxes if cell.element is None else [twins[cell.element]]
+                words = None if is_whole[name] else _enclose(holders, cell.shown)
                 box = holders[0] if words is None else words
-                box.set(_FIELD, f"{box.get(_FIELD, '')} {rule.name}".strip())
-    counts = {name: sum(map(bool, column)) for name, column in columns.items()}
-    return _document(root, _legend(len(regions), counts), list(columns))
+                box.set(_FIELD, f"{box.get(_FIELD, '')} {name}".strip())
+        # A text belongs to the narrowest column that has it.
+        for column in sorted(columns, key=lambda c: (c.kind == "link", len(c.values[index] or ""))):
+            if column.values[index]:
+                element = column.elements[index]
+                holders = boxes if element is None else [twins.get(element, boxes[0])]
+                _mark_cell(holders, column, index, link and link(column, index))
+    counts = {name: sum(map(bool, found)) for name, found in cells.items()}
+    return _document(root, _legend(len(regions), counts), list(cells))
+
+
+def _disarm(root: Element) -> None:
+    """Take away the page's links, and whatever of its own could pass for our marks."""
+    etree.strip_attributes(root, _RECORD, _FIELD, _COLUMN, "href", "target")
+    for element in root.iter():
+        if element.tag == "a":
+            element.tag = "uwm-link"
+        if element.get("id", "").startswith("uwm-"):
+            del element.attrib["id"]
+
+
+def _mark_cell(
+    holders: list[Element], column: ListedColumn, index: int, address: str | None
+) -> None:
+    """Put the texts or the picture of a cell in links. They cannot nest, so each text gets one."""
+
+    def mark() -> Element:
+        leads = {"href": address, "target": "_top", "title": column.name} if address else {}
+        return etree.Element("a", {_COLUMN: column.name, **leads})
+
+    value = column.values[index] or ""
+    if column.kind == "image" and holders[0].getparent() is not None:
+        box = mark()
+        box.tail, holders[0].tail = holders[0].tail, None
+        holders[0].addprevious(box)
+        if holders[0].tag == "img":
+            box.append(holders[0])
+        else:
+            box.text = "▣"
+    elif column.kind == "link" and column.attribute is None:
+        holders[0].append(box := mark())
+        box.text = "↗"
+    elif column.kind == "text":
+        for text in [text for holder in holders for text in _UNMARKED_TEXTS(holder)]:
+            if (words := fold(text)) and (words in value or value in words):
+                _surround(text, mark(), 0, len(text))
 
 
 def _enclose(holders: list[Element], value: str) -> Element | None:
@@ -89,17 +155,22 @@ def _enclose(holders: list[Element], value: str) -> Element | None:
     words = re.compile(rf"(?<![\d.,])[$£€]?{re.escape(value)}(?!\d)")
     for text in (text for holder in holders for text in _SHOWN_TEXTS(holder)):
         if found := words.search(text):
-            box, node = etree.Element("span"), text.getparent()
-            box.text, box.tail = found[0], text[found.end() :]
-            if text.is_tail:
-                node.tail = None
-                node.addnext(box)
-                node.tail = text[: found.start()]
-            else:
-                node.text = text[: found.start()]
-                node.insert(0, box)
-            return box
+            return _surround(text, etree.Element("span"), *found.span())
     return None
+
+
+def _surround(text: Any, box: Element, start: int, end: int) -> Element:
+    """Put part of a text node, as XPath gave it, into `box`."""
+    node = text.getparent()
+    box.text, box.tail = text[start:end], text[end:]
+    if text.is_tail:
+        node.tail = None
+        node.addnext(box)
+        node.tail = text[:start]
+    else:
+        node.text = text[:start]
+        node.insert(0, box)
+    return box
 
 
 def _box_record(region: Region, twins: Mapping[Element, Element], number: int) -> list[Element]:
@@ -109,6 +180,8 @@ def _box_record(region: Region, twins: Mapping[Element, Element], number: int) -
         tops = [_wrap(region, twins[region.parent], tops)]
     for top in tops:
         top.set(_RECORD, str(number))
+    if number == 1:
+        tops[0].set("id", FIRST_RECORD)
     return tops
 
 
@@ -159,7 +232,7 @@ def _document(root: Element, legend: str, names: list[str]) -> str:
     body = nh3.clean(
         etree.tostring(root, method="html", encoding="unicode"),
         tags=_TAGS,
-        attributes={"*": _ATTRIBUTES},
+        attributes={"*": _ATTRIBUTES, "a": {_COLUMN, "href", "target"}},
         attribute_filter=lambda _, name, value: _inert(value) if name == "style" else value,
         link_rel=None,
     )

@@ -219,7 +219,7 @@ def _moved(wrapper: Wrapper, regions: Sequence[Region], page: Page, timeout: flo
     exact = {
         name: replace(position, anywhere=False)
         for name, position in wrapper.positions.items()
-        if name in wrapper.usual and position.places
+        if name in wrapper.usual and position.selectors
     }
     lost = tuple(rule for rule in wrapper.rules if rule.name in exact)
     for region in spread(regions, _SAMPLE):

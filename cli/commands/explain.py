@@ -66,7 +66,7 @@ def explain(
     if format is View.HTML:
         from uwm.wrapper.boxes import box_page
 
-        _write(box_page(parsed, found.wrapper.regions(parsed), domain, found.wrapper.positions))
+        _write(box_page(parsed, found.wrapper))
     elif format is View.TABLE:
         _tell(found, next_page(parsed))
     elif format in (View.CSV, View.XML):

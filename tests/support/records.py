@@ -2,7 +2,8 @@
 
 from uwm.ontology import parse_rules
 from uwm.page import parse_page
-from uwm.wrapper.fields import Region, locate, parse_position, read
+from uwm.wrapper.fields import Region, locate, read
+from uwm.wrapper.grammar.notation import parse_position
 
 URL = "https://shop.example/list/"
 PRICE = r"number price = [£$€₹] ?{\d[\d.,]*}|\b{\d{1,3}( \d{3})+(,\d\d)?|\d[\d.,]*} ?(€|zł)"

@@ -48,7 +48,7 @@ def test_a_file_from_notepad_is_read(tmp_path, encoding):
     ("text", "message"),
     [
         ("", "no production"),
-        ("%uwm 2\nA -> any", r"(?s)line 1.*Upgrade"),
+        ("%uwm 3\nA -> any", r"(?s)line 1.*Upgrade"),
         ("%recrod A\nA -> any", "Did you mean record"),
         ("%record B\nA -> any", "must name a production"),
         ("A -> any Itme\nItem -> any", r"(?s)column 10.*Did you mean Item"),

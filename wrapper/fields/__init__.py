@@ -1,9 +1,34 @@
-"""Where in a record each attribute lies, and reading it from there."""
+"""A list's records aligned into columns, the choice among those, and reading the chosen ones."""
 
-from uwm.wrapper.fields.locating import locate
-from uwm.wrapper.fields.notation import parse_position
-from uwm.wrapper.fields.position import Position
-from uwm.wrapper.fields.reading import read
+from uwm.wrapper.fields.attributes import (
+    Choice,
+    attribute_cells,
+    choose,
+    is_added,
+    list_columns,
+    locate,
+    read,
+    read_texts,
+    with_columns,
+)
+from uwm.wrapper.fields.examples import ExampleError, shows
+from uwm.wrapper.fields.listing import ListedColumn
 from uwm.wrapper.fields.region import Region
+from uwm.wrapper.fields.selectors import Position
 
-__all__ = ["Position", "Region", "locate", "parse_position", "read"]
+__all__ = [
+    "Choice",
+    "ExampleError",
+    "ListedColumn",
+    "Position",
+    "Region",
+    "attribute_cells",
+    "choose",
+    "is_added",
+    "list_columns",
+    "locate",
+    "read",
+    "read_texts",
+    "shows",
+    "with_columns",
+]

@@ -1,80 +1,142 @@
-"""Numbers whose unit does not follow them, but is in a tooltip, a label or a column's head."""
+"""What a page calls a cell: the head above it, the term before it, its tooltip or its icon."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from uwm.ontology.rules import Found
 from uwm.page import Element, fold, visible_text
-from uwm.wrapper.fields import hints
-from uwm.wrapper.fields.passage import Search
+from uwm.page.classes import markup_names, own_words
+from uwm.wrapper.fields.parts import COLONS
 from uwm.wrapper.fields.region import Region
 
-_LONE_NUMBER = re.compile(r"(?:(?P<label>[^\W\d][^\d:]{1,24}?):? ?)?(?P<number>\d[\d., ]{0,12})")
-_LONGEST_LABEL = 40
-_SHORTEST_UNIT = 3  # letters; shorter class names, such as `bd` and `mi`, are about looks
+LONGEST_LABEL = 40
+
 _ICONS = ("img", "svg", "i")
+_TOOLTIPS = ("data-label", "title", "aria-label", "alt", "data-original-title", "data-tooltip")
+_ICON_NAMES = ("href", "xlink:href", "src", "data-icon", "name")
 _HEAD_ROWS = 3  # a table's head is among its first rows
+_HOLDERS = 4
+_NEAREST = 8  # elements of a holder in which an icon is looked for
+_LONGEST_HEAD = 60
+_FIGURE = re.compile(r"\d{2}")
+_LAST_NAME = re.compile(r"([^/#.]+)(?:\.\w+)?(?:\?.*)?$")
 
 
-def labelled_match(search: Search, region: Region, element: Element, text: str) -> Found | None:
-    """Return the number that an element's `text` is, if the rule matches it with its label."""
-    lone = _LONE_NUMBER.fullmatch(text)
-    if lone is None or (lone["label"] and not len(element)):
-        return None
-    number, start = lone["number"], lone.start("number")
-    for label in [lone["label"]] if lone["label"] else _labels(region, element, text):
-        if 0 < len(label) <= _LONGEST_LABEL:
-            unit = label.replace(number, "").strip(" :")
-            phrases = f"{number} {unit} | {unit}: {number}"
-            if any(found.text == number for found in search(phrases)):
-                return Found(start, len(text), number, start)
-    return None
+class Labels:
+    """Finds labels for the cells of one list. It reads each table's head once."""
+
+    def __init__(self, regions: Sequence[Region]) -> None:
+        self._regions = regions
+        self._heads: dict[Element | None, dict[int, str]] = {}
+        self._offsets: dict[Element, int] = {}
+        self._words: dict[Element, str] = {}
+        self._markup: dict[Element, str] = {}
+
+    def words(self, region: Region, element: Element, text: str) -> str:
+        """Return the labels of an element whose text is `text`, the surest first, between bars."""
+        if element not in self._words:
+            holders = _holders(region, element, text)
+            found = [_caption(holder) or self._head(region, holder) for holder in holders]
+            # A tooltip often repeats the value, as in "3 bedrooms".
+            found += [_tooltip(each).replace(text, "", 1).strip(" :") for each in _nearby(holders)]
+            self._words[element] = " | ".join(
+                [each for each in found if 0 < len(each) <= LONGEST_LABEL]
+            )
+        return self._words[element]
+
+    def markup(self, region: Region, element: Element, text: str) -> str:
+        """Return the names that the markup gives an element, its wrappers and its icon."""
+        if element not in self._markup:
+            names = []
+            for each in _nearby(_holders(region, element, text)):
+                names.append(markup_names(each))
+                if each.tag in ("use", *_ICONS):
+                    addresses = filter(None, map(each.get, _ICON_NAMES))
+                    names += [last[1] for a in addresses if (last := _LAST_NAME.search(a[-80:]))]
+            self._markup[element] = own_words(" ".join(names))
+        return self._markup[element]
+
+    def _head(self, region: Region, cell: Element) -> str:
+        """Return the head above a cell of a table, or of a list that is laid out as one."""
+        row = cell.getparent()
+        if row is None or not (cell.tag in ("td", "th") or region.elements == [row]):
+            return ""
+        table = next(row.iterancestors("table"), None) if row.tag == "tr" else row.getparent()
+        if table not in self._heads:
+            head = self._head_row(table, row)
+            cells = {} if head is None else _offsets(head)
+            self._heads[table] = {
+                offset: visible_text(each) or next(filter(None, map(_tooltip, each.iter())), "")
+                for each, offset in cells.items()
+            }
+        if self._heads[table] and cell not in self._offsets:
+            self._offsets.update(_offsets(row))
+        return self._heads[table].get(self._offsets.get(cell, -1), "")
+
+    def _head_row(self, table: Element | None, row: Element) -> Element | None:
+        if table is None:
+            return None
+        if row.tag == "tr":
+            heads = [each for each in islice(table.iter("tr"), _HEAD_ROWS) if _is_head_row(each)]
+            if heads:
+                return max(reversed(heads), key=len)
+        # A head that is not marked as one is the row before the first record.
+        tops = (top for region in self._regions for top in region.elements)
+        first = next((top for top in tops if top.getparent() is row.getparent()), None)
+        before = None if first is None else first.getprevious()
+        if first is None or before is None or not len(before) == len(first) > 1:
+            return None
+        texts = [visible_text(each) for each in before]
+        is_head = not any(len(text) > _LONGEST_HEAD or _FIGURE.search(text) for text in texts)
+        return before if is_head else None
 
 
-def drawn_match(search: Search, region: Region, element: Element, text: str) -> Found | None:
-    """Return the number that an element's `text` is, if the rule matches it with a class name.
-
-    A style sheet draws the unit of `<i class="icon-bed"></i> 3`.
-    """
-    lone = _LONE_NUMBER.fullmatch(text)
-    if lone is None or lone["label"]:
-        return None
-    named = (inner for holder in _holders(region, element, text) for inner in holder.iter())
-    words = frozenset[str]().union(*map(hints.names, islice(named, 8)))
-    units = " | ".join(f"{text} {word}" for word in sorted(words) if len(word) >= _SHORTEST_UNIT)
-    return Found(0, len(text), text, 0) if any(f.text == text for f in search(units)) else None
+def _is_head_row(row: Element) -> bool:
+    if next(row.iterancestors("thead", "table")).tag == "thead":
+        return True
+    tags = [cell.tag for cell in row]
+    return tags.count("th") > tags.count("td")
 
 
-def _holders(region: Region, element: Element, text: str) -> Iterator[Element]:
-    """Yield the element, and the ancestors that have no other text."""
-    for holder in region.lineage(element, 3):
-        if holder is not element and (len(holder) > 3 or visible_text(holder) != text):
-            return
-        yield holder
+def _offsets(row: Element) -> dict[Element, int]:
+    """Return the column at which each cell of a row starts."""
+    offsets, reached = {}, 0
+    for cell in row.iterchildren("td", "th") if row.tag == "tr" else row:
+        offsets[cell] = reached
+        span = cell.get("colspan", "")
+        reached += int(span[:3]) if span.isdecimal() else 1
+    return offsets
 
 
-def _labels(region: Region, element: Element, text: str) -> Iterator[str]:
-    for holder in _holders(region, element, text):
-        yield from map(_description, islice(holder.iter(), 6))
-        if (icon := _icon(holder)) is not None:
-            yield from map(_description, islice(icon.iter(), 3))
-        yield caption(holder)
-        if holder.get("itemprop") == "price":
-            yield from holder.xpath("../*[@itemprop='priceCurrency']/@content")
+def _holders(region: Region, element: Element, text: str) -> list[Element]:
+    """Return the element, and the ancestors that have no other text."""
+    holders = [element]
+    for outer in region.lineage(element, _HOLDERS)[1:]:
+        if len(outer) > _HOLDERS or visible_text(outer) != text:
+            break
+        holders.append(outer)
+    return holders
 
 
-def _icon(number: Element) -> Element | None:
-    """In a row of icons and numbers, return this number's: rows start with either."""
-    parent = number.getparent()
+def _nearby(holders: list[Element]) -> Iterator[Element]:
+    """Yield the holders, what else is in them, and the icon beside them."""
+    yield from holders
+    yield from (each for each in islice(holders[-1].iter(), _NEAREST) if each not in holders)
+    if (icon := _icon(holders[-1])) is not None:
+        yield from islice(icon.iter(), 3)
+
+
+def _icon(cell: Element) -> Element | None:
+    """In a row of icons and texts, return this text's: rows start with either."""
+    parent = cell.getparent()
     leads = parent is not None and _icons_lead(parent)
-    beside = number.getprevious() if leads else number.getnext()
+    beside = cell.getprevious() if leads else cell.getnext()
     return beside if beside is not None and _is_icon(beside) else None
 
 
 def _icons_lead(row: Element) -> bool:
     """Whether an icon comes before the row's first number."""
-    for element in row:
+    for element in islice(row, _NEAREST):
         if _is_icon(element):
             return True
         if visible_text(element)[:1].isdigit():
@@ -83,43 +145,28 @@ def _icons_lead(row: Element) -> bool:
 
 
 def _is_icon(element: Element) -> bool:
-    if element.tag == "span" and len(element) == 1:
-        return element[0].tag in _ICONS and not visible_text(element)
-    return element.tag in _ICONS
+    if element.tag in ("span", "div") and len(element) <= 1 and not visible_text(element):
+        return not len(element) or element[0].tag in _ICONS
+    return element.tag in _ICONS and not visible_text(element)
 
 
-def _description(element: Element) -> str:
+def _tooltip(element: Element) -> str:
     if element.tag == "title":  # of an SVG icon
         return fold(element.text or "")
-    return fold(element.get("title") or element.get("aria-label") or element.get("alt") or "")
+    return fold(next(filter(None, map(element.get, _TOOLTIPS)), ""))
 
 
-def caption(element: Element) -> str:
-    """Return the term or label before an element, or the head of a cell's column."""
-    previous = element.getprevious()
-    if previous is not None and previous.tag in ("dt", "th"):
-        return visible_text(previous)
-    if previous is not None and (previous.text or "").rstrip().endswith(":"):
-        return visible_text(previous)
-    return column_head(element) if element.tag == "td" else ""
-
-
-def column_head(cell: Element) -> str:
-    """Return the text of the head above a table's cell, if there is one."""
-    table = next(cell.iterancestors("table"), None)
-    if table is None:
+def _caption(element: Element) -> str:
+    """Return the term or the label before an element."""
+    previous, parent = element.getprevious(), element.getparent()
+    between = parent.text if previous is None and parent is not None else None
+    if between := fold((between if previous is None else previous.tail) or ""):
+        return between if between.endswith(COLONS) else ""
+    if previous is None:
         return ""
-    column = sum(map(_width, cell.itersiblings(preceding=True)))
-    for head_row in islice(table.iter("tr"), _HEAD_ROWS):
-        reached = 0
-        is_head = next(head_row.iterancestors("thead", "table")).tag == "thead"
-        for head in head_row.iterchildren("th", "td"):
-            if reached == column and (is_head or head.tag == "th"):
-                return visible_text(head)
-            reached += _width(head)
+    is_term = previous.tag in ("dt", "label") or (
+        previous.tag == "th" and parent is not None and len(parent) == 2
+    )
+    if is_term or (previous.text or "").rstrip().endswith(COLONS):
+        return visible_text(previous)
     return ""
-
-
-def _width(cell: Element) -> int:
-    span = cell.get("colspan", "")
-    return int(span[:3]) if span.isdecimal() else 1

@@ -1,108 +1,66 @@
-"""The text of an element, or of a part of it, tidied to serve as a title."""
+"""The text that a selector's parts take from an element: a line, an attribute, a stretch."""
 
-from collections.abc import Iterator
-from itertools import groupby, islice
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 
 from uwm.page import Element, fold, visible_text
 from uwm.page.text import INLINE
-from uwm.wrapper.fields import hints
-from uwm.wrapper.fields.position import Part, nth
 from uwm.wrapper.fields.region import Region
+from uwm.wrapper.fields.selectors import Part, nth
 
-_FIRST_LINES = 3
-_BADGE_NAMES = hints.words("badge flag sticker ribbon pill new")
+Nodes = Sequence[Element | str]
+
+COLONS = (":", "：")
 
 
-def text_at(region: Region, element: Element | None, part: Part | None) -> str:
+def text_at(region: Region, element: Element | None, parts: Sequence[Part]) -> str:
     """Return the text of an element, or of a part of it. None stands for the whole record."""
-    if part is None or part.kind == "match":
-        return region.text if element is None else _tidied(region, element)
-    if part.kind == "alt":
-        return "" if element is None else fold(element.get("alt", ""))
-    nodes = _content(region, element)
-    if part.kind == "text":
-        return fold(" ".join(node for node in nodes if isinstance(node, str)))
-    return "".join(_labelled(line)[1] for line in nth(list(_lines(nodes)), part.number))
+    if not parts and element is not None and not len(element):
+        return fold(element.text or "")
+    return cut(visible_text(*nodes_at(region, element, parts)), parts)
 
 
-def bare_parts(region: Region, element: Element | None) -> Iterator[tuple[Part, str, str]]:
-    """Yield the texts that have no element of their own, in one that has other content too.
+def nodes_at(region: Region, element: Element | None, parts: Sequence[Part]) -> Nodes:
+    """Return what is left of an element by the parts that follow its markup."""
+    for kind, number, text in parts:
+        if kind == "text":
+            own = [node for node in region.content(element) if is_bare_text(node)]
+            return nth(own, number) if number else [" ".join(map(str, own))]
+        if kind == "line":
+            return next(iter(nth(lines(region.content(element)), number)), [])
+        if element is None:
+            continue
+        if kind == "tail":
+            return [element.tail or ""]
+        if kind in ("alt", "attr"):
+            return [element.get(text or "alt", "")]
+    return region.nodes if element is None else [element]
 
-    Each comes as its part, the label that opens it if there is one, and the text itself.
-    """
-    nodes = _content(region, element)
-    if not any(map(_is_bare_text, nodes)):
-        return
-    lines = list(islice(_lines(nodes), _FIRST_LINES))
-    if len(lines) > 1:
-        for number, line in enumerate(lines, 1):
-            if any(map(_is_bare_text, line)):
-                yield Part("line", number), *_labelled(line)
-    elif _has_affix(nodes):
-        yield Part("text"), "", text_at(region, element, Part("text"))
 
-
-def _tidied(region: Region, element: Element) -> str:
-    text = visible_text(element)
-    if len(element):
-        # Screen readers get a closing note, such as "opens in a new tab", or a copy of their own.
-        for closing in (element[-1], *element[-1][-1:]):
-            if hints.is_hidden(closing):
-                text = text.removesuffix(visible_text(closing)).rstrip() or text
-        for badge in filter(_is_badge, [*element, *reversed(element)]):
-            label = visible_text(badge)
-            text = text.removeprefix(label).removesuffix(label).strip() or text
-        half = text[: len(text) // 2]
-        if text == f"{half} {half}" and len(half) > 8:
-            text = half
-    # Sites that cut a long title short often give the whole of it as a tooltip.
-    if text.endswith(("...", "…")) and (stem := text.rstrip(".… ")):
-        for holder in (*region.lineage(element), *element.iter("a")):
-            if (whole := fold(holder.get("title", ""))).startswith(stem):
-                return whole
+def cut(text: str, parts: Sequence[Part]) -> str:
+    """Return what is left of a text by the parts that look only at its characters."""
+    for kind, number, mark in parts:
+        if kind == "split":
+            text = "".join(nth(text.split(mark), number)).strip()
+        elif kind == "after":
+            text = text.split(mark, 1)[-1].strip()
+        elif kind == "before":
+            text = text.rsplit(mark, 1)[0].strip()
     return text
 
 
-def _is_badge(element: Element) -> bool:
-    return not _BADGE_NAMES.isdisjoint(hints.words(element.get("class", "")))
-
-
-def _content(region: Region, element: Element | None) -> list[Element | str]:
-    if element is None:
-        return list(region.nodes)
-    nodes: list[Element | str] = [element.text] if element.text else []
-    for child in element:
-        nodes += (child, child.tail) if child.tail else (child,)
-    return nodes
-
-
-def _lines(nodes: list[Element | str]) -> Iterator[list[Element | str]]:
+def lines(nodes: Nodes) -> Iterator[Nodes]:
     """Split at line breaks and around blocks, and yield the lines that have text."""
     for inline, run in groupby(nodes, _runs_on):
         for line in [list(run)] if inline else [[block] for block in run]:
-            if visible_text(*line):
+            if any(map(is_bare_text, line)) or visible_text(*line):
                 yield line
 
 
-def _labelled(line: list[Element | str]) -> tuple[str, str]:
-    """Split `<b>Post:</b> Nurse` into its label and its text. Most lines have no label."""
-    text = visible_text(*line)
-    first = next(node for node in line if visible_text(node))
-    label = "" if isinstance(first, str) else visible_text(first)
-    if label.endswith(":") and label != text:
-        return label, text.removeprefix(label).lstrip()
-    return "", text
+def is_bare_text(node: Element | str) -> bool:
+    """Whether a node is a text with no element of its own, and more than spaces."""
+    return isinstance(node, str) and not node.isspace() and bool(node)
 
 
 def _runs_on(node: Element | str) -> bool:
     return isinstance(node, str) or node.tag in INLINE or node.tag == "img"
-
-
-def _is_bare_text(node: Element | str) -> bool:
-    return isinstance(node, str) and bool(node.strip())
-
-
-def _has_affix(nodes: list[Element | str]) -> bool:
-    """Whether one bare text has a label or a badge beside it, rather than highlights in it."""
-    others = {node.tag for node in nodes if not isinstance(node, str) and visible_text(node)}
-    return sum(map(_is_bare_text, nodes)) == 1 and bool(others) and others <= {"span", "small", "a"}

@@ -1,79 +1,106 @@
-"""Running positions over records, to give rows."""
+"""Running positions over records. Nothing is weighed here: the choice is in the selectors."""
 
-import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from uwm.ontology import Datatype, Rule, Rules, Value
-from uwm.ontology.dates import read_date
-from uwm.ontology.numbers import read_column
-from uwm.ontology.rules import MATCH_SECONDS
-from uwm.page import Element, Page
-from uwm.wrapper.fields.finder import Field
-from uwm.wrapper.fields.joints import CURRENCY
-from uwm.wrapper.fields.kinds import finder_for, positioned
-from uwm.wrapper.fields.locating import locate
-from uwm.wrapper.fields.position import Position
+from uwm.ontology.relations import attributes_of
+from uwm.page import Element, Visibility
+from uwm.page.joining import joined_text
+from uwm.wrapper.fields.cells import (
+    Cell,
+    CellReader,
+    Context,
+    ImageReader,
+    LinkReader,
+    TextReader,
+    TitleReader,
+)
 from uwm.wrapper.fields.region import Region
+from uwm.wrapper.fields.selectors import Position, compile_selector
+from uwm.wrapper.fields.values import MoneyReader, PatternReader, QuantityReader
+
+_READERS: dict[Datatype, type[CellReader]] = {
+    Datatype.TITLE: TitleReader,
+    Datatype.LINK: LinkReader,
+    Datatype.IMAGE: ImageReader,
+    Datatype.COLUMN: TextReader,
+    Datatype.MONEY: MoneyReader,
+    Datatype.QUANTITY: QuantityReader,
+}
 
 
-def read(
-    regions: Sequence[Region],
-    rules: Rules,
-    positions: Mapping[str, Position],
-    page: Page,
-    locale: str | None = None,
-    timeout: float = MATCH_SECONDS,
+def has_position(rule: Rule) -> bool:
+    """Whether a rule's attribute lies in one column. The others look at the whole record."""
+    return rule.datatype not in (Datatype.TEXT, Datatype.BOOLEAN)
+
+
+def reader_for(rule: Rule, context: Context) -> CellReader:
+    """Return the reader for the datatype of a rule that has a position."""
+    return _READERS.get(rule.datatype, PatternReader)(rule, context)
+
+
+def read_rows(
+    rules: Rules, positions: Mapping[str, Position], context: Context
 ) -> list[dict[str, Value]]:
-    """Return a row for each record. An attribute with no position is located on the spot.
-
-    `locale` settles numbers and dates that read two ways. `timeout` is for one match of a rule.
-    """
-    fields = find_fields(regions, rules, positions, timeout)
-    rows: list[dict[str, Value]] = [{} for _ in regions]
+    """Return a row for each record. Every rule that can have a position must have one."""
+    regions = context.regions
+    derived: dict[str, Sequence[Value]] = {}
+    columns: dict[str, Sequence[Value]] = {}
     for rule in rules:
-        column: Sequence[Value]
         if rule.datatype is Datatype.TEXT:
-            column = [region.text or None for region in regions]
+            columns[rule.name] = [region.text or None for region in regions]
         elif rule.datatype is Datatype.BOOLEAN:
-            column = [bool(rule.find(region.text, timeout=timeout)) for region in regions]
+            columns[rule.name] = [cell is not None for cell in find_matches(rule, context)]
         else:
-            texts = [field and field.value for field in fields[rule.name]]
-            column = _typed(texts, rule, page, locale)
-        for row, value in zip(rows, column, strict=True):
-            row[rule.name] = value
-    return rows
+            reader = reader_for(rule, context)
+            derived |= reader.values(find_cells(reader, positions[rule.name], regions))
+            columns[rule.name] = derived[rule.name]
+    names = list(attributes_of(rules))
+    in_order = [columns[name] if name in columns else derived[name] for name in names]
+    rows = zip(*in_order, strict=True) if names else [()] * len(regions)
+    return [dict(zip(names, row, strict=True)) for row in rows]
 
 
-def find_fields(
-    regions: Sequence[Region], rules: Rules, positions: Mapping[str, Position], timeout: float
-) -> dict[str, list[Field | None]]:
-    """Return, for each rule that has a position, its field in each record."""
-    if unplaced := tuple(rule for rule in positioned(rules) if rule.name not in positions):
-        positions = {**locate(regions, unplaced, timeout=timeout), **positions}
-    fields = {}
-    titles: dict[Region, Element | None] = {}
-    for rule in positioned(rules):
-        column = finder_for(rule, titles, timeout).find(positions[rule.name], regions)
-        fields[rule.name] = column
-        if rule.datatype is Datatype.TITLE:
-            titles.update({r: f.element for r, f in zip(regions, column, strict=True) if f})
-    return fields
+def find_cells(
+    reader: CellReader, position: Position, regions: Sequence[Region]
+) -> list[Cell | None]:
+    """Return each record's cell at a position."""
+    selects = [(compile_selector(each), each.parts) for each in position.selectors]
+    excepts = [compile_selector(each) for each in position.excepted]
+
+    def find(region: Region) -> Cell | None:
+        doubtful, empty = None, []
+        for select, parts in selects:
+            for element in select(region):
+                cell = reader.read(region, element, parts)
+                if cell is None:
+                    empty.append(element)
+                elif not cell.is_doubtful:
+                    return cell
+                doubtful = doubtful or cell
+        if doubtful:
+            return reader.instead_of(doubtful, region) if position.anywhere else doubtful
+        if not position.anywhere or any(reader.is_blank(region, each) for each in empty):
+            return None
+        return reader.search(region, {each for select in excepts for each in select(region)})
+
+    return [find(region) for region in regions]
 
 
-def _typed(
-    texts: Sequence[str | None], rule: Rule, page: Page, locale: str | None
-) -> Sequence[Value]:
-    match rule.datatype:
-        case Datatype.NUMBER:
-            return read_column(texts, locale, None if _is_money(rule) else page.language)
-        case Datatype.DATE:
-            return [read_date(text, locale or page.language) if text else None for text in texts]
-        case Datatype.LINK | Datatype.IMAGE:
-            return [page.link(text) for text in texts]
-        case _:
-            return texts
+def find_matches(rule: Rule, context: Context) -> Iterator[Cell | None]:
+    """Yield a `boolean` rule's match in each record, unless it is only in what the page hides."""
+    for region in context.regions:
+        found = rule.find(region.text, timeout=context.timeout)
+        if found and (hidden := _hidden_around(region, found[0].text, context.visibility)):
+            shown = joined_text(region.nodes, hidden.__contains__)
+            found = rule.find(shown, timeout=context.timeout)
+        yield Cell(found[0].text, None) if found else None
 
 
-def _is_money(rule: Rule) -> bool:
-    """Prices do not have three decimals, whatever the language: 1.250 € is 1250."""
-    return rule.pattern is not None and re.search(CURRENCY, rule.pattern.pattern) is not None
+def _hidden_around(region: Region, words: str, visibility: Visibility | None) -> set[Element]:
+    """Return the hidden elements in a record that hold some words, but for running text."""
+    holders = (
+        each for each in region.iter() if words in (text := each.text or "") and len(text) < 80
+    )
+    around = {outer for holder in holders for outer in region.lineage(holder)[:-1]}
+    return set(filter(visibility.hides, around)) if visibility else set()

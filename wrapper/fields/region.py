@@ -1,12 +1,11 @@
 """The part of a page that one record covers."""
 
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import chain
 from typing import Self
 
 from uwm.page import Element, visible_text
 from uwm.page.parsing import MAX_DEPTH
-from uwm.wrapper.fields.passage import Passage
 
 # The unseen elements that may have ordinary ones inside.
 _CONTAINERS = ("template", "noscript", "svg")
@@ -15,14 +14,15 @@ _CONTAINERS = ("template", "noscript", "svg")
 class Region:
     """A run of `parent`'s children: elements, without their tails, and bare text."""
 
-    __slots__ = ("_passages", "_text", "elements", "nodes", "parent")
+    __slots__ = ("_ranked", "_siblings", "_text", "elements", "nodes", "parent")
 
     def __init__(self, parent: Element | None, nodes: tuple[Element | str, ...]) -> None:
         self.parent = parent
         self.nodes = nodes
         self.elements = [node for node in nodes if not isinstance(node, str)]
         self._text: str | None = None
-        self._passages: dict[Element | None, Passage] = {}
+        self._siblings: dict[tuple[Element | None, object], dict[Element, int]] = {}
+        self._ranked: dict[str, dict[int, list[Element]]] = {}
 
     @classmethod
     def of(cls, element: Element) -> Self:
@@ -36,12 +36,14 @@ class Region:
             self._text = visible_text(*self.nodes)
         return self._text
 
-    def passage(self, element: Element | None = None) -> Passage:
-        """Return the text of one of its elements, or else of all of it, as rules see it."""
-        if element not in self._passages:
-            nodes = self.nodes if element is None else (element,)
-            self._passages[element] = Passage(nodes)
-        return self._passages[element]
+    def content(self, element: Element | None) -> list[Element | str]:
+        """Return the children and bare texts of an element. None stands for the whole record."""
+        if element is None:
+            return list(self.nodes)
+        nodes: list[Element | str] = [element.text] if element.text else []
+        for child in element:
+            nodes += (child, child.tail) if child.tail else (child,)
+        return nodes
 
     def iter(self, *tags: str) -> Iterator[Element]:
         """Yield its elements at any depth in page order, all or those with one of `tags`."""
@@ -57,20 +59,24 @@ class Region:
             element = element.getparent()
         return found
 
-    def is_nth(self, element: Element, number: int) -> bool:
-        """Whether `element` has this rank among its namesakes: from 1, or back from -1."""
-        if element in self.elements:
-            namesakes = self.namesakes(element)
-            return number in (rank := namesakes.index(element) + 1, rank - len(namesakes) - 1)
-        ahead = (s for s in element.itersiblings(preceding=number > 0) if s.tag == element.tag)
-        return len(list(islice(ahead, abs(number)))) == abs(number) - 1
+    def ranks(self, element: Element) -> tuple[int, int]:
+        """Return an element's rank among the siblings with its tag: from 1, and back from -1."""
+        parent, tag = key = element.getparent(), element.tag
+        if key not in self._siblings:
+            siblings = self.elements if parent is None or parent is self.parent else parent
+            alike = (sibling for sibling in siblings if sibling.tag == tag)
+            self._siblings[key] = {sibling: rank for rank, sibling in enumerate(alike, 1)}
+        ranks = self._siblings[key]
+        return ranks[element], ranks[element] - len(ranks) - 1
 
-    def namesakes(self, element: Element) -> list[Element]:
-        """Return `element` and its siblings within the region that have its tag."""
-        parent = element.getparent()
-        if parent is None or parent is self.parent:
-            return [top for top in self.elements if top.tag == element.tag]
-        return [sibling for sibling in parent if sibling.tag == element.tag]
+    def ranked(self, tag: str, rank: int) -> list[Element]:
+        """Return its elements with this tag and rank. A wide row is indexed once for all ranks."""
+        if tag not in self._ranked:
+            index = self._ranked[tag] = {}
+            for element in self.iter(tag):
+                for each in self.ranks(element):
+                    index.setdefault(each, []).append(element)
+        return self._ranked[tag].get(rank, [])
 
 
 def is_shown(element: Element | None) -> bool:

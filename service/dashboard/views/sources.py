@@ -75,7 +75,7 @@ def last_page(service: Service, request: web.Request) -> web.Response:
     if not saved or not wrapper:
         return web.Response(text="No page has been read yet.\n", status=HTTPStatus.NOT_FOUND)
     page = parse_page(saved.html, saved.url, max_bytes=4 * len(saved.html))
-    html = box_page(page, wrapper.regions(page), wrapper.rules, wrapper.positions)
+    html = box_page(page, wrapper)
     return web.Response(text=html, content_type="text/html", headers=SCRAPED_PAGE_HEADERS)
 
 

@@ -6,7 +6,8 @@ from tests.support.records import column, listing, position, read_column
 from uwm.errors import PlacedError
 from uwm.ontology import load_rules, parse_rules
 from uwm.page import parse_page
-from uwm.wrapper.fields import Region, locate, parse_position, read
+from uwm.wrapper.fields import Region, locate, read
+from uwm.wrapper.grammar.notation import parse_position
 
 CARD = """
 <p class="a b" data-kind="first one"><i>£1</i><b><i>£2</i></b></p>
@@ -33,7 +34,7 @@ CARD = """
         ("h1, b", 2),
         ("h1", None),
         ("u, anywhere", None),
-        ("h1, anywhere except p.b, p:3", 5),
+        ("h1, anywhere except p.b, p:3", 3),
         ("nowhere", None),
     ],
 )
@@ -56,14 +57,14 @@ def test_ranks_count_within_a_record_that_spans_siblings():
 @pytest.mark.parametrize(
     ("line", "place", "cause"),
     [
-        ("", 1, "expected a place"),
-        ("p >", 4, "expected an element after >"),
+        ("", 1, "expected a selector"),
+        ("p >", 4, "expected a selector"),
         ("td:0", 3, "counting starts at 1"),
         ("p::last", 2, "::match"),
         ("span.", 5, "expected the end of the line"),
-        ("a[href", 2, "expected the end of the line"),
+        ("a[href", 7, "expected the end of the line"),
         ("//h2", 1, "such as h2"),
-        ("anywhere except", 16, "a place to leave out"),
+        ("anywhere except", 16, "expected a selector"),
         ("anywhere, h2", 9, "expected the end of the line"),
     ],
 )

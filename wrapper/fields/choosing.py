@@ -1,0 +1,222 @@
+"""Choosing each attribute's columns, and writing the choice down as a position."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+
+from uwm.ontology import Datatype, Rule, Rules, Value
+from uwm.wrapper.fields.cells import Cell, CellReader, Context
+from uwm.wrapper.fields.columns import Column, Grid
+from uwm.wrapper.fields.describing import describe, descriptions
+from uwm.wrapper.fields.features import (
+    Option,
+    image_options,
+    link_options,
+    mean,
+    named_options,
+    title_options,
+)
+from uwm.wrapper.fields.reading import find_cells, reader_for
+from uwm.wrapper.fields.selectors import Position, Selector, compile_selector
+from uwm.wrapper.fields.value_features import value_options
+from uwm.wrapper.fields.values import ValueReader
+from uwm.wrapper.fields.weights import WEIGHTS
+
+_MOST_SELECTORS = 4
+_MOST_EXCEPTED = 4
+
+
+class Chooser:
+    """Chooses among the columns of one grid, for one rule after another. A title comes first."""
+
+    def __init__(self, grid: Grid, rules: Rules, context: Context) -> None:
+        self.grid = grid
+        self.context = context
+        self.title: list[Column] = []
+        """The columns that the title took, which help to tell the link and the named columns."""
+        self._named = [rule for rule in rules if rule.datatype.is_named]
+
+    def options(self, reader: CellReader) -> list[Option]:
+        """Return the columns that a rule could take, the likeliest first."""
+        grid, rule = self.grid, reader.rule
+        options: Iterable[Option]
+        if isinstance(reader, ValueReader):
+            options = value_options(grid, reader)
+        elif rule.datatype is Datatype.COLUMN:
+            options = named_options(grid, rule, self._named, self.title)
+        elif rule.datatype is Datatype.LINK:
+            options = link_options(grid, self.title)
+        else:
+            options = (title_options if rule.datatype is Datatype.TITLE else image_options)(grid)
+        options, weights = list(options), WEIGHTS[model_of(reader)]
+        for option in options:
+            scores = [weights.get(name, 0) * value for name, value in option.features.items()]
+            option.score = weights.get("bias", 0) + sum(scores)
+        options.sort(key=lambda option: -option.score)
+        if isinstance(reader, ValueReader) and reader.is_money and not reader.is_price:
+            # All else about a deposit or the postage speaks for the price beside it.
+            options.sort(key=lambda each: not (each.features["labelled"] or each.features["named"]))
+        return options
+
+    def position(self, rule: Rule, known: Sequence[Mapping[str, Value]] = ()) -> Position:
+        """Return a rule's position. Columns that give the values of `known` rows come first."""
+        reader = reader_for(rule, self.context)
+        options = self.options(reader)
+        fit = [option for option in options if _is_fit(option, reader)]
+        if values := {row.get(rule.name) for row in known} - {None}:
+            shares = {
+                option: known_share(self.filled(option, reader), reader, values)
+                for option in options
+            }
+            best = max(options, key=lambda option: round(shares[option], 1), default=None)
+            if best and shares[best] > 0.5:
+                fit = [best, *(option for option in fit if option is not best)]
+        return self.written(reader, fit, options)
+
+    def written(
+        self, reader: CellReader, fit: Sequence[Option], options: Sequence[Option]
+    ) -> Position:
+        """Return the position of the first of `fit`, and of the others that fill in for it."""
+        taken = self._taken(reader, fit)
+        wanted = {i: cell.value for option in reversed(taken) for i, cell in option.cells.items()}
+        if reader.rule.datatype is Datatype.TITLE:
+            self.title = [option.column for option in taken]
+        selectors: list[Selector] = []
+        for option in taken:
+            given = (
+                find_cells(reader, Position(tuple(selectors), False), self.grid.regions)
+                if selectors
+                else ()
+            )
+            if given and all((c := given[i]) and c.value == wanted[i] for i in option.cells):
+                continue
+            # The earlier selectors have settled their records, whatever this one would give there.
+            settled = {index for index, cell in enumerate(given) if cell}
+            selectors.append(describe(option.column, reader, wanted, settled))
+        if reader.rule.datatype is Datatype.COLUMN:
+            return Position(tuple(selectors), anywhere=False)
+        position = Position(tuple(dict.fromkeys(selectors)))
+        rivals = [o for o in options if _is_rival(o, reader, taken, wanted, self.grid)]
+        return replace(position, excepted=_excepted(rivals, taken, reader.rule.name))
+
+    def filled(self, option: Option, reader: CellReader) -> Option:
+        """Return an option with its cells read."""
+        if not option.cells:
+            column, regions = option.column, self.grid.regions
+            cells = (
+                (i, reader.read(regions[i], column.elements[i], column.parts)) for i in column.texts
+            )
+            option.cells = {index: cell for index, cell in cells if cell}
+        return option
+
+    def _taken(self, reader: CellReader, fit: Sequence[Option]) -> list[Option]:
+        """Return the best column, and those that have the attribute where it has none."""
+        taken = [self.filled(option, reader) for option in fit[:1]]
+        if taken and reader.rule.datatype is Datatype.COLUMN:
+            fit = [Option(column) for column in self.grid.relatives(taken[0].column)]
+        cells = dict(taken[0].cells) if taken else {}
+        for option in fit:
+            if len(taken) == _MOST_SELECTORS or option is taken[0]:
+                continue
+            if option.features.get("reduced") and any(_undercuts(option, each) for each in taken):
+                taken.insert(0, option)
+                cells |= option.cells
+            elif not cells.keys() >= option.column.texts.keys() and _fills_in(
+                self.filled(option, reader), cells, reader
+            ):
+                taken.append(option)
+                cells = option.cells | cells
+        return taken
+
+
+def model_of(reader: CellReader) -> str:
+    """Return the name of the weights that serve a rule."""
+    if isinstance(reader, ValueReader):
+        return "money" if reader.is_money else "value"
+    return str(reader.rule.datatype)
+
+
+def known_share(option: Option, reader: CellReader, values: Iterable[Value]) -> float:
+    """Return how far a column gives values that were read before, from 0 to 1."""
+    given = set(reader.values(list(option.cells.values()))[reader.rule.name]) - {None}
+    known = set(values)
+    return len(given & known) / min(max(len(given), 2), len(known)) if given else 0
+
+
+def _is_fit(option: Option, reader: CellReader) -> bool:
+    """Whether a column would do if there were no other."""
+    features, datatype = option.features, reader.rule.datatype
+    if datatype is Datatype.COLUMN:
+        return option.score > 0
+    if datatype in (Datatype.MONEY, Datatype.QUANTITY):
+        in_prose = (
+            features["prose"] > 0.5 and not features["labelled"] and datatype is Datatype.MONEY
+        )
+        return not (features["excluded"] or features["contradicted"] > 0.5 or in_prose)
+    return True
+
+
+def _undercuts(option: Option, other: Option) -> bool:
+    return bool(other.features.get("undercut")) and option.column.outer is other.column.outer
+
+
+def _fills_in(option: Option, cells: Mapping[int, Cell], reader: CellReader) -> bool:
+    """Whether a column has the attribute in other records, and not something else in these."""
+    if not option.cells.keys() - cells.keys() - option.borrowed:
+        return False
+    if reader.rule.datatype is Datatype.TITLE:
+        return True
+    features = option.features
+    if features.get("action") or features.get("decoration") or features.get("excluded"):
+        return False
+    differing = sum(i in cells and cells[i].value != cell.value for i, cell in option.cells.items())
+    return differing <= len(option.cells) / 3 and features.get("contradicted", 0) < 0.5
+
+
+def _is_rival(
+    option: Option,
+    reader: CellReader,
+    taken: Sequence[Option],
+    wanted: Mapping[int, object],
+    grid: Grid,
+) -> bool:
+    """Whether a search of a whole record might mistake a column for the attribute."""
+    if option in taken or option.column.parts or not option.column.slot.elements:
+        return False
+    features = option.features
+    if not isinstance(reader, ValueReader):
+        # A record has many other texts, links and pictures: name only those known to mislead.
+        is_passed_over = (
+            features.get("action") or features.get("side_link") or features.get("decoration")
+        )
+        return not is_passed_over and not wanted.keys() >= option.column.texts.keys()
+    if (
+        features["doubtful"] == 1
+        or features.get("undercut")
+        or (features["prose"] == 1 and reader.is_money)
+    ):
+        return False
+    return mean(wanted.get(index) == cell.value for index, cell in option.cells.items()) < 0.5
+
+
+def _excepted(rivals: Sequence[Option], taken: Sequence[Option], name: str) -> tuple[Selector, ...]:
+    """Describe the rivals, such as the postage, in ways that take in none of the chosen cells."""
+    excepted: list[Selector] = []
+    for rival in rivals:
+        regions = rival.column.grid.regions
+        if len(excepted) == _MOST_EXCEPTED:
+            break
+        if any(other.column in rival.column.inner for other in rivals):
+            continue
+        kept = {
+            index: set(regions[index].lineage(cell.element))
+            for option in taken
+            for index, cell in option.cells.items()
+        }
+        if any(element in kept.get(index, ()) for index, element in rival.column.elements.items()):
+            continue
+        for selector in descriptions(rival.column, name):
+            select = compile_selector(selector)
+            if all(around.isdisjoint(select(regions[index])) for index, around in kept.items()):
+                excepted.append(selector)
+                break
+    return tuple(dict.fromkeys(excepted))

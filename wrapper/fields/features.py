@@ -1,0 +1,390 @@
+"""The columns that could be a title, a link, a picture or a named text, and their features.
+
+A feature is a number from 0 to about 1. What each is worth is fitted, and stands in `weights.py`.
+"""
+
+import math
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from urllib.parse import unquote
+
+from uwm.ontology import Rule
+from uwm.page import is_hidden
+from uwm.page.classes import FILLERS, markup_names, name_words
+from uwm.page.hidden import is_for_screen_readers
+from uwm.page.text import INLINE
+from uwm.wrapper.fields.addresses import is_action, is_decoration, is_side_link, is_tiny, link_of
+from uwm.wrapper.fields.alignment import Slot
+from uwm.wrapper.fields.cells import HEADINGS, Cell
+from uwm.wrapper.fields.columns import Column, Grid
+
+_TITLE_NAMES = frozenset(name_words("title name headline heading subject topic titre titel titulo"))
+_OTHER_NAMES = frozenset(
+    name_words(
+        "subtitle sub company employer seller dealer author authors user username brand category "
+        "tag tags price date time location description desc snippet summary meta badge label btn "
+        "button"
+    )
+)
+_WORD = re.compile(r"[^\W_]{2,}")
+_NOT_LETTERS = re.compile(r"[\W\d_]+")
+_DIGIT = re.compile(r"\d")
+_DATE = re.compile(r"(?:\w+,? )?(?:\w+\.? \d\d?\w{0,2}|\d\d?\w{0,2}\.? \w+\.?),? (?:19|20)\d\d")
+_TITLE_LENGTH = (20, 90)  # characters
+_NAME_LENGTH = (4, 50)
+_LONGEST = 400
+_MOST_OPTIONS = 60  # a title comes early
+_MOST_LEAVES = 4
+_CELLS = 4  # of a column, from which the features of its texts are taken
+_MOST_ECHOES = 8
+
+
+@dataclass(eq=False)
+class Option:
+    """A column that an attribute could take, with the attribute's cell in each record."""
+
+    column: Column
+    features: dict[str, float] = field(default_factory=dict)
+    cells: dict[int, Cell] = field(default_factory=dict)
+    """Empty until needed, for the attributes that take a cell's whole text or address."""
+    borrowed: set[int] = field(default_factory=set)
+    """The records in which its cell only repeats that of a column within it."""
+    score: float = 0.0
+
+
+def variety(values: Iterable[object]) -> float:
+    """Near 1 if all differ, and near 0 if none does. Some repeats are normal, and cost little."""
+    found = list(values)
+    distinct = len(set(found) - {""})
+    return math.log(distinct + 0.5, len(found) + 1) if distinct else 0
+
+
+def mean(values: Iterable[float]) -> float:
+    """Return the mean, or 0 of nothing."""
+    found = list(values)
+    return sum(found) / len(found) if found else 0
+
+
+def around(column: Column) -> list[Slot]:
+    """Return a column's slot and those around it, innermost first."""
+    slots, slot = [], column.slot
+    while slot.parent is not None:
+        slots.append(slot)
+        slot = slot.parent
+    return slots
+
+
+def is_unseen(column: Column) -> bool:
+    """Whether a column is hidden from all readers, within a record that is not."""
+    elements = (slot.first for slot in around(column) if not column.grid.is_record(slot))
+    return any(is_hidden(each) and not is_for_screen_readers(each) for each in elements)
+
+
+def title_options(grid: Grid) -> Iterator[Option]:
+    """Yield the columns that could name their records."""
+    links = {column.slot: column for column in grid.links}
+    echoes = _Echoes(grid)
+    columns = [c for c in grid.texts if c.is_bare or c.leaves <= _MOST_LEAVES][:_MOST_OPTIONS]
+    columns = [c for c in columns if any(len(text) > 1 for text in c.texts.values())]
+    marks = {c: (_slot_among(c, HEADINGS), _link_of(c, links)) for c in columns}
+    worded = [c for c in columns if len(next(iter(c.texts.values()))) > 3]
+    headings = [heading for c in worded if (heading := marks[c][0])]
+    top_heading = min(headings, key=lambda slot: str(slot.first.tag), default=None)
+    first_link = next((link for c in worded if (link := marks[c][1])), None)
+    for column in columns:
+        heading, link = marks[column]
+        cells = list(islice(column.texts.items(), _CELLS))
+        if min(len(text) for _, text in cells) > _LONGEST:
+            continue
+        features = _text_features(column, cells, echoes) | _link_features(link, grid)
+        features |= {
+            "heading": heading is not None,
+            "top_heading": heading is not None and heading is top_heading,
+            "first_link": link is not None and link is first_link,
+            "named": _naming(column, _TITLE_NAMES),
+            "misnamed": _naming(column, _OTHER_NAMES),
+            "bold": _slot_among(column, ("b", "strong", "big")) is not None,
+            "late": mean(_lateness(grid.regions[i].text, text) for i, text in cells[:2]),
+            "lines": not column.parts and heading is None and _has_lines(column),
+            "composite": _is_composite(column, marks, heading, link),
+            "fragment": _missing_share(column, cells, heading, link),
+            "hidden": any(is_hidden(s.first) for s in around(column) if not grid.is_record(s)),
+        }
+        yield Option(column, features)
+    for column in grid.notes:
+        if column.parts[0].kind == "alt" and (cells := list(islice(column.texts.items(), _CELLS))):
+            features = _text_features(column, cells, None)
+            yield Option(column, features | {"unwritten": 1})
+
+
+def link_options(grid: Grid, title: Sequence[Column]) -> Iterator[Option]:
+    """Yield the columns of links. `title` has the columns that the title is in."""
+    links = {column.slot: column for column in grid.links}
+    on_title = [link for column in title if (link := _link_of(column, links, or_inside=True))]
+    titled = {index: href for link in reversed(on_title) for index, href in link.texts.items()}
+    for at, column in enumerate(each for each in grid.links if each.texts):
+        index, href = next(iter(column.texts.items()))
+        element = column.elements[index]
+        shown = "" if element is None else element.get("class", "")
+        features = _link_features(column, grid) | {
+            "common": len(column.texts) / len(grid.regions),
+            "titled": mean(titled.get(i) == each for i, each in column.texts.items()),
+            "on_title": column in on_title,
+            "pictured": element is not None and next(element.iter("img"), None) is not None,
+            "first": at == 0,
+            "action": is_action(f"{href} {shown}"),
+            "in_page": href.startswith("#"),
+            "scripted": element is not None and element.tag != "a",
+        }
+        yield Option(column, features)
+
+
+def image_options(grid: Grid) -> Iterator[Option]:
+    """Yield the columns of pictures that are more than icons."""
+    columns = [each for each in grid.pictures if each.texts and not is_tiny(each.slot.first)]
+    for at, column in enumerate(columns):
+        index, source = next(iter(column.texts.items()))
+        features = {
+            "common": len(column.texts) / len(grid.regions),
+            "varied": variety(column.texts.values()),
+            "linked": _slot_among(column, ("a",)) is not None,
+            "first": at == 0,
+            "decoration": is_decoration(column.slot.elements[index], source),
+        }
+        yield Option(column, features)
+
+
+def named_options(
+    grid: Grid, rule: Rule, others: Sequence[Rule], title: Sequence[Column]
+) -> Iterator[Option]:
+    """Yield the columns that the page calls by one of a `column` rule's words.
+
+    `others` are the other rules that have words, and `title` the columns that the title is in.
+    """
+    links = {column.slot: column for column in grid.links}
+    for column in grid.texts:
+        if column.leaves > 3 * _MOST_LEAVES or not (names := _names_of(column, links)):
+            continue
+        features: dict[str, float] = {
+            kind: 1 for kind, text in names.items() if rule.is_named_by(text)
+        }
+        own = f"{names['label']} {names['markup']}"
+        if not features or rule.is_excluded_by(own):
+            continue
+        texts = list(islice(column.without_label().texts.values(), _CELLS))
+        if not texts or (
+            not any(map(_NOT_LETTERS.sub, [""] * _CELLS, texts)) and "label" not in features
+        ):
+            continue
+        # `company-name` is a company, and `company-rating` is not.
+        last_words = " ".join(_last_word(name) for name in names["markup"].split("|"))
+        rest = [other for other in others if other is not rule]
+        features |= {
+            "last_word": rule.is_named_by(last_words),
+            "other_rule": any(
+                o.is_named_by(f"{names['label']} {last_words} {names['icon']}") for o in rest
+            ),
+            "common": len(column.texts) / len(grid.regions),
+            "constant": column.is_constant,
+            "is_label": all(rule.is_named_by(text) or text.endswith(":") for text in texts)
+            and column.is_constant,
+            "letters": mean(map(_letters, texts)),
+            "odd_length": mean(_odd_length(text, _NAME_LENGTH) for text in texts),
+            "box": not column.is_bare and not all(each.slot.repeat for each in column.inner),
+            "part": bool(column.parts) or column.slot.repeat > 1,
+            "is_title": any(
+                column is each or column in (each.outer, *each.inner) for each in title
+            ),
+            "hidden": is_unseen(column),
+            "button": _slot_among(column, ("button",)) is not None,
+        }
+        yield Option(column.without_label(), features)
+
+
+def _names_of(column: Column, links: dict[Slot, Column]) -> dict[str, str]:
+    """Return each kind of text that might name a column."""
+    if column.names or not column.texts or not column.slot.elements:
+        return column.names
+    index, text = next(iter(column.texts.items()))
+    region, element = column.grid.regions[index], column.slot.elements[index]
+    link, outer = _link_of(column, links), column.outer
+    is_small = outer is not None and outer.leaves <= 2 * _MOST_LEAVES
+    own = set(column.markup.split(" | "))
+    column.names = {
+        "label": " | ".join(column.labels),
+        "markup": f"{column.markup} | {'address' * (element.tag == 'address')}",
+        "icon": " ".join(
+            n for n in column.grid.labels.markup(region, element, text).split(" | ") if n not in own
+        ),
+        "outer": outer.markup if outer and is_small else "",
+        "address": _path(link.texts.get(index, "")) if link else "",
+    }
+    return column.names
+
+
+def _path(href: str) -> str:
+    """Return the steps of an address that say what kind of page it is, and not which."""
+    path, _, query = href.split("//", 1)[-1].partition("?")
+    steps = [step for step in path.split("/")[1:-1] if len(step) < 20]
+    return " ".join([*steps, *re.findall(r"(\w+)=", query)[:2]])
+
+
+def _last_word(name: str) -> str:
+    words = [word for word in name.split() if len(word) > 2 and word not in FILLERS]
+    return words[-1] if words else ""
+
+
+class _Echoes:
+    """The words in each record's own addresses and its pictures' descriptions."""
+
+    def __init__(self, grid: Grid) -> None:
+        self._grid = grid
+        self._found: dict[int, list[set[str]]] = {}
+
+    def share(self, index: int, text: str) -> float:
+        """Return the greatest share of a text's words that one of those has."""
+        if index not in self._found:
+            grid = self._grid
+            links = [c.slot.elements[index] for c in grid.links if index in c.slot.elements]
+            texts = [unquote(h) for h in map(link_of, links[:_MOST_ECHOES]) if not is_side_link(h)]
+            texts += [
+                link.get("aria-label", "") for link in links if not link.text and not len(link)
+            ]
+            texts += [c.texts.get(index, "") for c in grid.notes[:_MOST_ECHOES]]
+            self._found[index] = [_words(each) for each in set(texts) if each]
+        words = _words(text)
+        return max([0, *[len(words & echo) for echo in self._found[index]]]) / max(len(words), 3)
+
+
+def _text_features(
+    column: Column, cells: list[tuple[int, str]], echoes: _Echoes | None
+) -> dict[str, float]:
+    texts = [text for _, text in cells]
+    letters = [_NOT_LETTERS.sub("", text) for text in texts]
+    return {
+        "common": len(column.texts) / len(column.grid.regions),
+        "varied": variety(column.texts.values()),
+        "reworded": variety(letters),
+        "letters": mean(map(_letters, texts)),
+        "dated": mean(_DATE.fullmatch(text) is not None for text in texts),
+        "odd_length": mean(_odd_length(text, _TITLE_LENGTH) for text in texts),
+        "echoed": mean(echoes.share(*cell) for cell in cells[:3]) if echoes else 0,
+        "labelled": bool(column.opening),
+    }
+
+
+def _link_features(link: Column | None, grid: Grid) -> dict[str, float]:
+    if link is None or not link.texts:
+        return {}
+    index, href = next(iter(link.texts.items()))
+    return {
+        "linked": variety(link.texts.values()),
+        "repeated_link": any(
+            o is not link and o.texts.get(index) == href for o in grid.links[:_MOST_OPTIONS]
+        ),
+        "side_link": is_side_link(href),
+    }
+
+
+def _slot_among(column: Column, tags: Sequence[str]) -> Slot | None:
+    return next((slot for slot in around(column) if slot.first.tag in tags), None)
+
+
+def _link_of(column: Column, links: dict[Slot, Column], or_inside: bool = False) -> Column | None:
+    slots = around(column)
+    if or_inside:
+        slots += [slot for inner in column.inner for slot in inner.holders]
+    return next(
+        (links[s] for s in slots if s in links and s.first.tag == "a" and links[s].texts), None
+    )
+
+
+def _naming(column: Column, words: frozenset[str]) -> float:
+    """Return 1 if a column has one of the names, and half as much for each box out that has."""
+    strength = 1.0
+    is_headed = (
+        column.parts
+        or column.opening
+        or (column.holders and column.holders[-1].first.tag in ("td", "dd"))
+    )
+    if is_headed and not words.isdisjoint(name_words(" ".join(column.labels[:1]))):
+        return 1
+    if column.parts and column.parts[0].kind == "line":
+        first = next(iter(column.texts.values()))
+        if not words.isdisjoint(name_words(first.partition(":")[0])) and ":" in first:
+            return 1
+    current: Column | None = column
+    while current is not None and strength > 0.2:
+        if not words.isdisjoint(
+            name_words(" ".join([markup_names(slot.first) for slot in current.holders]))
+        ):
+            return strength
+        current, strength = current.outer, strength / 2
+    return 0
+
+
+def _has_lines(column: Column) -> bool:
+    blocks = (each for each in column.inner if not each.parts and each.holders)
+    return any(each.parts and each.parts[0].kind == "line" for each in column.inner) or (
+        len(column.inner) > 1 and any(each.holders[-1].first.tag not in INLINE for each in blocks)
+    )
+
+
+def _is_composite(
+    column: Column,
+    marks: dict[Column, tuple[Slot | None, Column | None]],
+    heading: Slot | None,
+    link: Column | None,
+) -> bool:
+    """Whether it holds a link or a heading and more, or is only a stack of spans."""
+    if any(marks.get(each, (heading, link)) != (heading, link) for each in column.inner):
+        return True
+    return heading is None and _is_stack(column)
+
+
+def _is_stack(column: Column) -> bool:
+    """Whether it is only elements with nothing between them, which a style sheet must part."""
+    return not column.is_bare and not any(
+        each.holders[-1].first.tail for each in column.inner[:-1] if each.holders
+    )
+
+
+def _missing_share(
+    column: Column, cells: list[tuple[int, str]], heading: Slot | None, link: Column | None
+) -> float:
+    """Return how much of its heading, or else of its line, a text leaves out."""
+    outer = column.outer
+    if (
+        outer is None
+        or _is_stack(outer)
+        or (link and not column.parts and link.slot in column.holders)
+    ):
+        return 0
+    if not (heading and heading in around(outer)) and _has_lines(outer):
+        is_inline = column.holders and column.holders[-1].first.tag in INLINE and not column.parts
+        if not (is_inline and column.slot.repeat) and not (
+            column.parts and column.parts[0].kind == "text"
+        ):
+            return 0
+    wholes = [(len(text), len(outer.text_in(i, outer.elements[i]))) for i, text in cells[:2]]
+    return mean(max(1 - part / whole, 0) for part, whole in wholes if whole)
+
+
+def _lateness(record: str, text: str) -> float:
+    return max(record.find(text[:20]), 0) / max(len(record), 1)
+
+
+def _letters(text: str) -> float:
+    return min(len(_NOT_LETTERS.sub("", text)) / (0.6 * len(text)), 1)
+
+
+def _odd_length(text: str, usual: tuple[int, int]) -> float:
+    # A character of Chinese, Japanese or Korean says about as much as its three bytes would.
+    length = len(text) if text.isascii() or max(text) <= "\u2e80" else len(text.encode())
+    return math.log(max(usual[0] / length, length / usual[1], 1))
+
+
+def _words(text: str) -> set[str]:
+    return set(_WORD.findall(text.lower()))

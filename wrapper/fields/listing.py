@@ -1,0 +1,249 @@
+"""The columns that say something, each once and with a name."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from urllib.parse import urlsplit
+
+from uwm.ontology import Datatype, Rule
+from uwm.ontology.relations import RECORD_ATTRIBUTES
+from uwm.page import Element
+from uwm.page.classes import is_generated, is_styling, lasting_stem, markup_names, name_words
+from uwm.wrapper.fields.addresses import is_action, is_decoration, is_tiny
+from uwm.wrapper.fields.cells import IMAGE, LINK, Cell, Context, TextReader
+from uwm.wrapper.fields.choosing import Chooser
+from uwm.wrapper.fields.columns import CellKind, Column, Grid
+from uwm.wrapper.fields.features import Option, around, is_unseen, mean
+from uwm.wrapper.fields.selectors import Position
+
+MAX_COLUMNS = 1000
+"""Of one list. PostgreSQL allows a table 1,600, and SQLite 2,000."""
+
+_LONGEST_NAME = 36
+_NOT_NAME = re.compile(r"[^a-z0-9]+")
+_ALPHANUMERIC = re.compile(r"[^\W_]")
+_WORD = re.compile(r"[^\W\d]{2}")
+_TAG_NAMES = {"time": "time", "address": "address", "cite": "source"} | {
+    f"h{level}": "heading" for level in range(1, 7)
+}
+
+
+@dataclass(frozen=True)
+class ListedColumn:
+    """One column of a page's records."""
+
+    name: str
+    """No other column of the page has it, and it can be an attribute's."""
+    kind: CellKind
+    position: Position
+    values: list[str | None]
+    """The text or the address in each record. Any of them serves as an example."""
+    elements: list[Element | None]
+    attribute: str | None = None
+    """The rule that took the column, if one did."""
+
+
+def other_columns(
+    chooser: Chooser, taken: Mapping[str, Sequence[Cell | None]], reserved: Iterable[str]
+) -> Iterator[tuple[str, Column, Position]]:
+    """Yield the columns that no attribute has, each with a new name and its position.
+
+    `taken` has the attributes' cells in the grid's records. No name will be among `reserved`.
+    """
+    grid, names = chooser.grid, {*reserved, *RECORD_ATTRIBUTES}
+    said = _Said()
+    for cells in taken.values():
+        said.add({i: _shown(cell, chooser.context) for i, cell in enumerate(cells) if cell})
+    for column in _telling(grid):
+        texts = dict(column.texts)
+        for relative in grid.relatives(column):
+            texts |= relative.texts
+        if column.kind != "text":
+            texts = {i: link for i, href in texts.items() if (link := chooser.context.link(href))}
+        if len(names) < MAX_COLUMNS and texts and not said.has(texts):
+            said.add(texts)
+            name = _unique(_name(column), names)
+            reader = TextReader(Rule(name, Datatype.COLUMN), chooser.context)
+            yield name, column, chooser.written(reader, [Option(column)], ())
+
+
+class _Said:
+    """The texts that each record's columns have given so far."""
+
+    def __init__(self) -> None:
+        self._columns: dict[tuple[int, str], list[Mapping[int, str]]] = {}
+
+    def add(self, texts: Mapping[int, str]) -> None:
+        for cell in texts.items():
+            self._columns.setdefault(cell, []).append(texts)
+
+    def has(self, texts: Mapping[int, str]) -> bool:
+        """Whether one earlier column has nearly all of these."""
+        others = {
+            id(o): o for cell in list(texts.items())[:2] for o in self._columns.get(cell, ())[:20]
+        }
+        return any(
+            mean(o.get(i) == text for i, text in texts.items()) > 0.9 for o in others.values()
+        )
+
+
+def _shown(cell: Cell, context: Context) -> str:
+    """Return the text that an attribute accounts for: all of its cell's, if that is little more."""
+    if not cell.text:
+        is_address = (
+            cell.element is not None and " " not in str(cell.value) and "/" in str(cell.value)
+        )
+        return (is_address and context.link(str(cell.value))) or str(cell.value)
+    rest = cell.text[: cell.span[0]] + cell.text[cell.span[1] :]
+    return "" if len(_ALPHANUMERIC.findall(rest)) > 12 else cell.text
+
+
+def _telling(grid: Grid) -> Iterator[Column]:
+    """Yield the columns that are a value, and neither a label, a control nor part of a sentence."""
+    if grid.texts:
+        yield from _values_in(grid.texts[0])
+    for column in grid.links:
+        hrefs = list(column.texts.values())
+        is_varied = (
+            len({urlsplit(href)[:4] for href in hrefs if "[" not in href}) > 1
+            or len(grid.regions) == 1
+        )
+        if hrefs and is_varied and not is_action(hrefs[0]) and not _is_later(column):
+            yield column.with_parts(LINK)
+    for column in grid.pictures:
+        if column.texts and not column.is_constant and not _is_later(column):
+            index, source = next(iter(column.texts.items()))
+            picture = column.slot.elements[index]
+            if not is_tiny(picture) and not is_decoration(picture, source):
+                yield column.with_parts(IMAGE)
+
+
+def _values_in(column: Column) -> Iterator[Column]:
+    inner = [each for each in column.inner if not each.parts and each.texts]
+    parts = [each for each in column.inner if each.parts and each.texts]
+    if not column.inner or _is_list(column, inner) or _is_sentence(column, inner):
+        if _says_something(column):
+            yield column.without_label()
+        inner = [each for each in inner if not each.slot.repeat and _is_marked(each)]
+        parts = []
+    elif column.is_bare and column.opening and len(inner) == 1:
+        yield column.without_label()
+        return
+    kinds = {each.parts[0].kind for each in parts}
+    for each in column.inner:
+        if each in inner:
+            yield from _values_in(each)
+        elif (
+            each in parts
+            and _says_something(each)
+            and (each.parts[0].kind != "line" or "text" not in kinds)
+        ):
+            yield each.without_label()
+
+
+def _is_list(column: Column, inner: Sequence[Column]) -> bool:
+    """Whether a column is a list of like things, such as tags, whose number varies."""
+    repeats = [
+        each
+        for each in inner
+        if each.holders and each.holders[-1].repeat and not each.holders[-1].clue
+    ]
+    if len(repeats) < 3 or len(repeats) < len(inner) - 1 or column.grid.is_record(column.slot):
+        return False
+    is_uneven = len(repeats[-1].texts) < 0.5 * len(repeats[0].texts)
+    return is_uneven and all(not each.inner or each.is_bare for each in repeats)
+
+
+def _is_sentence(column: Column, inner: Sequence[Column]) -> bool:
+    """Whether a column is running text, in which some words have an element of their own."""
+    if not column.is_bare or column.grid.is_record(column.slot):
+        return False
+    return all(not _is_marked(each) for each in inner) and not any(
+        each.parts[0].kind in ("line", "tail") for each in column.inner if each.parts
+    )
+
+
+def _is_marked(column: Column) -> bool:
+    """Whether an element within a text is there for its meaning, and not for emphasis."""
+    slot = column.holders[-1] if column.holders else column.slot
+    is_usual = column.outer is None or len(column.texts) > 0.7 * len(column.outer.texts)
+    return slot.first.tag not in _EMPHASIS or (
+        is_usual and not slot.repeat and not column.is_constant
+    )
+
+
+_EMPHASIS = ("b", "strong", "em", "i", "mark", "sup", "sub", "u", "code")
+
+
+def _says_something(column: Column) -> bool:
+    texts = column.texts
+    if not any(map(_ALPHANUMERIC.search, texts.values())) or _is_later(column):
+        return False
+    if any(slot.first.tag in ("button", "label") for slot in around(column)) and column.is_constant:
+        return False
+    if not column.is_constant:
+        return not is_unseen(column) or len(texts) > 0.5 * len(column.grid.regions)
+    # A text that never changes is a label or a control, unless the page names it as a value.
+    outer = column.outer
+    is_label = outer is not None and len(outer.inner) == 2 and not outer.grid.is_record(outer.slot)
+    is_label = is_label and outer is not None and not all(each.is_constant for each in outer.inner)
+    is_control = any(slot.first.tag == "a" for slot in column.holders)
+    is_everywhere = len(texts) == len(column.grid.regions)
+    if next(iter(texts.values())).endswith((":", "：")) or is_unseen(column) or is_control:
+        return False
+    return not is_everywhere or bool(column.labels) or (not is_label and bool(_markup_name(column)))
+
+
+def _is_later(column: Column) -> bool:
+    """Whether a column is the fifth or later of a kind, which few records reach."""
+    is_rare = len(column.texts) < 0.5 * len(column.grid.regions)
+    is_gallery = column.kind != "text"
+    return any(slot.repeat > (1 if is_gallery else 3) for slot in around(column)) and (
+        is_rare or is_gallery
+    )
+
+
+def _name(column: Column) -> str:
+    """Return a column's name: from its head or label, else from its markup, else from its kind."""
+    name = next(filter(None, map(_identifier, column.labels)), "") if column.kind == "text" else ""
+    name = name or _markup_name(column)
+    if column.kind != "text":
+        return name if name.endswith(column.kind) else f"{name}_{column.kind}".strip("_")
+    tags = (_TAG_NAMES.get(str(slot.first.tag)) for slot in column.holders)
+    return name or next(filter(None, tags), "column")
+
+
+def _markup_name(column: Column) -> str:
+    slots = column.holders if column.kind == "text" else around(column)[:-1][:2]
+    for slot in slots:
+        element = slot.first
+        for name in (element.get("itemprop", ""), *markup_names(element).split()):
+            stem = lasting_stem(name) if is_generated(name) else name
+            if stem and not is_styling(stem):
+                # Of `card__seller-name--big`, the part that is the element's own is `seller-name`.
+                own = stem.partition("--")[0].rstrip("_").rpartition("__")[2]
+                if found := _identifier(" ".join(name_words(own)[-3:])):
+                    return found
+    return ""
+
+
+def _identifier(label: str) -> str:
+    """Return `home_town` for `Home town`, or nothing if a label has no Latin words."""
+    plain = unicodedata.normalize("NFKD", label.casefold()).encode("ascii", "ignore").decode()
+    name = _NOT_NAME.sub("_", plain).strip("_")[:_LONGEST_NAME].rstrip("_")
+    if not _WORD.search(name) and not (name and label.isascii()):
+        return ""
+    return name if name[0].isalpha() else f"n{name}"[:_LONGEST_NAME]
+
+
+def _unique(name: str, names: set[str]) -> str:
+    """Return the name, with a number if it is taken, and add that to `names`."""
+    number = 1 if name not in names else 2
+    # Doubling first keeps the search short in a table whose columns all have one name.
+    while number > 1 and f"{name}_{2 * number}" in names:
+        number *= 2
+    while number > 1 and f"{name}_{number}" in names:
+        number += 1
+    names.add(unique := name if number == 1 else f"{name}_{number}")
+    return unique

@@ -1,0 +1,188 @@
+"""The columns in which a rule finds values, and the features that tell the meant one."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from uwm.page.hidden import is_for_screen_readers
+from uwm.wrapper.fields.cells import HEADINGS, Cell
+from uwm.wrapper.fields.columns import Column, Grid
+from uwm.wrapper.fields.features import Option, around, mean, variety
+from uwm.wrapper.fields.values import DEEPEST_CUT, DIGIT, PHRASE, ValueReader
+
+_PROMINENT = frozenset({"b", "strong", "ins", "big", *HEADINGS})
+_MOST_LEAVES = 6  # of a box that has no text of its own, for it to be about one value
+_MOST_OPTIONS = 40  # later ones are in running text
+_PROBES = 3
+_CONTEXT = 24  # characters on either side of a value that can name it
+
+
+def value_options(grid: Grid, reader: ValueReader) -> list[Option]:
+    """Return the columns in which a rule finds values, in page order."""
+    options: dict[Column, Option] = {}
+    for column in _searched(grid, reader):
+        if len(options) < _MOST_OPTIONS and (cells := _cells(column, reader)):
+            options[column] = Option(column, cells=cells)
+    for option in options.values():
+        option.borrowed = _borrowed(option, options, reader)
+    kept = [each for each in options.values() if not _is_redundant(each, options)]
+    for at, option in enumerate(kept):
+        option.features = _features(option, options, reader) | {"first": 1 / (1 + at)}
+    if reader.is_money and not reader.wants_former:
+        _compare_sums(kept)
+    return kept
+
+
+def _searched(grid: Grid, reader: ValueReader) -> Iterator[Column]:
+    for column in (*grid.texts, *grid.notes):
+        kind = column.parts[0].kind if column.parts else ""
+        if (
+            kind in ("", "line", "tail", "attr")
+            and (column.is_bare or column.leaves <= _MOST_LEAVES)
+            and (column.has_digits or not reader.needs_digit)
+        ):
+            yield column
+
+
+def _cells(column: Column, reader: ValueReader) -> dict[int, Cell]:
+    cells, misses, regions = {}, 0, column.grid.regions
+    for index, text in column.texts.items():
+        if reader.needs_digit and not DIGIT.search(text):
+            continue
+        if not column.is_bare and len(text) > PHRASE:
+            continue
+        element = column.elements[index]
+        # Labels are slow to find, and those of a column's first cells are those of the rest.
+        if misses >= _PROBES and not cells and not reader.find(text):
+            continue
+        if cell := reader.read(regions[index], element, column.parts):
+            cells[index] = cell
+        else:
+            misses += 1
+    return cells
+
+
+def _within(column: Column, options: dict[Column, Option]) -> Iterator[Option]:
+    for each in column.inner:
+        yield from [options[each]] if each in options else _within(each, options)
+
+
+def _borrowed(option: Option, options: dict[Column, Option], reader: ValueReader) -> set[int]:
+    inner = (cell for each in _within(option.column, options) for cell in each.cells.items())
+    return {i for i, cell in inner if i in option.cells and reader.is_same(option.cells[i], cell)}
+
+
+def _is_redundant(option: Option, options: dict[Column, Option]) -> bool:
+    """Whether a box only repeats one column in it, or a whole record only repeats its columns."""
+    column = option.column
+    if len(option.borrowed) < len(option.cells):
+        return False
+    is_one = any(each.cells.keys() >= option.cells.keys() for each in _within(column, options))
+    return column.grid.is_record(column.slot) or (is_one and not column.is_bare)
+
+
+def _features(
+    option: Option, options: dict[Column, Option], reader: ValueReader
+) -> dict[str, float]:
+    column, cells = option.column, option.cells
+    names, exclusions, former = reader.vocabulary
+    slots = [slot for slot in around(column) if not column.grid.is_record(slot)]
+    label, inner = " | ".join(column.labels), [e for e in column.inner if e in options]
+    markup = " ".join([column.markup, *(each.markup for each in inner[:1])])
+    outer = column.outer.markup if column.outer and column.outer.leaves <= 2 * _MOST_LEAVES else ""
+    some = list(cells.values())[:_PROBES]
+    visibility = reader.context.visibility
+    hidden = [s.first for s in slots if visibility and visibility.hides(s.first)]
+    return {
+        "common": len(cells) / len(column.grid.regions),
+        "pure": len(cells) / len(column.texts),
+        "varied": variety(cell.value for cell in cells.values()),
+        "alone": mean((cell.span[1] - cell.span[0]) / len(cell.text) for cell in cells.values()),
+        "prose": mean(len(cell.text) > PHRASE for cell in cells.values()),
+        "labelled": names.occur_in(label) or any(names.occur_in(_beside(cell)) for cell in some),
+        "named": names.occur_in(markup),
+        "named_around": names.occur_in(outer),
+        "excluded": exclusions.occur_in(label)
+        or (exclusions.occur_in(markup) and not names.occur_in(f"{label} | {markup}")),
+        "misnamed": exclusions.occur_in(f"{markup} | {outer}"),
+        "upper": _ends_range(column),
+        "former": former.occur_in(f"{label} | {markup.replace('regular', '')}"),
+        "doubtful": mean(cell.is_doubtful for cell in cells.values()),
+        "hidden": not all(map(is_for_screen_readers, hidden)),
+        "prominent": any(slot.first.tag in _PROMINENT for slot in slots),
+        "unwritten": column in column.grid.notes,
+        "box": not column.is_bare,
+        "repeat": any(slot.repeat > 1 for slot in slots[:3]),
+        "contradicted": _contradicted(option, options, reader),
+    }
+
+
+def _ends_range(column: Column) -> bool:
+    before = column.holders[-1].first.getprevious() if column.holders else None
+    return before is not None and (before.tail or before.text or "").strip() in ("-", "–", "—", "~")
+
+
+def _beside(cell: Cell) -> str:
+    start, end = cell.span
+    return f"{cell.text[max(0, start - _CONTEXT) : start]} | {cell.text[end : end + _CONTEXT]}"
+
+
+def _contradicted(option: Option, options: dict[Column, Option], reader: ValueReader) -> float:
+    """Return the share of its cells that the phrase around them reads otherwise.
+
+    So the `$12` of `$12<sup>99</sup>` is, and the `£3` of `<b>£3</b> postage`.
+    """
+    outer = option.column.outer
+    if outer is None or outer.leaves > _MOST_LEAVES or not reader.needs_digit:
+        return 0
+    if not reader.is_money and not outer.is_bare:
+        return 0
+    differing = 0
+    for index, cell in option.cells.items():
+        if len(outer.texts.get(index, "")) <= PHRASE and not cell.is_doubtful:
+            text = reader.text(outer.grid.regions[index], outer.elements[index], outer.parts)
+            others = [each for each in reader.find(text) if not each.is_doubtful]
+            is_lone = not others and not reader.find(cell.text)
+            differing += not is_lone and not any(reader.is_same(cell, each) for each in others)
+    return differing / len(option.cells)
+
+
+def _compare_sums(options: list[Option]) -> None:
+    """Add the features that need no words: a price drops, and postage is small beside it."""
+    plain = [o for o in options if not o.features["contradicted"] and not o.features["hidden"]]
+    highest: dict[int, float] = {}
+    for option in plain:
+        for index, cell in option.cells.items():
+            if (
+                not cell.is_doubtful
+                and not option.features["prose"]
+                and not option.features["excluded"]
+            ):
+                highest[index] = max(highest.get(index, 0), float(cell.value))
+    for option in options:
+        option.features["dwarfed"] = mean(
+            float(cell.value) < DEEPEST_CUT * highest.get(index, 0)
+            for index, cell in option.cells.items()
+        )
+    for one, other in pairwise(
+        each for each in plain if not each.column.inner or each.column.is_bare
+    ):
+        outer = one.column.outer
+        if outer is None or outer is not other.column.outer or one.column.slot.first.tag == "td":
+            continue
+        both = [(cell, other.cells[i]) for i, cell in one.cells.items() if i in other.cells]
+        is_bare = min(one.features["alone"], other.features["alone"]) > 0.7
+        is_next = outer.inner.index(other.column) - outer.inner.index(one.column) == 1
+        if (
+            both
+            and is_bare
+            and is_next
+            and not (one.features["excluded"] or other.features["excluded"])
+        ):
+            for high, low, pairs in (
+                (one, other, both),
+                (other, one, [pair[::-1] for pair in both]),
+            ):
+                cuts = [float(b.value) / (float(a.value) or 1) for a, b in pairs]
+                if max(cuts) < 1 and mean(cuts) >= DEEPEST_CUT and not low.features["doubtful"]:
+                    high.features["undercut"] = len(both) / len(high.cells)
+                    low.features["reduced"] = len(both) / len(low.cells)
