@@ -16,23 +16,37 @@ from uwm.crawl.archives import Archive, import_archive
 from uwm.crawl.progress import Progress
 from uwm.crawl.runner import crawl_source, describe
 from uwm.errors import InputError
-from uwm.store import CrawlEntry, State, Store, open_store
+from uwm.store import CrawlEntry, State, Store, StoreError, open_store
 
 Job = Callable[[Settings, Store, Progress], Awaitable[CrawlEntry]]
 
 
 def crawl_sources(
-    settings: Settings, names: Sequence[str], keys: Mapping[str, Any], relearn: bool = False
+    settings: Settings,
+    names: Sequence[str],
+    keys: Mapping[str, Any],
+    relearn: bool = False,
+    full: bool = False,
 ) -> bool:
-    """Crawl the named sources, or else all. `keys` replace those of each source for this once."""
-    sources = [settings.source(name) for name in names] or settings.sources
-    if not sources:
-        raise InputError("The settings have no [[source]]. Add one, or give --news an address.")
-    jobs: dict[str, Job] = {
-        source.name: partial(crawl_source, _with_keys(source, keys), relearn=relearn)
-        for source in sources
-    }
-    return asyncio.run(_run(jobs, settings, settings.crawl.concurrency))
+    """Crawl the named sources, or else all that are not paused.
+
+    `keys` replace those of each source for this once.
+    """
+    with open_store(settings) as store:
+        settings = store.settings
+        if not settings.sources and not names:
+            raise InputError("There is no source yet. Add one with `uwm add URL`, or try --news.")
+        sources = [settings.source(name) for name in names]
+        for source in () if names else settings.sources:
+            if source.paused:
+                say(f"{source.name}: paused. Name it to crawl it all the same.")
+            else:
+                sources.append(source)
+        jobs: dict[str, Job] = {
+            source.name: partial(crawl_source, _with_keys(source, keys), relearn=relearn, full=full)
+            for source in sources
+        }
+        return asyncio.run(_run(jobs, store, settings.crawl.concurrency))
 
 
 def crawl_site(settings: Settings, url: str, keys: Mapping[str, Any]) -> bool:
@@ -59,15 +73,16 @@ def import_warcs(
         Archive(location=_found(each), source=name, hosts=tuple(hosts), since=since, until=until)
         for each in dict.fromkeys(locations)
     ]
-    archives[0].source_in(settings)
-    if settings.crawl.workers:
-        from uwm.crawl.schedule.queue import queue_archives
+    with open_store(settings) as store:
+        archives[0].source_in(store.settings)
+        if settings.crawl.workers:
+            from uwm.crawl.schedule.queue import queue_archives
 
-        asyncio.run(queue_archives(settings, archives))
-        say(f"Queued for the workers: {len(archives)}. Their logs tell how each file went.")
-        return True
-    jobs: dict[str, Job] = {each.location: partial(import_archive, each) for each in archives}
-    return asyncio.run(_run(jobs, settings, at_a_time=1))
+            asyncio.run(queue_archives(settings, archives))
+            say(f"Queued for the workers: {len(archives)}. Their logs tell how each file went.")
+            return True
+        jobs: dict[str, Job] = {each.location: partial(import_archive, each) for each in archives}
+        return asyncio.run(_run(jobs, store, at_a_time=1))
 
 
 def _with_keys(source: Source, keys: Mapping[str, Any]) -> Source:
@@ -86,15 +101,23 @@ def _found(location: str) -> str:
     return str(Path(location).resolve())  # a worker has another working folder
 
 
-async def _run(jobs: Mapping[str, Job], settings: Settings, at_a_time: int) -> bool:
+async def _run(jobs: Mapping[str, Job], store: Store, at_a_time: int) -> bool:
     slots = asyncio.Semaphore(at_a_time)
+    may_stop_early = {s.name for s in store.settings.sources if s.full_every and not s.is_news}
 
     async def run_one(name: str) -> bool:
-        async with slots:
-            with display.watch(name) as progress:
-                crawl = await jobs[name](settings, store, progress)
-        say(describe(name, crawl))
+        try:
+            async with slots:
+                with display.watch(name) as progress:
+                    crawl = await jobs[name](store.settings, store, progress)
+        except StoreError as error:
+            say(f"{name}: {error}")
+            return False
+        line = describe(name, crawl)
+        if name in may_stop_early and not (crawl.complete or crawl.reason):
+            line += " It stopped at a page with nothing new; --full reads them all."
+        say(line)
         return crawl.state in (State.OK, State.EMPTY)
 
-    with open_store(settings) as store, CrawlDisplay() as display:
+    with CrawlDisplay() as display:
         return all(await asyncio.gather(*map(run_one, jobs)))

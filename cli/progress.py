@@ -38,9 +38,14 @@ class CrawlDisplay:
         """Show a line for one crawl, and give the function that keeps it up to date."""
         name = printable(name)
         line = self._lines.add_task(name, total=None)
+
+        def show(pages: int, records: int, details: int = 0, details_total: int = 0) -> None:
+            text = f"{name}: {pages:,} pages, {records:,} records"
+            if details_total:
+                text += f", {details:,} of {details_total:,} detail pages"
+            self._lines.update(line, description=text)
+
         try:
-            yield lambda pages, records: self._lines.update(
-                line, description=f"{name}: {pages:,} pages, {records:,} records"
-            )
+            yield show
         finally:
             self._lines.remove_task(line)

@@ -1,10 +1,15 @@
 """How a running crawl reports its progress."""
 
-from collections.abc import Callable
-
-Progress = Callable[[int, int], None]
-"""Called with the pages read and the records found so far."""
+from typing import Protocol
 
 
-def unwatched(pages: int, records: int) -> None:
+class Progress(Protocol):
+    """Called with what has been read so far: list pages, records, and detail pages of how many."""
+
+    def __call__(
+        self, pages: int, records: int, details: int = 0, details_total: int = 0, /
+    ) -> None: ...
+
+
+def unwatched(pages: int, records: int, details: int = 0, details_total: int = 0) -> None:
     """The progress of a crawl that nobody is watching."""

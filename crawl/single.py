@@ -20,7 +20,7 @@ async def fetch_page(source: Source, settings: Settings) -> Fetched:
     """
     async with open_fetcher(source, settings) as fetcher:
         page = await fetcher.fetch(first_request(source))
-        if not source.render:
+        if not source.render or page.is_json:
             return page
         from uwm.crawl.fetching.browser import open_browser  # an extra
 

@@ -12,7 +12,7 @@ _NEWS = "News"
 _DAY = ["%Y-%m-%d"]
 
 Sources = Annotated[
-    list[str] | None, typer.Argument(metavar="[SOURCE]...", help="By default, every source.")
+    list[str] | None, typer.Argument(metavar="[SOURCE]...", help="By default, all but the paused.")
 ]
 News = Annotated[
     str | None,
@@ -67,6 +67,9 @@ Relearn = Annotated[
     bool,
     typer.Option("--relearn", help="Learn each wrapper afresh, and keep the old as a version."),
 ]
+Full = Annotated[
+    bool, typer.Option("--full", help="Read every page, even if `full_every` has not passed.")
+]
 
 
 def crawl(
@@ -75,6 +78,7 @@ def crawl(
     max_pages: MaxPages = None,
     delay: Delay = None,
     relearn: Relearn = False,
+    full: Full = False,
     news: News = None,
     discover: Discover = None,
     warc: Warc = None,
@@ -113,6 +117,6 @@ def crawl(
         if news:
             succeeded = crawling.crawl_site(settings, news, given)
         else:
-            succeeded = crawling.crawl_sources(settings, sources or [], given, relearn)
+            succeeded = crawling.crawl_sources(settings, sources or [], given, relearn, full)
     if not succeeded:
         raise typer.Exit(1)

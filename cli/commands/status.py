@@ -8,7 +8,7 @@ from uwm.formats import Format
 
 _AT_A_GLANCE = ["source", "state", "records", "last_success", "wrapper_version", "reason"]
 _COUNTS = ["pages", "added", "changed", "removed"]
-_MORE = ["relation", "url", "last_attempt", "next_crawl", *_COUNTS]
+_MORE = ["relation", "url", "last_attempt", "next_crawl", *_COUNTS, "paused", "crawling"]
 
 
 def status(config: Config = DEFAULT_CONFIG, format: RowFormat = Format.TABLE) -> None:
@@ -22,14 +22,22 @@ def status(config: Config = DEFAULT_CONFIG, format: RowFormat = Format.TABLE) ->
     from uwm.crawl.schedule.scheduler import next_crawl
     from uwm.store import open_store
 
-    settings = load_settings(config)
-    with open_store(settings) as store:
+    with open_store(load_settings(config)) as store:
+        sources = {source.name: source for source in store.settings.sources}
+        running = store.sources.progress()
         rows = []
-        for source, health in zip(settings.sources, store.sources.status(), strict=True):
-            last = store.sources.crawls(source.name, limit=1)
-            counts = asdict(last[0]) if last else dict.fromkeys(_COUNTS)
-            due = next_crawl(source, health) if health.last_attempt else None
-            rows.append(counts | asdict(health) | {"state": health.state.value, "next_crawl": due})
+        for health in store.sources.status(removed=True):
+            source, last = sources.get(health.source), store.sources.crawls(health.source, limit=1)
+            row = (asdict(last[0]) if last else dict.fromkeys(_COUNTS)) | asdict(health)
+            due = next_crawl(source, health) if source else None
+            # A source that is due at once has no time to show.
+            row["next_crawl"] = due if due and due.year > 1 else None
+            flags = {"paused": bool(source and source.paused), "crawling": health.source in running}
+            words = [name for name in flags if flags[name] and format == Format.TABLE]
+            rows.append(row | flags | {"state": ", ".join([health.state.value, *words])})
+        problems = [*store.live.problems, store.trouble()]
     print_rows(_AT_A_GLANCE if format == Format.TABLE else _AT_A_GLANCE + _MORE, rows, format)
+    for problem in filter(None, problems):
+        say(problem)
     if not rows:
-        say(f"{config} has no [[source]] yet.")
+        say("There is no source yet. Add one with `uwm add URL`.")

@@ -7,32 +7,34 @@ on redirects, which Playwright does not show to a request filter.
 
 import asyncio
 import shutil
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Coroutine, Mapping
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
-from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 from scrapy import Request
-from scrapy.http import TextResponse
 
 from uwm.config import Settings, Source
 from uwm.crawl.addresses import shown
-from uwm.crawl.fetching.engine import Engine, open_engine
-from uwm.crawl.fetching.failures import FetchError, Trouble
+from uwm.crawl.fetching.engine import Engine, on_reactor, open_engine
+from uwm.crawl.fetching.failures import REFUSALS, FetchError, Trouble
 from uwm.crawl.fetching.fetcher import Fetched, Fetcher
 from uwm.errors import UwmError
-from uwm.page import check_size, decode
+from uwm.page import Element, check_size
+from uwm.page.paging import PageRequest
 
 try:
     from playwright.async_api import Error as BrowserError
-    from playwright.async_api import Page as Tab
+    from playwright.async_api import Page as PlaywrightPage
+    from playwright.async_api import Request as PlaywrightRequest
     from playwright.async_api import Route
     from scrapy_playwright.page import PageMethod
 except ImportError:
     raise UwmError(
         "Rendering needs the extra `browser`. Install UWM again with it: pip install '.[browser]'"
     ) from None
+
+T = TypeVar("T")
 
 _HANDLER = "scrapy_playwright.handler.ScrapyPlaywrightDownloadHandler"
 _PROGRAMS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
@@ -49,16 +51,31 @@ _OF_THE_CONNECTION = {"host", "connection", "content-length", "transfer-encoding
 _STILL = 0.75  # seconds without a request or a new element, after which a page counts as built
 _LONGEST_SETTLING = 15.0  # a page with a ticker is never still
 
-
-@dataclass
-class _Load:
-    """One page's time in the browser."""
-
-    page: Fetched
-    served: bool = False
-    requests: int = 0
-    open_requests: int = 0
-    failure: FetchError | None = None  # the first sign that the page lacks some of its data
+# Our tree and the browser's may differ, so a control is found again by what it says.
+_CLICK = """([tag, classes, text, skipped]) => {
+    const alike = [...document.getElementsByTagName(tag)].filter(each =>
+        (each.getAttribute('class') || '') === classes
+        && each.textContent.replace(/\\s+/g, '') === text);
+    const control = alike[skipped] || alike.pop();
+    control?.scrollIntoView();
+    control?.click();
+}"""
+# It goes a screen at a time, since a list may watch for its last record to come into view. Without
+# its style sheets a page may be too short to scroll, so the event is also sent by hand.
+_SCROLL = """async () => {
+    const frame = () => new Promise(done => requestAnimationFrame(() => setTimeout(done)));
+    const panes = [...document.querySelectorAll('body *')].filter(each =>
+        each.scrollHeight > each.clientHeight + 1
+        && /auto|scroll/.test(getComputedStyle(each).overflowY));
+    for (const pane of [document.scrollingElement, ...panes.slice(0, 3)]) {
+        const end = pane.scrollHeight, screen = Math.max(pane.clientHeight, end / 50);
+        for (let top = Math.max(pane.scrollTop - 2 * screen, 0); top < end; top += screen) {
+            pane.scrollTo({top, behavior: 'instant'});
+            await frame();
+        }
+    }
+    document.dispatchEvent(new Event('scroll', {bubbles: true}));
+}"""
 
 
 @dataclass(frozen=True)
@@ -68,55 +85,134 @@ class Rendered:
     page: Fetched
     failure: FetchError | None
 
+    def whole(self) -> Fetched:
+        """Return the page or raise its failure, lest part of a list pass for a shorter list."""
+        if self.failure:
+            raise self.failure
+        return self.page
+
 
 class Browser:
     """Chromium, for one crawl of one source."""
 
     def __init__(self, fetcher: Fetcher, engine: Engine, source: Source, max_bytes: int) -> None:
-        self._fetcher = fetcher
-        self._engine = engine
-        self._timeout = source.timeout.total_seconds()
-        self._max_bytes = max_bytes
+        self.fetcher = fetcher
+        self.engine = engine
+        self.timeout = source.timeout.total_seconds()
+        self.max_bytes = max_bytes
+
+    async def open(self, page: Fetched) -> "Tab":
+        """Run the scripts of a page that was already fetched, and leave it open."""
+        tab = Tab(self, page)
+        try:
+            await tab.load()
+        except FetchError:
+            await tab.close()
+            raise
+        return tab
 
     async def render(self, page: Fetched) -> Rendered:
-        """Run the scripts of a page that was already fetched."""
-        load = _Load(page)
+        """Return what the scripts of a page make of it."""
+        tab = await self.open(page)
+        try:
+            return await tab.read()
+        finally:
+            await tab.close()
+
+
+class Tab:
+    """One page in the browser. Its public methods raise FetchError, and work from any loop."""
+
+    _tab: PlaywrightPage
+
+    def __init__(self, browser: Browser, page: Fetched) -> None:
+        self.refusal: str | None = None
+        """Why the site kept back some data that the last click or scroll asked for."""
+        self._browser = browser
+        self._fetcher = browser.fetcher
+        self._page = page
+        self._served = False
+        self._is_clicking = False
+        self._requests = 0
+        self._open_requests = 0
+        self._failure: FetchError | None = None  # the first sign that some of its data is missing
+
+    async def load(self) -> None:
         meta = {
             "playwright": True,
-            "playwright_page_init_callback": partial(self._prepare, load),
-            "playwright_page_methods": [PageMethod(_settle, load)],
+            "playwright_include_page": True,
+            "playwright_page_init_callback": self._prepare,
+            "playwright_page_methods": [PageMethod(lambda _: self._settle())],
         }
+        await self._run(self._browser.engine.download(Request(self._page.url, meta=meta)))
+
+    async def read(self) -> Rendered:
+        """Return the page as it now is."""
+        html, url = await self._run(self._tab.content()), self._tab.url
+        if not self._fetcher.site.holds(url):
+            message = f"The scripts of {shown(self._page.url)} lead away from the page."
+            raise self._failure or FetchError(Trouble.OFF_SITE, message)
+        check_size(len(html), self._browser.max_bytes)
+        return Rendered(Fetched.of_text(url, html), self._failure)
+
+    async def click(self, control: Element) -> None:
+        """Click an element of the page as it was last read."""
+        mark = _mark(control)
+        alike = [each for each in control.getroottree().iter(control.tag) if _mark(each) == mark]
+        self._is_clicking = True
+        try:
+            await self._act(_CLICK, [*mark, alike.index(control)])
+        finally:
+            self._is_clicking = False
+
+    async def scroll(self) -> None:
+        """Scroll to the foot of the page."""
+        await self._act(_SCROLL, None)
+
+    async def close(self) -> None:
+        if hasattr(self, "_tab"):
+            with suppress(FetchError):
+                await self._run(self._tab.close())
+
+    async def _act(self, script: str, argument: object) -> None:
+        await self._fetcher.wait_for_turn(self._page.url)
+        self.refusal = None
+        await self._run(self._tab.evaluate(script, argument))
+        await self._run(self._settle())
+
+    async def _run(self, work: Coroutine[Any, Any, T]) -> T:
         try:
             # Playwright's own time-outs do not cover a script that never returns.
-            async with asyncio.timeout(2 * self._timeout + _LONGEST_SETTLING):
-                response = await self._engine.download(Request(page.url, meta=meta))
+            async with asyncio.timeout(2 * self._browser.timeout + _LONGEST_SETTLING):
+                return await on_reactor(work)
         except (BrowserError, TimeoutError) as error:
             cause = str(error).partition("\n")[0] or "it took too long"
-            message = f"{shown(page.url)} could not be rendered: {cause}"
-            raise load.failure or FetchError(Trouble.UNREADABLE, message) from error
-        if not self._fetcher.site.holds(response.url) or not isinstance(response, TextResponse):
-            message = f"The scripts of {shown(page.url)} lead away from the page."
-            raise load.failure or FetchError(Trouble.OFF_SITE, message)
-        check_size(len(response.body), self._max_bytes)
-        return Rendered(Fetched.of_text(response.url, response.text), load.failure)
+            message = f"{shown(self._page.url)} could not be rendered: {cause}"
+            raise self._failure or FetchError(Trouble.UNREADABLE, message) from error
 
-    async def _prepare(self, load: _Load, tab: Tab, _request: Request) -> None:
-        await tab.route("**", partial(self._answer, load))
+    async def _prepare(self, tab: PlaywrightPage, _request: Request) -> None:
+        self._tab = tab
+        await tab.route("**", self._answer)
 
-    async def _answer(self, load: _Load, route: Route) -> None:
-        load.requests += 1
-        load.open_requests += 1
+    async def _answer(self, route: Route) -> None:
+        self._requests += 1
+        self._open_requests += 1
+        request = route.request
+        is_own = self._fetcher.site.holds(request.url)
         try:
-            fetched = await self._fetch(load, route)
+            fetched = await self._fetch(request)
+            if fetched and fetched.status in REFUSALS and is_own:
+                self.refusal = f"{shown(request.url)} answered {fetched.status}."
         except FetchError as error:
             fetched = None
             # Adverts and counters on other sites fail all the time, and the list does without.
             # What robots.txt forbids is missing every time, so it cannot make a list shrink.
-            wanted = error.kind is not Trouble.ROBOTS or route.request.is_navigation_request()
-            if wanted and self._fetcher.site.holds(route.request.url):
-                load.failure = load.failure or error
+            if is_own and error.kind is Trouble.ROBOTS and not request.is_navigation_request():
+                self.refusal = str(error)
+            elif is_own:
+                self._failure = self._failure or error
         finally:
-            load.open_requests -= 1
+            self._open_requests -= 1
         with suppress(BrowserError):  # the tab may have closed meanwhile
             if fetched is None:
                 await route.abort()
@@ -124,13 +220,9 @@ class Browser:
                 headers = _end_to_end(fetched.headers)
                 await route.fulfill(status=fetched.status, headers=headers, body=fetched.body)
 
-    async def _fetch(self, load: _Load, route: Route) -> Fetched | None:
-        request = route.request
+    async def _fetch(self, request: PlaywrightRequest) -> Fetched | None:
         if request.is_navigation_request() and request.frame.parent_frame is None:
-            served, load.served = load.served, True
-            page = await self._fetcher.fetch(request.url) if served else load.page
-            # In UTF-8, so that the browser reads the same text as UWM would.
-            return Fetched.of_text(page.url, decode(page.body, page.encoding))
+            return await self._navigate(request)
         if request.resource_type not in _NEEDED:
             return None
         headers = _end_to_end(request.headers)
@@ -140,29 +232,45 @@ class Browser:
             request.url, request.method, headers, request.post_data_buffer
         )
 
+    async def _navigate(self, request: PlaywrightRequest) -> Fetched:
+        page = self._page
+        if self._served:
+            if request.url == self._tab.url and request.method == "GET" and not self._is_clicking:
+                # With this answer, a page that reloads itself stays as it is.
+                return Fetched(request.url, 204, {}, b"", None)
+            referer = self._tab.url if request.method == "POST" else None
+            wanted = PageRequest(request.url, request.method, request.post_data, referer)
+            page = await self._fetcher.fetch(wanted)
+        self._served = True
+        # In UTF-8, so that the browser reads the same text as UWM would.
+        return Fetched.of_text(page.url, page.text)
+
+    async def _settle(self) -> None:
+        """Wait until the page has no request open and has stopped changing."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_LONGEST_SETTLING):
+                before, now = None, await self._activity()
+                while self._open_requests or now != before:
+                    await asyncio.sleep(_STILL)
+                    before, now = now, await self._activity()
+        if self._open_requests and not self._failure:
+            message = f"{shown(self._page.url)} was still loading after {_LONGEST_SETTLING:g} s."
+            self._failure = FetchError(Trouble.TIMEOUT, message)
+
+    async def _activity(self) -> tuple[int, int | None]:
+        try:
+            elements = await self._tab.evaluate("document.querySelectorAll('*').length")
+        except BrowserError:  # it is on its way to another address
+            elements = None
+        return self._requests, elements
+
+
+def _mark(element: Element) -> tuple[str, str, str]:
+    return str(element.tag), element.get("class", ""), "".join("".join(element.itertext()).split())
+
 
 def _end_to_end(headers: Mapping[str, str]) -> dict[str, str]:
     return {name: value for name, value in headers.items() if name not in _OF_THE_CONNECTION}
-
-
-async def _settle(tab: Tab, load: _Load) -> None:
-    """Wait until the page has no request open and has stopped changing."""
-    with suppress(TimeoutError):
-        async with asyncio.timeout(_LONGEST_SETTLING):
-            before, now = None, (load.requests, await _elements(tab))
-            while load.open_requests or now != before:
-                await asyncio.sleep(_STILL)
-                before, now = now, (load.requests, await _elements(tab))
-    if load.open_requests and not load.failure:
-        message = f"{shown(load.page.url)} was still loading after {_LONGEST_SETTLING:g} s."
-        load.failure = FetchError(Trouble.TIMEOUT, message)
-
-
-async def _elements(tab: Tab) -> int | None:
-    try:
-        return int(await tab.evaluate("document.querySelectorAll('*').length"))
-    except BrowserError:  # it is on its way to another address
-        return None
 
 
 @asynccontextmanager

@@ -14,9 +14,10 @@ from scrapy.http import Response
 
 from uwm.crawl.addresses import shown
 from uwm.errors import UwmError
-from uwm.page import Page, visible_text
+from uwm.page import Page, decode, visible_text
 
-_REFUSALS = {401, 403, 429, 451}
+_ERROR_PAGE_BYTES = 1_000_000
+REFUSALS = {401, 403, 429, 451}
 # A mistaken header should not silence a source for years.
 _LONGEST_ABSENCE = timedelta(days=1)
 
@@ -57,6 +58,9 @@ class FetchError(UwmError):
         super().__init__(message)
         self.kind = kind
         self.retry_at = retry_at
+        self.status: int | None = None
+        self.page: tuple[str, str] | None = None
+        """The address and the text of an error page."""
 
     def __reduce__(self) -> tuple[object, ...]:
         return type(self), (self.kind, str(self), self.retry_at)
@@ -88,19 +92,27 @@ def retry_at(response: Response) -> datetime | None:
 
 def check_status(response: Response) -> None:
     """Raise FetchError unless the response is the page, or says that it has not changed."""
+    if not (200 <= response.status < 300 or response.status == 304):
+        error = _status_error(response)
+        error.status = response.status
+        if response.body.strip():
+            text = decode(response.body[:_ERROR_PAGE_BYTES], None, header(response, "Content-Type"))
+            error.page = response.url, text
+        raise error
+
+
+def _status_error(response: Response) -> FetchError:
     status = response.status
-    if 200 <= status < 300 or status == 304:
-        return
     said = f"{shown(response.url)} answered {status} {status_names.get(status, '')}".rstrip()
     if location := header(response, "Location") if status < 400 else None:
-        raise FetchError(Trouble.NOT_WEB, f"{said}, and leads to {location}: not http or https.")
+        return FetchError(Trouble.NOT_WEB, f"{said}, and leads to {location}: not http or https.")
     if come_back := retry_at(response):
         said += ", and asks us to come back later"
     if status == 429:
-        raise FetchError(Trouble.REFUSED, f"{said}. Raise the source's `delay`.", come_back)
-    if status in _REFUSALS or (status == 503 and _CHALLENGE.search(_opening(response))):
-        raise FetchError(Trouble.REFUSED, f"{said}: the site refuses this crawler.", come_back)
-    raise FetchError(
+        return FetchError(Trouble.REFUSED, f"{said}. Raise the source's `delay`.", come_back)
+    if status in REFUSALS or (status == 503 and _CHALLENGE.search(_opening(response))):
+        return FetchError(Trouble.REFUSED, f"{said}: the site refuses this crawler.", come_back)
+    return FetchError(
         Trouble.GONE if status in (404, 410) else Trouble.STATUS, f"{said}.", come_back
     )
 

@@ -74,6 +74,10 @@ class Fetched:
     def text(self) -> str:
         return decode(self.body, self.encoding)
 
+    @property
+    def is_json(self) -> bool:
+        return self.body[:100].lstrip(b"\xef\xbb\xbf \t\r\n").startswith((b"{", b"["))
+
     def page(self) -> Page:
         """Parse it, or raise InputError. Its size was checked while it was fetched."""
         return parse_page(self.text, self.url, max_bytes=len(self.text))
@@ -142,6 +146,10 @@ class Fetcher:
         )
         check_available(response)
         return self._fetched(response)
+
+    async def wait_for_turn(self, url: str) -> None:
+        """Leave the source's delay, as before a request for a page."""
+        await on_reactor(Throttle().process_request(self._request(url, Purpose.PAGE)))
 
     async def sitemaps(self, url: str | None = None) -> list[str]:
         """The sitemaps that robots.txt names, on the host of `url` or else of the source."""

@@ -1,160 +1,239 @@
 """Following a list from page to page, and saying how far that went and why."""
 
 import asyncio
+from collections.abc import Hashable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import replace
 from datetime import UTC, datetime
 
 from uwm.config import Settings, Source
 from uwm.config.source import LISTING_MAX_PAGES
 from uwm.crawl.addresses import Site, shown
-from uwm.crawl.fetching import Fetched, FetchError, Trouble
-from uwm.crawl.listing import completeness, moves
+from uwm.crawl.fetching import Fetched, FetchError, Trouble, first_request
+from uwm.crawl.listing import comparing
+from uwm.crawl.listing.completeness import BY_AGE, PagesRead, Stop
+from uwm.crawl.listing.notes import Notes
 from uwm.crawl.listing.pages import Pages, open_pages
 from uwm.crawl.listing.reader import ListingReader
 from uwm.crawl.progress import Progress
 from uwm.errors import InputError
 from uwm.ontology import Value
-from uwm.page import Page, decode, needs_browser, parse_page
-from uwm.page.paging import next_page
-from uwm.store import CrawlEntry, Listing, Outcome, SavedPage, State, Store
+from uwm.page import Page, needs_browser
+from uwm.page.paging import ListPage, NextStep, PageRequest, Way, find_next
+from uwm.store import Listing, Outcome, SavedPage, State, Store
 
+_Rows = list[dict[str, Value]]
 
-@dataclass(frozen=True)
-class _End:
-    """Why a walk stopped. With no reason, the list itself ended."""
-
-    state: State = State.OK
-    reason: str | None = None
-    not_before: datetime | None = None
+_BLANK = (b"", b"0", b"false", b"null")  # what the address of a button answers past the end
+_BAD_PARAMETER = (400, 416, 422)  # and what some APIs answer
 
 
 async def read_source(
-    source: Source, settings: Settings, store: Store, progress: Progress, relearn: bool
+    source: Source,
+    settings: Settings,
+    store: Store,
+    progress: Progress,
+    relearn: bool = False,
+    full: bool = False,
 ) -> Listing:
-    """Fetch and read a source's list. Nothing is written: the caller commits the result."""
+    """Fetch and read a source's list. Nothing is written: the caller commits the result.
+
+    With `full`, every page is read even if `full_every` has not passed.
+    """
     started = datetime.now(UTC)
     reader = await asyncio.to_thread(ListingReader, source, settings, store, relearn)
-    crawls = await asyncio.to_thread(store.sources.crawls, source.name)
-    complete = (crawl for crawl in crawls if crawl.state == State.OK and not crawl.reason)
+    notes = await asyncio.to_thread(Notes, source, store, reader.rules)
     async with open_pages(source, settings, store) as pages:
-        walk = _Walk(source, pages, reader, earlier=next(complete, None))
-        end = await walk.to_the_end(progress)
-        if end.state is State.OK:
-            await walk.drop_outdated()
+        stops_early = not (full or relearn or notes.is_full_crawl_due(started))
+        crawler = _ListCrawler(source, pages, reader, notes, stops_early)
+        stop = await crawler.run(progress)
+        records, read = crawler.records(), crawler.pages_read
+        outcome = Outcome(stop.state, stop.reason, started, read, stop.not_before)
+        is_settled = stop.state is State.OK
+        if source.details and not reader.is_item:
+            from uwm.crawl.listing.details import Details
+
+            details, count = Details(source, settings, pages, reader, notes), len(records)
+            records = await details.added_to(
+                records, stop, lambda *done: progress(read, count, *done)
+            )
+            outcome = details.reported_in(outcome)
+            is_settled = is_settled and not details.has_delayed
+    notes.note_crawl(started, stop, is_settled)
     return Listing(
-        Outcome(end.state, end.reason, started, walk.pages_read, end.not_before),
-        records=[row for rows in walk.lists.values() for row in rows],
-        complete=end == _End(),
+        outcome,
+        records,
+        complete=stop.is_complete,
+        partial=stop.partial,
         wrapper=reader.learned,
-        page=walk.first_page,
+        page=crawler.first_page,
+        trouble_page=crawler.trouble_page if stop.reason else None,
         cache=pages.cache_entries,
+        notes=notes.changes,
     )
 
 
-class _Walk:
+class _ListCrawler:
     def __init__(
-        self, source: Source, pages: Pages, reader: ListingReader, earlier: CrawlEntry | None
+        self, source: Source, pages: Pages, reader: ListingReader, notes: Notes, stops_early: bool
     ) -> None:
-        """`earlier` is the source's last complete crawl."""
-        self._earlier = earlier
+        """With `stops_early`, the first page that brings nothing new is the last."""
+        self.pages_read = 0
+        self.first_page: SavedPage | None = None
+        self.trouble_page: SavedPage | None = None
+        """The first page that the wrapper did not fit, or else the last that was fetched."""
         self._source = source
+        self._site = Site.of(source.url)
+        self._most = source.max_pages or LISTING_MAX_PAGES
         self._pages = pages
         self._reader = reader
-        self._addresses: set[str] = set()
-        self._fingerprints: set[int] = set()
+        self._notes = notes
+        self._stops_early = stops_early
+        self._asked: set[PageRequest] = set()
+        self._page_keys: set[int] = set()
+        self._record_keys: set[Hashable] = set()
         self._sizes: list[int] = []
-        self._last_page: Page | None = None
+        self._rows: dict[PageRequest, _Rows] = {}  # of the pages that were read well
+        self._first: ListPage | None = None
+        self._last: ListPage | None = None
         self._misfit: str | None = None
-        self.pages_read = 0
-        self.lists: dict[str, list[dict[str, Value]]] = {}
-        """The records of each page that was read well, by the address that was asked for."""
-        self.first_page: SavedPage | None = None
 
-    async def to_the_end(self, progress: Progress) -> _End:
-        most = self._source.max_pages or LISTING_MAX_PAGES
-        step: str | _End = self._source.url
-        while isinstance(step, str) and self.pages_read < most:
-            step = await self._step(step)
+    async def run(self, progress: Progress) -> Stop:
+        step: NextStep | Stop = NextStep(Way.LINK, (first_request(self._source),))
+        while isinstance(step, NextStep):
+            # Whether scrolling brings more shows only by trying it.
+            is_over = self.pages_read >= self._most and step.way is not Way.SCROLL
+            step = self._at_max_pages() if is_over else await self._take(step)
             progress(self.pages_read, sum(self._sizes))
-        if isinstance(step, str):
-            reason = f"Stopped at `max_pages`, which is {most}. Records are retired only by age."
-            step = _End(State.OK, reason)
         if self._misfit and step.state in (State.OK, State.EMPTY):
-            return _End(State.FAILED, self._misfit)
+            return Stop(State.FAILED, self._misfit)
+        if step.state is State.OK and not self._source.render:
+            await self._drop_outdated()
         return step
 
-    async def drop_outdated(self) -> None:
+    def records(self) -> _Rows:
+        return [row for rows in self._rows.values() for row in rows]
+
+    async def _drop_outdated(self) -> None:
         """Of a record that changed and moved on to a later page, keep only the later copy."""
-        for url, links in moves.suspects(self.lists, self._reader.rules).items():
+        for request, links in comparing.changed_later(self._rows, self._reader.rules).items():
             with suppress(FetchError, InputError):
-                _, page = await asyncio.to_thread(_parse, await self._pages.fetch(url))
-                if now := (await asyncio.to_thread(self._reader.read, page)).rows:
+                page = await asyncio.to_thread((await self._pages.fetch(request)).page)
+                if now := await asyncio.to_thread(self._reader.read_again, page):
                     moved = links - {row["link"] for row in now}
-                    self.lists[url] = [row for row in self.lists[url] if row["link"] not in moved]
+                    self._rows[request] = [r for r in self._rows[request] if r["link"] not in moved]
 
-    async def _step(self, url: str) -> str | _End:
-        """Read one page, and return the address of the next."""
-        self._addresses.add(url)
+    async def _take(self, step: NextStep) -> NextStep | Stop:
+        """Fetch and read one page, and return the step after it."""
         place = f"Page {self.pages_read + 1}: " if self.pages_read else ""
+        request = step.requests[0] if step.requests else self._so_far().last.request
+        self._asked.add(request)
         try:
-            fetched = await self._pages.fetch(url)
+            fetched = await (self._pages.fetch(request) if step.requests else self._pages.act(step))
             self.pages_read += 1
-            return await asyncio.to_thread(self._read, url, fetched)
+            return await asyncio.to_thread(self._read, step, request, fetched)
         except FetchError as error:
-            if error.kind is Trouble.GONE and completeness.ran_short(self._sizes):
-                return _End()
+            if error.page and not self._misfit:
+                self.trouble_page = SavedPage(*error.page)
             state = State.BLOCKED if error.blocked else State.FAILED
-            return _End(state, f"{place}{error}", error.retry_at)
+            failure = Stop(state, f"{place}{error}", error.retry_at)
+            is_wrong_guess = step.way is Way.COUNTER and error.status in _BAD_PARAMETER
+            if self._last and (error.kind is Trouble.GONE or is_wrong_guess):
+                return _other_way(step) or self._so_far().at_not_found(step, failure)
+            return failure
         except InputError as error:
-            return _End(State.FAILED, f"{place}{shown(url)}: {error}")
+            return Stop(State.FAILED, f"{place}{shown(request.url)}: {error}")
 
-    def _read(self, url: str, fetched: Fetched) -> str | _End:
-        html, page = _parse(fetched)
-        reading = self._reader.read(page, is_first=not self._sizes)
-        if reading.trouble:
+    def _read(self, step: NextStep, request: PageRequest, fetched: Fetched) -> NextStep | Stop:
+        if not self._misfit:
+            self.trouble_page = SavedPage(fetched.url, fetched.text)
+        if request.by_script and fetched.body.strip() in _BLANK:
+            return self._at_empty(step, None, fetched.url)
+        listed = ListPage(
+            fetched.page(),
+            request,
+            number=len(self._sizes) + 1,
+            link_header=fetched.headers.get("link", ""),
+            encoding=fetched.encoding,
+        )
+        reading, listed = self._reader.read(listed, self._first)
+        # Past the end, an API may leave out its array.
+        is_past_the_end = step.way is Way.COUNTER and not reading.rows
+        if reading.trouble and not (is_past_the_end and self._so_far().seems_ended()):
             self._misfit = self._misfit or f"{shown(fetched.url)}: {reading.trouble}"
         if not reading.rows:
-            return self._end_at_empty(page)
-        fingerprint = completeness.fingerprint(reading.rows, self._reader.rules)
-        if fingerprint in self._fingerprints:
-            return _End()
-        self._fingerprints.add(fingerprint)
-        self._sizes.append(len(reading.rows))
-        self._last_page = page
+            return self._at_empty(step, listed.page, fetched.url)
+        rows = self._not_yet_read(reading.rows, step)
+        if not rows:
+            self.pages_read -= step.way is not Way.LINK
+            return _other_way(step) or self._so_far().at_repeat(step, self._pages.refusal)
+        if self.pages_read > self._most:
+            self.pages_read -= 1
+            return self._at_max_pages()
+        self._sizes.append(len(rows))
+        self._last = replace(listed, before=sum(self._sizes) - len(reading.rows))
+        self._first = self._first or self._last
         if not reading.trouble:
-            self.lists[url] = reading.rows
-            self.first_page = self.first_page or SavedPage(fetched.url, html)
-        return self._after(page)
+            self._rows.setdefault(request, []).extend(rows)
+            self.first_page = self.first_page or SavedPage(fetched.url, fetched.text, len(rows))
+        if reading.is_item:
+            return Stop()
+        following = self._after(self._last)
+        is_known = self._stops_early and all(map(self._reader.stored.has_unchanged, rows))
+        return Stop(partial=True) if is_known and isinstance(following, NextStep) else following
 
-    def _after(self, page: Page) -> str | _End:
-        self._addresses.add(page.url or "")
-        if url := next_page(page):
-            return _End() if url in self._addresses else url
-        if url := completeness.unfollowed_next(page, Site.of(self._source.url)):
-            reason = f"The next page, {shown(url)}, is not on the site, so the list may go on."
-            return _End(State.OK, reason)
-        return _End()
+    def _not_yet_read(self, rows: _Rows, step: NextStep) -> _Rows:
+        """Return no rows for a page that repeats, and only the added ones for a page that grows."""
+        page_key = comparing.page_key(rows, self._reader.rules)
+        if page_key in self._page_keys:
+            return []
+        self._page_keys.add(page_key)
+        keys = [comparing.record_key(row, self._reader.rules) for row in rows]
+        known, self._record_keys = self._record_keys, self._record_keys.union(keys)
+        fresh = [row for row, key in zip(rows, keys, strict=True) if key not in known]
+        # Other repeats are left in: they tell the store that the list is shuffled.
+        has_grown = not step.requests or known <= set(keys)
+        return fresh if has_grown or (not fresh and step.way is Way.CURSOR) else rows
 
-    def _end_at_empty(self, page: Page) -> _End:
-        url = shown(page.url or "")
-        if self._last_page is None:
-            if needs_browser(page) and not self._source.render:
+    def _after(self, listed: ListPage) -> NextStep | Stop:
+        if listed.request.method == "GET":
+            self._asked.add(PageRequest(listed.page.url or ""))
+        step = find_next(listed)
+        can_act = self._source.render and listed.page.data is None
+        if step is None:
+            return NextStep(Way.SCROLL) if can_act else self._so_far().at_no_next()
+        if can_act and step.way is Way.CONTROL:
+            return replace(step, requests=())  # The page's own script knows best.
+        if not step.requests:
+            return self._so_far().at_script_control(step)
+        request = step.requests[0]
+        if not self._site.holds(request.url):
+            return self._so_far().at_other_site(request.url)
+        # A server may keep the list's place in a session, so that one form gives page after page.
+        is_form = step.way is Way.CONTROL and request.method == "POST"
+        return self._so_far().at_repeat(step) if request in self._asked and not is_form else step
+
+    def _at_empty(self, step: NextStep, page: Page | None, url: str) -> NextStep | Stop:
+        if self._last is None:
+            if page and page.data is None and needs_browser(page) and not self._source.render:
                 advice = "It seems to build its list in JavaScript: set `render = true`."
             else:
                 advice = "If a browser shows some there, `uwm explain` tells what UWM sees."
-            return _End(State.EMPTY, f"No records on {url}. {advice}")
-        bare = f"Page {self.pages_read}: {url} has no records"
-        self.pages_read -= 1  # it is no page of the list
-        if completeness.ran_short(self._sizes):
-            return _End()
-        if not completeness.is_same_list(page, self._last_page):
-            return _End(State.FAILED, f"{bare}, and does not look like the list.")
-        if completeness.broke_off(self._sizes, self._earlier):
-            return _End(State.OK, f"{bare}, though it had before. Records are retired only by age.")
-        return _End()
+            return Stop(State.EMPTY, f"No records on {shown(url)}. {advice}")
+        place = f"Page {self.pages_read}: {shown(url)}"
+        self.pages_read -= 1  # It is no page of the list.
+        return _other_way(step) or self._so_far().at_empty(step, page, place)
+
+    def _at_max_pages(self) -> Stop:
+        return Stop(reason=f"Stopped at `max_pages`, which is {self._most}. {BY_AGE}")
+
+    def _so_far(self) -> PagesRead:
+        assert self._first is not None
+        assert self._last is not None
+        ending, stored = self._notes.ending, self._notes.stored_count
+        return PagesRead(self._source, self._first, self._last, self._sizes, ending, stored)
 
 
-def _parse(fetched: Fetched) -> tuple[str, Page]:
-    html = decode(fetched.body, fetched.encoding)
-    return html, parse_page(html, fetched.url, max_bytes=len(html))
+def _other_way(step: NextStep) -> NextStep | None:
+    """Return the step with its next guess at a parameter's name, if it has one."""
+    return replace(step, requests=step.requests[1:]) if len(step.requests) > 1 else None

@@ -10,10 +10,11 @@ from w3lib.encoding import http_content_type_encoding
 
 from uwm.config import Settings, Source
 from uwm.crawl.fetching import Fetched, Fetcher, Validators, open_fetcher
+from uwm.page.paging import NextStep, PageRequest
 from uwm.store import CachedPage, Store
 
 if TYPE_CHECKING:
-    from uwm.crawl.fetching.browser import Browser
+    from uwm.crawl.fetching.browser import Browser, Tab
 
 
 class Pages:
@@ -30,29 +31,50 @@ class Pages:
         self._store = store
         self._fetcher = fetcher
         self._browser = browser
+        self._tab: Tab | None = None
         self.cache_entries: dict[str, CachedPage | None] = {}
         """What to commit, for the next crawl to use."""
 
-    async def fetch(self, url: str) -> Fetched:
-        """Return a page as it now is, or raise FetchError."""
-        page = await self._fetch_if_changed(url)
-        if self._browser is None:
-            return page
-        rendered = await self._browser.render(page)
-        # Part of a list would pass for a list that has shrunk.
-        if rendered.failure:
-            raise rendered.failure
-        return rendered.page
+    @property
+    def refusal(self) -> str | None:
+        """Why the site kept back some data that the last click or scroll asked for."""
+        return self._tab.refusal if self._tab else None
 
-    async def _fetch_if_changed(self, url: str) -> Fetched:
+    async def fetch(self, request: PageRequest) -> Fetched:
+        """Return a page of the list as it now is, or raise FetchError."""
+        is_cached = request.method == "GET"
+        page = await (self._fetch_if_changed if is_cached else self._fetcher.fetch)(request)
+        if self._browser is None or page.is_json:
+            return page
+        if self._tab:
+            await self._tab.close()
+        self._tab = await self._browser.open(page)
+        return (await self._tab.read()).whole()
+
+    async def act(self, step: NextStep) -> Fetched:
+        """Click the step's control, or else scroll, and return the page as it then is."""
+        assert self._tab is not None
+        await (self._tab.scroll() if step.control is None else self._tab.click(step.control))
+        return (await self._tab.read()).whole()
+
+    async def fetch_detail(self, url: str) -> Fetched:
+        """Return the page of one record, or raise FetchError."""
+        page = await self._fetcher.fetch(url)
+        if self._browser is None or page.is_json:
+            return page
+        return (await self._browser.render(page)).whole()
+
+    async def _fetch_if_changed(self, request: PageRequest) -> Fetched:
+        url = request.url
         kept = await asyncio.to_thread(self._store.sources.cached_page, self._source.name, url)
         validators = Validators(kept.etag, kept.last_modified) if kept else None
-        fetched = await self._fetcher.fetch(url, validators=validators)
+        fetched = await self._fetcher.fetch(request, validators=validators)
         if kept and fetched.unchanged:
             self.cache_entries[url] = None
             encoding = self._source.encoding or kept.encoding
             return Fetched(fetched.url, 200, {}, zlib.decompress(kept.body), encoding)
-        if any(fetched.validators):
+        # A 304 need not repeat the Link header, which may be the only way to the next page.
+        if any(fetched.validators) and not (fetched.is_json and "link" in fetched.headers):
             encoding = http_content_type_encoding(fetched.headers.get("content-type"))
             body = zlib.compress(fetched.body, level=1)
             self.cache_entries[url] = CachedPage(*fetched.validators, encoding, body)

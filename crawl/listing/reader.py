@@ -1,27 +1,45 @@
 """A source's wrapper at work on the pages of one crawl, repaired on the way if it must be."""
 
+import logging
+from collections.abc import Iterator
+from contextlib import suppress
+from copy import deepcopy
+from dataclasses import replace
+from functools import partial
+
 from uwm.config import Settings, Source
 from uwm.crawl.addresses import Site
 from uwm.crawl.fetching.failures import check_challenge
+from uwm.crawl.listing.comparing import StoredRecords
 from uwm.errors import InputError
-from uwm.ontology import Datatype, Rule, Rules
-from uwm.page import Page
+from uwm.ontology import Datatype, Rule, Rules, Value
+from uwm.page import Element, Page
+from uwm.page.paging import ListPage
 from uwm.store import NewWrapper, SavedPage, Store, WrapperVersion
 from uwm.wrapper import Reading, Wrapper, load_wrapper, parse_wrapper, read_listing
+
+log = logging.getLogger(__name__)
+
+_EARLIER_VERSIONS = 6
 
 
 class ListingReader:
     """Reads page after page, each with the wrapper that the page before it left."""
 
     def __init__(self, source: Source, settings: Settings, store: Store, relearn: bool) -> None:
-        """With `relearn`, the stored wrapper is set aside."""
+        """With `relearn`, the stored wrappers are set aside."""
         self.rules = _with_link(settings.rules_for(source))
+        self.stored = StoredRecords(source, store, self.rules)
         self.learned: NewWrapper | None = None
-        """The wrapper to store as the source's next version, if one had to be learned."""
+        """The wrapper to make the source's current one, if the stored one did not fit."""
+        self.is_item = False
         self._source = source
+        self._store = store
         self._rule_time = settings.limits.rule_time.total_seconds()
         self._wrapper: Wrapper | None = None
         self._previous: Page | str | None = None
+        self._previous_count: int | None = None
+        self._may_reuse = False
         self._why_learn = "asked for with --relearn" if relearn else "the source's first records"
         if source.wrapper:
             self._wrapper = load_wrapper(source.wrapper, self.rules)
@@ -37,31 +55,63 @@ class ListingReader:
         except InputError:
             self._why_learn = "the rules changed"
         else:
-            self._previous = saved.html if saved else None
+            if saved:
+                self._previous, self._previous_count = saved.html, saved.records
+            self._may_reuse = True
             self._why_learn = f"version {stored.version} no longer fitted"
 
-    def read(self, page: Page, is_first: bool = False) -> Reading:
-        """Return the records of a page, and what is wrong with the wrapper's fit, if anything.
+    def read(self, listed: ListPage, first: ListPage | None) -> tuple[Reading, ListPage]:
+        """Return a page's records, and the page with what paging needs to know of them.
 
-        Raise FetchError for a block page, so that nothing is learned from it.
+        `first` is the list's first page, unless this is it. Raise FetchError for a block page, so
+        that nothing is learned from it.
         """
+        page = listed.page
+        if first and listed.is_part and self._wrapper and not self._wrapper.regions(page):
+            page = _put_into(first, page)
         reading = read_listing(
             page,
             self.rules,
             self._wrapper,
             self._previous,
             pinned=self._source.wrapper is not None,
-            is_first=is_first,
+            is_first=first is None,
             locale=self._source.locale,
             timeout=self._rule_time,
+            examples=self._source.examples,
+            item=self._source.item if first is None else False,
+            previous_count=self._previous_count,
+            earlier=self._earlier_versions(),
+            known=self.stored,
         )
-        if reading.learned or not reading.rows:
+        if (reading.learned or not reading.rows) and page.holds_html:
             check_challenge(page, has_list=bool(reading.rows))
+        if first is None:
+            self.is_item = reading.is_item
+            for note in reading.notes:
+                log.debug("%s: %s", self._source.name, note)
         if reading.learned:
             self._wrapper = reading.wrapper
             self.learned = NewWrapper(str(reading.wrapper), self._why_learn)
-            self._previous = page
-        return reading
+            self._previous, self._previous_count = page, len(reading.rows)
+        return reading, replace(
+            listed,
+            count=len(reading.rows),
+            find_records=partial(_record_elements, reading.wrapper, listed.page),
+            in_data=getattr(reading.wrapper, "json", None) is not None,
+        )
+
+    def read_again(self, page: Page) -> list[dict[str, Value]]:
+        """Return the records of a page that was read before, without learning anything."""
+        assert self._wrapper is not None
+        return self._wrapper.extract(page, locale=self._source.locale, timeout=self._rule_time)
+
+    def _earlier_versions(self) -> Iterator[Wrapper]:
+        if self._may_reuse:
+            for version in self._store.sources.wrappers(self._source.name, _EARLIER_VERSIONS):
+                with suppress(InputError):  # It was made for other rules.
+                    if version.text != str(self._wrapper):
+                        yield parse_wrapper(version.text, self.rules)
 
 
 def _with_link(rules: Rules) -> Rules:
@@ -69,3 +119,27 @@ def _with_link(rules: Rules) -> Rules:
     if any(rule.name == "link" for rule in rules):
         return rules
     return (*rules, Rule("link", Datatype.LINK))
+
+
+def _record_elements(wrapper: Wrapper | None, page: Page) -> list[Element]:
+    """Return the records' elements in the page. Records that come from JSON have none there."""
+    if wrapper is None or getattr(wrapper, "is_json", False):
+        return []
+    return [element for region in wrapper.regions(page) for element in region.elements]
+
+
+def _put_into(first: ListPage, part: Page) -> Page:
+    """Return the first page with the records that a button loaded in place of its own.
+
+    The button's script would put them there, and the wrapper may know them only in that place.
+    """
+    holder = first.records[-1].getparent() if first.records else None
+    if holder is None:
+        return part
+    model = first.records[-1]
+    alike = (each for each in part.root.iter(model.tag) if each.get("class") == model.get("class"))
+    loaded = next((each.getparent() for each in alike), part.root.find("body"))
+    root = deepcopy(first.page.root)
+    [copy] = root.xpath(first.page.root.getroottree().getpath(holder))
+    copy[:] = [] if loaded is None else list(map(deepcopy, loaded))
+    return Page(root, first.page.url)

@@ -10,6 +10,7 @@ import threading
 
 from uwm.config import Settings
 from uwm.config.logs import start_logging
+from uwm.crawl.schedule.scheduler import crawl_when_due
 from uwm.crawl.schedule.supervisor import HANDING_OVER
 from uwm.errors import UwmError
 from uwm.store import open_store
@@ -44,18 +45,14 @@ def _end_with_parent() -> None:
 
 
 async def _schedule(settings: Settings) -> None:
-    # Each way needs large libraries that the other does not.
     with open_store(settings) as store:
-        if settings.crawl.workers:
-            from uwm.crawl.schedule.queue import queue_when_due
+        if store.settings.crawl.workers:
+            from uwm.crawl.schedule.queue import queue_when_due  # an extra
 
-            await queue_when_due(settings, store)
-        else:
-            from uwm.crawl.schedule.scheduler import crawl_when_due
-
-            running = await crawl_when_due(settings, store, _LIFETIME)
-            os.write(sys.stdout.fileno(), HANDING_OVER)
-            await asyncio.gather(*running)
+            await queue_when_due(store)
+        running = await crawl_when_due(store, _LIFETIME)
+        os.write(sys.stdout.fileno(), HANDING_OVER)
+        await asyncio.gather(*running, return_exceptions=True)  # A removed source's is cancelled.
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 """The queue of jobs for workers: Procrastinate, in the store's PostgreSQL database.
 
 A job names a source and nothing more, so no secret is written to the queue. Each worker takes the
-rest from its own copy of the settings.
+rest from its own copy of the settings file, and from the store.
 """
 
 import asyncio
@@ -22,7 +22,8 @@ try:
     import psycopg
     from procrastinate import App, PsycopgConnector
     from procrastinate.exceptions import AlreadyEnqueued, ConnectorException
-    from procrastinate.schema import SchemaManager
+
+    from uwm.crawl.schedule.tables import prepare_tables
 except ImportError:
     raise UwmError(
         "Workers need the extra `postgres`. Install UWM again with it: pip install '.[postgres]'"
@@ -47,7 +48,7 @@ async def open_queue(settings: Settings) -> AsyncIterator[App]:
     """Connect to the queue, and create its tables if this is their first use."""
     if not settings.store.is_postgres:
         raise InputError("Workers need PostgreSQL. Set `url` under [store] to postgresql://...")
-    await _create_tables(settings.store.url)
+    await asyncio.to_thread(prepare_tables, settings.store.url)
     connector = PsycopgConnector(
         conninfo=settings.store.url,
         kwargs=_LINK_OPTIONS,
@@ -63,19 +64,12 @@ async def open_queue(settings: Settings) -> AsyncIterator[App]:
         await app.close_async()
 
 
-async def _create_tables(url: str) -> None:
-    async with await psycopg.AsyncConnection.connect(url, connect_timeout=10) as connection:
-        # Workers start together, and only the first may create the tables.
-        await connection.execute("SELECT pg_advisory_xact_lock(hashtext('uwm queue'))")
-        found = await connection.execute("SELECT to_regclass('procrastinate_jobs')")
-        if await found.fetchone() == (None,):
-            await connection.execute(SchemaManager.get_schema())
-
-
-async def through_outages(work: Callable[[], Awaitable[None]]) -> None:
-    """Do `work` for ever, starting it afresh whenever it ends or loses the database."""
+async def through_outages(
+    work: Callable[[], Awaitable[None]], is_wanted: Callable[[], bool] = lambda: True
+) -> None:
+    """Do `work` while it is wanted, starting it afresh whenever it ends or loses the database."""
     said = -math.inf
-    while True:
+    while is_wanted():
         try:
             await work()
         except* _OUTAGES as errors:
@@ -86,13 +80,13 @@ async def through_outages(work: Callable[[], Awaitable[None]]) -> None:
         await asyncio.sleep(_BETWEEN_CONNECTIONS)
 
 
-async def queue_when_due(settings: Settings, store: Store) -> None:
-    """Queue each source whenever it is due, for ever."""
-    scheduler = Scheduler(settings, store)
+async def queue_when_due(store: Store) -> None:
+    """Queue each source whenever it is due, for as long as the settings say to use workers."""
+    scheduler = Scheduler(store)
 
     async def keep_queueing() -> None:
-        async with open_queue(settings) as app:
-            while True:
+        async with open_queue(store.settings) as app:
+            while store.settings.crawl.workers:
                 # In this order, a crawl that has left the queue has already moved its next time.
                 jobs = await app.job_manager.list_jobs_async(queue=CRAWL)
                 queued = {str(job.task_kwargs["source"]) for job in jobs}
@@ -100,7 +94,7 @@ async def queue_when_due(settings: Settings, store: Store) -> None:
                     await queue_crawl(app, source)
                 await asyncio.sleep(TICK)
 
-    await through_outages(keep_queueing)
+    await through_outages(keep_queueing, lambda: store.settings.crawl.workers)
 
 
 async def queue_crawl(app: App, source: Source) -> None:

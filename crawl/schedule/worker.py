@@ -14,10 +14,10 @@ from procrastinate import App, JobContext, RetryStrategy
 from procrastinate.exceptions import ConnectorException
 from procrastinate.jobs import DeleteJobCondition, Job, Status
 
-from uwm.config import Settings
+from uwm.config import Settings, Source
 from uwm.crawl.archives import Archive, import_archive
 from uwm.crawl.runner import crawl_unattended, log_crawl
-from uwm.errors import InputError, UwmError
+from uwm.errors import UwmError
 from uwm.store import Store, open_store
 
 log = logging.getLogger(__name__)
@@ -33,39 +33,71 @@ async def work(settings: Settings) -> None:
     """Take jobs until cancelled. A database that is away is waited for."""
     # It logs each lost connection with a traceback. We say that in a line, and log jobs ourselves.
     logging.getLogger("procrastinate").setLevel(logging.CRITICAL)
-    await through_outages(lambda: _work_while_connected(settings))
+    store: Store | None = None
+
+    async def work_while_connected() -> None:
+        nonlocal store
+        async with open_queue(settings) as app:
+            # The store outlasts outages, and with it the last good settings.
+            store = store or await asyncio.to_thread(open_store, settings)
+            await _work(app, store)
+
+    try:
+        await through_outages(work_while_connected)
+    finally:
+        if store:
+            store.close()
 
 
-async def _work_while_connected(settings: Settings) -> None:
-    async with open_queue(settings) as app:
-        with await asyncio.to_thread(open_store, settings) as store:
-            _define_tasks(app, settings, store)
-            log.info("ready: taking up to %d crawls at a time", settings.crawl.concurrency)
-            rescue = _Rescue(app)
-            await _until_one_ends(
-                _take(app, CRAWL, settings.crawl.concurrency, rescue),
-                # One file keeps a worker busy, so the next is better left to another.
-                _take(app, WARC, 1, rescue),
-                rescue.keep_watch(),
-            )
+async def _work(app: App, store: Store) -> None:
+    _define_tasks(app, store)
+    concurrency = store.settings.crawl.concurrency
+    log.info("ready: taking up to %d crawls at a time", concurrency)
+    stalled = _StalledJobs(app)
+    await _until_one_ends(
+        _take(app, CRAWL, concurrency, stalled),
+        # One file keeps a worker busy, so the next is better left to another.
+        _take(app, WARC, 1, stalled),
+        stalled.keep_freeing(),
+        _follow_settings(store, concurrency),
+    )
 
 
-def _define_tasks(app: App, settings: Settings, store: Store) -> None:
+async def _follow_settings(store: Store, concurrency: int) -> None:
+    """Take up edits, and return at one that Procrastinate has to be started again for."""
+    while store.settings.crawl.concurrency == concurrency:
+        await asyncio.sleep(_HEARTBEAT)
+        await asyncio.to_thread(store.live.refresh)
+
+
+def _still_wanted(name: str, store: Store) -> Source | None:
+    """Return the source of a job as it now is, unless it has been paused or removed meanwhile."""
+    store.live.refresh()
+    source = next((source for source in store.settings.sources if source.name == name), None)
+    if source and not source.paused:
+        return source
+    status = next(
+        (each for each in store.sources.status(removed=True) if each.source == name), None
+    )
+    if status is None:
+        log.error("There is no source %s. Give this worker the same settings as `uwm serve`.", name)
+    return source if status and status.requested else None
+
+
+def _define_tasks(app: App, store: Store) -> None:
     # A crawl needs no retry: its source stays due, and is queued again.
     @app.task(name=CRAWL, queue=CRAWL)
     async def crawl(source: str) -> None:
-        try:
-            await crawl_unattended(settings.source(source), settings, store)
-        except InputError as error:
-            log.error("%s Give this worker the same settings as `uwm serve`.", error)
+        if wanted := await asyncio.to_thread(_still_wanted, source, store):
+            await crawl_unattended(wanted, store.settings, store)
 
     @app.task(name=WARC, queue=WARC, retry=RetryStrategy(max_attempts=_ATTEMPTS, wait=2))
     async def warc(**job: Any) -> None:
         archive = Archive(**job)
-        log_crawl(archive.location, await import_archive(archive, settings, store))
+        log_crawl(archive.location, await import_archive(archive, store.settings, store))
 
 
-async def _take(app: App, queue: str, at_a_time: int, rescue: "_Rescue") -> None:
+async def _take(app: App, queue: str, at_a_time: int, stalled: "_StalledJobs") -> None:
     await app.run_worker_async(
         queues=[queue],
         concurrency=at_a_time,
@@ -74,7 +106,7 @@ async def _take(app: App, queue: str, at_a_time: int, rescue: "_Rescue") -> None
         update_heartbeat_interval=_HEARTBEAT,
         shutdown_graceful_timeout=_GRACE,
         install_signal_handlers=False,
-        worker_middleware=[rescue.note_end],
+        worker_middleware=[stalled.note_end],
     )
 
 
@@ -90,7 +122,7 @@ async def _until_one_ends(*parts: Awaitable[None]) -> None:
     done.pop().result()
 
 
-class _Rescue:
+class _StalledJobs:
     """Frees jobs that the queue counts as running though nobody runs them. Each holds up a host."""
 
     def __init__(self, app: App) -> None:
@@ -111,7 +143,7 @@ class _Rescue:
         finally:
             self._ended.add(_attempt(context.job))
 
-    async def keep_watch(self) -> None:
+    async def keep_freeing(self) -> None:
         while True:
             # The queue hears of a job's end within a moment, unless the connection broke just then.
             ended, self._ended = self._ended, set()

@@ -139,7 +139,9 @@ def _is_the_lists(element: Element, label: Label, listed: ListPage, is_rare: boo
     records = listed.records
     if not records:
         is_named = _is_in_pager(element) or _MORE_NAME.search(names_of(element)) is not None
-        return is_rare and (is_named or any(map(has_counter, _addresses(element))))
+        return is_rare and (
+            listed.is_part or is_named or any(map(has_counter, _addresses(element)))
+        )
     above = [element, *element.iterancestors()]
     shared = set(records[-1].iterancestors())
     if not set(records).isdisjoint(above) and not element.get("hx-trigger"):

@@ -54,8 +54,8 @@ def _by_data(listed: ListPage) -> NextStep | None:
 
 def _by_counting(listed: ListPage) -> NextStep | None:
     """A part of a page that a button loaded may have no button: its script counts on by itself."""
-    request, page = listed.request, listed.page
-    if not request.by_script or page.data is not None or page.root.find("head/title") is not None:
+    request = listed.request
+    if not request.by_script or not listed.is_part or listed.page.data is not None:
         return None
     url = counted_on(request.url, listed.count or 0)
     return NextStep(Way.COUNTER, (PageRequest(url, by_script=True),)) if url else None

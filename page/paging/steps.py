@@ -29,6 +29,12 @@ class ListPage:
     link_header: str = ""
     encoding: str | None = None
 
+    @property
+    def is_part(self) -> bool:
+        """Whether it is a piece of HTML for a script to add to the page before it."""
+        page = self.page
+        return self.number > 1 and page.holds_html and page.root.find("head/title") is None
+
     @cached_property
     def records(self) -> Sequence[Element]:
         return self.find_records()
@@ -41,6 +47,7 @@ class Way(Enum):
     CONTROL = auto()  # a button or a form
     CURSOR = auto()  # a cursor or an address in JSON
     COUNTER = auto()  # a page number or an offset, which is raised until nothing more comes
+    SCROLL = auto()  # nothing, but in a browser more may come at the foot of the page
 
 
 @dataclass(frozen=True)

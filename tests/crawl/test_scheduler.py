@@ -42,9 +42,9 @@ def is_running(pid):
         return False
 
 
-async def schedule(settings, store, seconds=0.1):
+async def schedule(store, seconds=0.1):
     """Run the scheduler as a newly started `serve` would, and let its crawls end."""
-    await asyncio.gather(*await crawl_when_due(settings, store, seconds))
+    await asyncio.gather(*await crawl_when_due(store, seconds))
 
 
 async def test_the_schedule_outlasts_a_restart(tmp_path, site):
@@ -55,7 +55,7 @@ async def test_the_schedule_outlasts_a_restart(tmp_path, site):
     settings = write_settings(tmp_path, sources)
     for _ in range(2):
         with open_store(settings) as store:
-            await schedule(settings, store)
+            await schedule(store)
     assert [site.paths.count(path) for path in ["/1ms", "/1h", "/never"]] == [2, 1, 0]
 
 
@@ -63,8 +63,8 @@ async def test_a_long_retry_after_puts_off_the_next_crawl(tmp_path, site):
     site.routes["/"] = Response(status=429, headers={"Retry-After": 3600})
     settings = write_settings(tmp_path, [{"name": "busy", "url": site.url(), "every": "1ms"}])
     with open_store(settings) as store:
-        await schedule(settings, store)
-        await schedule(settings, store)
+        await schedule(store)
+        await schedule(store)
         assert store.sources.status()[0].state == "blocked"
     assert site.paths.count("/") == 1
 
@@ -74,7 +74,7 @@ async def test_a_source_that_somebody_else_is_crawling_is_left_alone(tmp_path, s
     with open_store(settings) as store, open_store(settings) as other:
         lock = other.crawl_lock("lettings")
         assert lock.acquire()
-        await schedule(settings, store)
+        await schedule(store)
     assert site.requests == []
 
 
