@@ -13,7 +13,7 @@ from uwm.agents.xmpp.embedded import embedded_server
 from uwm.config import Settings
 from uwm.config.loading import FILE_NAME
 from uwm.config.service import XmppSettings
-from uwm.crawl import scheduled_crawls
+from uwm.crawl import run_scheduler
 from uwm.errors import InputError, UwmError
 from uwm.service.admin import admin_link, admin_token
 from uwm.service.alerts import AlertRunner, alert_status
@@ -152,7 +152,7 @@ async def _be_active(store: Store, announce: Announce) -> None:
         for name, part in {
             "check of xmpp.manage": _warn_if_anyone_can_manage(store),
             "agent": _run_listeners(store, announce),
-            "scheduler": _run_scheduler(store),
+            "scheduler": run_scheduler(store),
             "alerts": alerts.run(),
             "pruning": _prune_now_and_then(store),
         }.items():
@@ -168,11 +168,6 @@ async def _for_ever(name: str, part: Awaitable[object]) -> None:
         log.exception("The %s failed.", name)
         raise
     raise UwmError(f"The {name} ended unexpectedly.")
-
-
-async def _run_scheduler(store: Store) -> None:
-    async with scheduled_crawls(store.settings):
-        await asyncio.Event().wait()
 
 
 async def _run_listeners(store: Store, announce: Announce) -> None:
