@@ -245,12 +245,10 @@ class Manager:
         return held.intersection(addresses)
 
     def _checked_destinations(self, addresses: Iterable[str]) -> list[Destination]:
-        guarded = self.remote and not self._store.settings.crawl.allow_private
-        destinations = [Destination(address, guarded) for address in addresses]
-        for destination in destinations if self.remote else ():
-            destination.refuse_local_use()
-            destination.check_host()
-        return destinations
+        if not self.remote:
+            return [Destination(address) for address in addresses]
+        guarded = not self._store.settings.crawl.allow_private
+        return [Destination.from_remote(address, guarded) for address in addresses]
 
     def _new_name(self, kind: _Managed, asked: object, defaults: Sequence[str]) -> str:
         taken = names_of(self._store.settings, kind)

@@ -11,7 +11,9 @@ from uwm.formats import Format
 
 
 def subscribe(
-    kif: Annotated[str | None, typer.Argument(metavar="KIF", help="The query.")] = None,
+    query: Annotated[
+        str | None, typer.Argument(metavar="QUERY", help="A short query, or KIF.")
+    ] = None,
     agent: AgentJid = None,
     jid: OwnJid = None,
     name: Annotated[
@@ -41,19 +43,19 @@ def subscribe(
 
     Each row has `_change` (added or removed) and `_revision`.
 
-    Example: uwm subscribe "(kappa (?price ?link) (rentals :price ?price :link ?link))" --id flats
+    Example: uwm subscribe "rentals where price < 400" --id flats
 
     Example: uwm subscribe "(kappa (?s ?state) (sources ?s ?state))" --notify ntfy://my-topic
     """
     from uwm.cli.stopping import exit_when_stopped, run_until_stopped
 
     exit_when_stopped()
-    from uwm.cli import following
+    from uwm.cli.subscribing import feeds, follow
 
-    origin = following.at_agent(agent, jid, config) if agent else following.at_store(config)
+    feed = feeds.agent_feed(agent, jid, config) if agent else feeds.store_feed(config)
     if cancel and name:
-        run_until_stopped(following.cancel(origin, name))
-    elif kif and not cancel:
-        run_until_stopped(following.follow(origin, kif, name, notify or [], pace, format))
+        run_until_stopped(follow.cancel(feed, name))
+    elif query and not cancel:
+        run_until_stopped(follow.follow(feed, query, name, notify or [], pace, format))
     else:
         raise InputError("Give a query to subscribe to, or --cancel with the --id of one to end.")

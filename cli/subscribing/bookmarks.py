@@ -16,30 +16,42 @@ _FORMAT = 1
 
 
 class BookmarkFile:
-    def __init__(self, origin: str, name: str) -> None:
-        """`origin` tells apart subscriptions of one name at different agents or stores."""
-        digest = sha256(json.dumps([origin, name]).encode()).hexdigest()
+    def __init__(self, feed: str, name: str) -> None:
+        """`feed` tells apart subscriptions of one name at different agents or stores."""
+        digest = sha256(json.dumps([feed, name]).encode()).hexdigest()
         self._path = user_state_path("uwm") / "subscriptions" / f"{digest}.json"
 
-    def read(self, query: str) -> Bookmark | None:
+    def read(self, query: str, meaning: list[str] | None) -> Bookmark | None:
         """None if the name is new, or stood for another query."""
         if not self._path.exists():
             return None
         try:
             saved = json.loads(self._path.read_bytes())
-            return Bookmark(**saved["bookmark"]) if saved["query"] == query else None
+            if saved["query"] != query:
+                return None
+            if saved.get("meaning", meaning) != meaning:
+                raise InputError(
+                    "The relation's columns have moved, so this query now reads other attributes. "
+                    "Name them, as in :price ?price, or end it with --cancel and start again."
+                )
+            return Bookmark(**saved["bookmark"])
         except (ValueError, KeyError, TypeError) as error:
             raise InputError(
                 f"The bookmark {self._path} is damaged or from a newer UWM. "
                 "Delete it to start again from the whole result."
             ) from error
 
-    def write(self, query: str, bookmark: Bookmark) -> None:
+    def write(self, query: str, meaning: list[str] | None, bookmark: Bookmark) -> None:
         self._path.parent.mkdir(parents=True, exist_ok=True)
-        draft = self._path.with_suffix(".new")
-        saved = {"format": _FORMAT, "query": query, "bookmark": asdict(bookmark)}
-        draft.write_text(json.dumps(saved), encoding="ascii")
-        draft.replace(self._path)
+        temporary = self._path.with_suffix(".new")
+        saved = {
+            "format": _FORMAT,
+            "query": query,
+            "meaning": meaning,
+            "bookmark": asdict(bookmark),
+        }
+        temporary.write_text(json.dumps(saved), encoding="ascii")
+        temporary.replace(self._path)
 
     def forget(self) -> bool:
         existed = self._path.exists()

@@ -57,7 +57,7 @@ def mask(address: str) -> str:
 
 
 class Destination:
-    """Calls block. With `guarded`, it reaches no private address and reads no file."""
+    """Calls block. With `guarded`, it reaches no private address."""
 
     def __init__(self, address: str, guarded: bool = False) -> None:
         import apprise  # It takes a third of a second, and most commands never need it.
@@ -74,22 +74,27 @@ class Destination:
         # Messages are split here, since Apprise would not say which of its parts had failed.
         service.overflow_mode = apprise.OverflowMode.TRUNCATE
         self._service = service
-        self._address = address
+
+    @classmethod
+    def from_remote(cls, address: str, guarded: bool) -> "Destination":
+        """Raise NotAllowedError for an address that a remote caller may not give."""
+        local = NotAllowedError(
+            f"The address {mask(address)} uses a file or a program of the machine that UWM runs "
+            "on, so it can be given only there."
+        )
+        if _FILE_OPTION.search(unquote(address)):
+            raise local
+        destination = cls(address, guarded)
+        if _LOCAL_PLUGINS.intersection(type(destination._service).__module__.split(".")):
+            raise local
+        destination._check_host()
+        return destination
 
     @property
     def takes_pictures(self) -> bool:
         return bool(self._service.attachment_support)
 
-    def refuse_local_use(self) -> None:
-        """Raise NotAllowedError if the address names a file, or acts on this machine itself."""
-        plugin = type(self._service).__module__.split(".")[2:3]
-        if _LOCAL_PLUGINS.intersection(plugin) or _FILE_OPTION.search(unquote(self._address)):
-            raise NotAllowedError(
-                f"The address {self.name} uses a file or a program of the machine that UWM runs "
-                "on, so it can be given only there."
-            )
-
-    def check_host(self) -> None:
+    def _check_host(self) -> None:
         """Raise NotAllowedError if it is guarded and its host is private."""
         service = self._service
         # Where a service has no host, Apprise keeps a token there, which must not reach DNS.

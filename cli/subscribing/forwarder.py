@@ -10,14 +10,16 @@ from uwm.errors import UwmError
 from uwm.ontology import Value
 
 
-class Watch:
+class ChangeForwarder:
+    """Shows each change and hands it to the notifiers."""
+
     def __init__(
         self,
         show: Callable[[Change], None],
         notifiers: Sequence[Notifier],
         remember: Callable[[Bookmark], None],
     ) -> None:
-        """`show` gets a `reset` only if it cannot be told what entered and left instead."""
+        """A `reset` reaches `show` as what entered and left, if the earlier result is known."""
         self._show = show
         self._notifiers = notifiers
         self._remember = remember
@@ -49,7 +51,7 @@ class Watch:
         for notifier in self._notifiers:
             if notifier.delivered:
                 notifier.add(change)
-            else:  # the first result is no news
+            else:  # The first result is not news.
                 notifier.delivered = change.bookmark
         self._move_bookmark()
 
