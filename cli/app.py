@@ -11,7 +11,8 @@ from uwm.cli.output import say
 from uwm.errors import InputError, UwmError
 
 COMMANDS = {
-    "Get started": ["demo", "serve", "dashboard", "remove", "init"],
+    "Get started": ["demo", "serve", "dashboard", "init"],
+    "Change what is watched": ["edit", "remove", "alert"],
     "Read pages": ["extract", "learn", "explain", "article"],
     "Fill and read the store": ["crawl", "load", "query", "subscribe", "status", "export"],
     "Run on several machines": ["worker", "copy"],

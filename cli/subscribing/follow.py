@@ -32,7 +32,7 @@ async def follow(
         since = file.read(text, meaning) if file else None
         async with aclosing(feed.subscribe(query, name, since)) as changes:
             first = await anext(changes)
-            columns = feed.columns(query) or first.columns
+            columns = feed.columns(query) or tuple(next(iter(first.added), ()))
             with row_printer(["_change", "_revision", *columns], format) as print_batch:
                 forwarder = ChangeForwarder(
                     lambda change: print_batch(_rows(change, columns)),

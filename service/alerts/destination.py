@@ -126,7 +126,7 @@ class Destination:
         """Send one message, or raise DeliveryError."""
         from apprise.attachment.memory import AttachMemory
 
-        attach = picture and AttachMemory(
+        attach = picture and AttachMemory(  # type: ignore[no-untyped-call]
             content=picture.data,
             name=f"picture.{picture.media_type.partition('/')[2]}",
             mimetype=picture.media_type,
@@ -166,14 +166,18 @@ class Destination:
         return "\n".join(lines)
 
     def _fits(self, title: str, body: str) -> bool:
+        service, room = self._service, self._service.body_maxlen
+        if service.title_maxlen <= 0 or service.overflow_amalgamate_title:
+            room -= min(self._length(title) + _TITLE_MARKUP, room // 2)
+        too_many_lines = 0 < service.body_max_line_count <= body.count("\n")
+        return not too_many_lines and self._length(body) <= room
+
+    def _length(self, text: str) -> int:
+        """Return a text's length once it is escaped for the service."""
         from apprise.conversion import convert_between
 
-        service, room = self._service, self._service.body_maxlen
-        format = service.resolve_format("text")
-        if service.title_maxlen <= 0 or service.overflow_amalgamate_title:
-            room -= min(len(convert_between("text", format, title)) + _TITLE_MARKUP, room // 2)
-        too_many_lines = 0 < service.body_max_line_count <= body.count("\n")
-        return not too_many_lines and len(convert_between("text", format, body)) <= room
+        format = self._service.resolve_format("text")
+        return len(convert_between("text", format, text))  # type: ignore[no-untyped-call]
 
 
 @dataclass

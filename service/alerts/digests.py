@@ -47,7 +47,7 @@ class AlertQuery:
         self._answers = answers
         self._query = answers.check(alert.query)
         self._records = RecordQuery.of(answers.store, self._query)
-        self._wording = self._records and Wording(self._records.relation, alert.template)
+        self._wording = Wording(self._records.relation, alert.template) if self._records else None
         if self._records is None and (alert.same or alert.template):
             raise InputError(
                 "same and template need a query for one relation's records, "

@@ -110,7 +110,13 @@ def test_a_source_is_edited_paused_crawled_and_removed(store_url, store, manager
     assert manager.edit_source("n", {"every": "5m"}).every == timedelta(minutes=5)
     manager.pause_source("n")
     assert store.settings.source("n").paused
-    assert manager.stored_keys("source", "n").keys() == {*"name url relation every paused".split()}
+    assert manager.stored_keys("source", "n").keys() == {
+        "name",
+        "url",
+        "relation",
+        "every",
+        "paused",
+    }
     manager.pause_source("n", paused=False)
     assert not requested()
     moved = manager.edit_source("n", {"url": "https://other.example/", "every": None})
