@@ -33,6 +33,11 @@ def plain_text(text: str) -> str:
     return " ".join(_UNSTORABLE.sub(" ", text).split())
 
 
+def is_plain(text: str) -> bool:
+    """Whether `plain_text` would do no more to a string than trim it."""
+    return text.isprintable() and not any(mark in text for mark in ("<", "&", "%20", "  "))
+
+
 def is_markup(text: str) -> bool:
     """Whether a string is HTML."""
     return "<" in text and _MARKUP.search(text) is not None

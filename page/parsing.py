@@ -22,6 +22,11 @@ Element: TypeAlias = etree._Element
 MAX_PAGE_BYTES = 20_000_000
 
 _TOO_DEEP = etree.XPath(f"boolean({'/*' * (MAX_DEPTH + 1)})")
+# With no <body> tag, libxml2 leaves the elements that HTML 4 lacks, such as <main>, in the head.
+_CONTENT_IN_HEAD = etree.XPath(
+    "head/*[not(contains(' title script style noscript template ', concat(' ', name(), ' ')))]"
+    "[* or normalize-space()]"
+)
 _OWN_ADDRESS = etree.XPath(
     "head/link[@rel='canonical']/@href | head/meta[@property='og:url']/@content",
     smart_strings=False,
@@ -161,6 +166,9 @@ def _tree(html: str) -> Element:
     for stray in list(root.itersiblings()):
         stray.tag = "div"
         next(root.iterchildren("body"), root).append(stray)
+    if content := _CONTENT_IN_HEAD(root):
+        body = next(root.iterchildren("body"), None)
+        (etree.SubElement(root, "body") if body is None else body)[:0] = content
     if _TOO_DEEP(root):
         raise LimitError(
             f"The page nests its elements more than {MAX_DEPTH} deep, which is the limit. "

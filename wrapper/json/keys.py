@@ -11,16 +11,19 @@ import json
 import math
 from collections.abc import Sequence
 from functools import cache
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from lark import Lark, Token, Tree, UnexpectedInput
 
 from uwm.errors import PlacedError
 from uwm.page.data import Data
-from uwm.page.data_tree import plain_text
+from uwm.page.data_tree import is_plain, plain_text
 from uwm.wrapper.json.paths import PLAIN_KEY, Every, KeyPath, Where, follow, print_path, quoted
 
 Scalar = str | float | bool | None
+
+_MOST_MEMBERS = 100  # of an array in one cell
+_TEXT = frozenset({str, type(None)})
 
 _NOTATION = rf"""
     key: term ("," term)*
@@ -86,21 +89,38 @@ def print_key(key: Key) -> str:
 
 def scalars(values: Sequence[Data]) -> list[Scalar]:
     """Return JSON values as cells: strings as a reader sees them, and arrays joined."""
-    return [(plain_text(v) or None) if type(v) is str else _scalar(v) for v in values]
+    # Most columns are strings that need no cleaning, and one look at them all tells so.
+    types = set(map(type, values))
+    if list in types:
+        values = [_joined(value) if type(value) is list else value for value in values]
+    if types <= _TEXT and is_plain("".join(filter(None, values))):
+        return [(value and value.strip()) or None for value in values]
+    clean = str.strip if is_plain("".join([v for v in values if type(v) is str])) else plain_text
+    return [(clean(v) or None) if type(v) is str else _scalar(v) for v in values]
 
 
 def texts(values: Sequence[Scalar]) -> list[str | None]:
     """Return cells as text."""
+    if _TEXT.issuperset(map(type, values)):
+        return cast("list[str | None]", list(values))
     return [v if v is None or isinstance(v, str) else _number_text(v) for v in values]
 
 
+def _joined(array: list[Data]) -> Data:
+    try:
+        return ", ".join(filter(None, array[:_MOST_MEMBERS]))
+    except TypeError:
+        members = [_scalar(m) if type(m) is not str else m for m in array[:_MOST_MEMBERS]]
+        present = [member for member in members if member is not None]
+        return present[0] if len(present) == 1 else ", ".join(map(str, texts(present)))
+
+
 def _scalar(value: Data) -> Scalar:
-    if type(value) is list:
-        members = [each for each in scalars(value[:100]) if each is not None]
-        return members[0] if len(members) == 1 else ", ".join(map(str, texts(members))) or None
     if type(value) is float:
         # 206.99999999999997 is what arithmetic on the server made of 207.
-        return float(f"{value:.13g}") if math.isfinite(value) else None
+        if not math.isfinite(value):
+            return None
+        return value if value.is_integer() else float(f"{value:.13g}")
     return value if isinstance(value, int) and abs(value) < 1e300 else None
 
 

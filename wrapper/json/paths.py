@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Sequence
 from enum import Enum
+from itertools import repeat
 from typing import NamedTuple
 
 from uwm.page.data import Data, unpacked
@@ -87,6 +88,8 @@ def follow(records: Sequence[Data], path: KeyPath) -> Sequence[Data]:
             return [select([value], path[at:]) for value in values]
         if isinstance(step, Where):
             values = [step.among(members_of(value)) for value in values]
+        elif set(map(type, values)) == {dict}:
+            values = list(map(dict.get, values, repeat(step)))
         else:
             values = [v.get(step) if type(v) is dict else _under(v, step) for v in values]
     return values

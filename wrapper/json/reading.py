@@ -3,27 +3,29 @@
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from functools import lru_cache
+from itertools import repeat
 from typing import NamedTuple
 
 from uwm.ontology import Datatype, Rule, Rules, Value
 from uwm.ontology.currencies import currency_code
-from uwm.ontology.dates import read_date
 from uwm.ontology.locales import PageLocale, page_locale
 from uwm.ontology.money import read_money
-from uwm.ontology.numbers import READS_TWO_WAYS, read_column
-from uwm.ontology.quantities import read_quantities
+from uwm.ontology.numbers import READS_TWO_WAYS
 from uwm.ontology.relations import attributes_of, money_attributes
 from uwm.ontology.units import period_named
 from uwm.page import Page
 from uwm.page.data import Data
+from uwm.wrapper.fields import read_texts
 from uwm.wrapper.json.columns import PLAIN_NUMBER
 from uwm.wrapper.json.keys import ANYWHERE, Key, Scalar, Term, texts
+from uwm.wrapper.json.searching import worth_searching
 from uwm.wrapper.json.words import key_words
 
 Row = dict[str, Value]
 TEXT = "text"
 """The key that booleans and `anywhere` search. A wrapper has it even if no rule is a `text`."""
 
+_SET = frozenset({True, "true", "1"})
 _EPOCH_SECONDS = range(10**8, 10**10)
 
 
@@ -58,14 +60,14 @@ class KeyReader(NamedTuple):
                 if attribute and attribute in keys:
                     stated = texts(_first_of(keys[attribute], records))
                     cells = zip(columns[name], stated, columns[attribute], strict=True)
-                    locale = self.page_locale
+                    meanings = {word: word and read(word, self.page_locale) for word in {*stated}}
                     columns[attribute] = [
-                        None if amount is None else (word and read(word, locale)) or written
+                        None if amount is None else meanings[word] or written
                         for amount, word, written in cells
                     ]
         names = list(attributes_of(rules))
         ordered = zip(*(columns[name] for name in names), strict=True)
-        return [dict(zip(names, values, strict=True)) for values in ordered]
+        return list(map(dict, map(zip, repeat(names), ordered)))
 
     def columns(
         self, rule: Rule, key: Key, records: Sequence[Data], text: Sequence[str | None] = ()
@@ -74,7 +76,9 @@ class KeyReader(NamedTuple):
         text = text or [None] * len(records)
         if rule.datatype is Datatype.BOOLEAN:
             return {rule.name: self._flags(rule, _first_of(key, records), text)}
-        found = self._typed(rule, _cells(key[0], records, text) if key else [None] * len(records))
+        if not key:
+            return {name: [None] * len(records) for name in attributes_of((rule,))}
+        found = self._typed(rule, _cells(key[0], records, text))
         for term in key[1:]:
             if lacking := [at for at, value in enumerate(found[rule.name]) if value is None]:
                 cells = _cells(term, [records[at] for at in lacking], [text[at] for at in lacking])
@@ -84,59 +88,36 @@ class KeyReader(NamedTuple):
         return dict(found)
 
     def _flags(self, rule: Rule, cells: list[Scalar], text: Sequence[str | None]) -> list[Value]:
-        def is_matched(words: Scalar) -> bool:
-            if not isinstance(words, str):
-                return bool(words)
-            return bool(rule.find(words.replace("_", " "), timeout=self.timeout))
-
-        return [
-            cell == "true" or is_matched(cell) or is_matched(whole)
-            for cell, whole in zip(cells, text, strict=True)
-        ]
+        """A flag is set by its key, or by a match in the text, where `PART_TIME` is two words."""
+        flags: list[Value] = list(map(_SET.__contains__, cells))
+        for column in (texts(cells), text) if any(cells) else (text,):
+            for at in worth_searching(rule, column):
+                written = column[at] or ""
+                forms = {written, written.replace("_", " ")}
+                flags[at] = flags[at] or any(rule.find(f, timeout=self.timeout) for f in forms)
+        return flags
 
     def _typed(self, rule: Rule, cells: list[Scalar]) -> dict[str, list[Value]]:
         """JSON's own numbers are taken as they are. All else is read like the text of a page."""
-        if rule.datatype.stored is Datatype.NUMBER:
-            exact: list[Value] = [_number(cell) for cell in cells]
-        elif rule.datatype is Datatype.DATE:
-            exact = [_moment(cell) for cell in cells]
-        elif rule.datatype in (Datatype.LINK, Datatype.IMAGE):
-            return {rule.name: [self.page.link(text) for text in texts(cells)]}
-        elif rule.pattern is None:
+        if rule.datatype in (Datatype.LINK, Datatype.IMAGE):
+            return {rule.name: [text and self.page.link(text) for text in texts(cells)]}
+        if rule.datatype.is_text and rule.pattern is None:
             return {rule.name: list(texts(cells))}
-        else:
-            exact = [None] * len(cells)
-        written = [
-            cell if value is None and isinstance(cell, str) else None
-            for cell, value in zip(cells, exact, strict=True)
-        ]
-        if rule.datatype is Datatype.STRING:
-            written = texts(cells)
+        exact: list[Value] = [None] * len(cells)
+        if rule.datatype is not Datatype.STRING:
+            exact = list(map(_moment if rule.datatype is Datatype.DATE else _number, cells))
+        written = texts([None if v is not None else c for c, v in zip(cells, exact, strict=True)])
         if rule.datatype is Datatype.MONEY:
             # An API gives 0 or -1 for a price that is unknown far more often than for a gift.
             exact = [value if isinstance(value, float) and value > 0 else None for value in exact]
-        found = self._read_texts(rule, written)
-        found[rule.name] = [
-            read if value is None else value
-            for value, read in zip(exact, found[rule.name], strict=True)
-        ]
+        found = {name: [None] * len(cells) for name in attributes_of((rule,))} | {rule.name: exact}
+        places = worth_searching(rule, written)
+        chosen = [written[at] for at in places]
+        read = read_texts(rule, chosen, self.page, self.locale, self.timeout) if places else {}
+        for name, values in read.items():
+            for at, value in zip(places, values, strict=True):
+                found[name][at] = value
         return found
-
-    def _read_texts(self, rule: Rule, cells: list[str | None]) -> dict[str, list[Value]]:
-        locale = self.page_locale
-        if rule.datatype is Datatype.MONEY:
-            sums = read_money(cells, locale, rule.vocabulary)
-            names = (rule.name, f"{rule.name}_currency", f"{rule.name}_period")
-            return {name: [each and each[at] for each in sums] for at, name in enumerate(names)}
-        if rule.datatype is Datatype.QUANTITY:
-            return {rule.name: [*read_quantities(cells, locale, rule.vocabulary)]}
-        matches = (rule.find(cell, timeout=self.timeout) if cell else [] for cell in cells)
-        found = [each[0].text if each else None for each in matches]
-        if rule.datatype is Datatype.NUMBER:
-            return {rule.name: [*read_column(found, self.locale, self.page.language)]}
-        if rule.datatype is Datatype.DATE:
-            return {rule.name: [read_date(each, self.locale) if each else None for each in found]}
-        return {rule.name: [*found]}
 
 
 def _cells(term: Term, records: Sequence[Data], text: Sequence[str | None]) -> list[Scalar]:
@@ -144,11 +125,11 @@ def _cells(term: Term, records: Sequence[Data], text: Sequence[str | None]) -> l
 
 
 def _first_of(key: Key, records: Sequence[Data]) -> list[Scalar]:
-    found: list[Scalar] = [None] * len(records)
-    for term in key:
-        if term != ANYWHERE:
-            cells = zip(found, term.read(records), strict=True)
-            found = [cell if earlier is None else earlier for earlier, cell in cells]
+    terms = [term for term in key if term != ANYWHERE]
+    found: list[Scalar] = terms[0].read(records) if terms else [None] * len(records)
+    for term in terms[1:] if None in found else ():
+        cells = zip(found, term.read(records), strict=True)
+        found = [cell if earlier is None else earlier for earlier, cell in cells]
     return found
 
 
@@ -171,7 +152,6 @@ def _moment(cell: Scalar) -> datetime | None:
         return None
 
 
-@lru_cache(maxsize=1024)
 def currency_of(text: str, locale: PageLocale) -> str | None:
     """Return the currency that a text is, or that the sum in it has."""
     if code := currency_code(text.upper() if len(text) == 3 and text.isascii() else text, locale):

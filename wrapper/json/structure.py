@@ -126,6 +126,7 @@ class RecordStructure:
         said = [
             c for c in said if c.names[-1:] != ["kind"] and "".join(c.names[-1:])[:1] not in "@_"
         ]
+        said = [c for c in said if "currency" not in c.words]
         said.sort(key=lambda c: (not c.variety, not c.words & words.PROSE, c.filled < 0.2))
         for column in said:
             if len(paths) < _MOST_TEXTS + len(first) and not any(_repeats(column, c) for c in seen):
