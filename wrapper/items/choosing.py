@@ -1,0 +1,312 @@
+"""Choosing an item's columns. One record casts no votes, so nearness and the markup decide."""
+
+import re
+from collections.abc import Container, Iterator, Sequence
+from itertools import islice
+from math import log1p
+
+from uwm.ontology import Datatype, Rule, Rules
+from uwm.ontology.amounts import Amount, find_amounts
+from uwm.ontology.money import is_before_tax
+from uwm.page import Element, visible_text
+from uwm.wrapper.fields.addresses import is_decoration, is_tiny
+from uwm.wrapper.fields.cells import Cell, CellReader, Context
+from uwm.wrapper.fields.choosing import Chooser
+from uwm.wrapper.fields.columns import Column, Grid
+from uwm.wrapper.fields.describing import descriptions
+from uwm.wrapper.fields.features import Option
+from uwm.wrapper.fields.reading import find_cells, reader_for
+from uwm.wrapper.fields.selectors import Position, Selector, Step, compile_selector
+from uwm.wrapper.fields.value_features import value_options
+from uwm.wrapper.fields.values import PHRASE, ValueReader
+from uwm.wrapper.items.markup import likeness
+from uwm.wrapper.items.record import STATED, ItemRecord
+
+_WEIGHTS = {
+    # These are measured as in a list.
+    "named": 1.5,
+    "labelled": 1.0,
+    "named_around": 0.5,
+    "alone": 1.5,
+    "prominent": 0.5,
+    "reduced": 1.0,
+    "undercut": -3.0,
+    "former": -4.0,
+    "doubtful": -2.0,
+    "hidden": -2.0,
+    "misnamed": -2.0,
+    "upper": -3.0,
+    "repeat": -0.5,
+    "prose": -1.0,
+    # These are an item's own.
+    "stated": 3.0,  # the markup has the same value
+    "distance": -1.2,  # the log of how far it is from the heading
+    "by_button": 1.0,  # the button that buys the item is near
+    "conditional": -3.0,  # an instalment, a members' price, or one before tax
+    "linked": -2.0,  # it is the text of a link to another page
+    "periodic": -1.0,
+    "template": -2.0,  # the site's other pages have the same text
+    "earlier": 1.5,  # the stored wrapper reads it
+}
+_CONDITIONAL = re.compile(
+    r"\b\d+ ?[x×] ?(?:de |of )?\D{0,4}\d|\b(?:members?|club|subscri\w+|with (?:code|card|coupon)"
+    r"|klarna|afterpay|affirm|clearpay|pix|trade-in|refurbished|b-stock|lowest|total|worth|value)\b"
+    r"|30 (?:days|dni|tage|jours|días|giorni)",
+    re.IGNORECASE,
+)
+_NEAR = 150  # characters
+_FAR = 1500
+_LONGEST_NAME = 100
+_MOST_NAMESAKES = 4  # A page often has a second copy of its price, for phones.
+
+
+class ItemChooser(Chooser):
+    """Chooses among the columns of one item. `template` has lines that other pages have too."""
+
+    def __init__(
+        self, record: ItemRecord, rules: Rules, context: Context, template: Container[str] = ()
+    ) -> None:
+        super().__init__(Grid([record.region], context.labels), rules, context)
+        self._record = record
+        self._template = template
+        self._earlier: Cell | None = None
+
+    def item_position(self, rule: Rule, earlier: Position | None = None) -> Position:
+        """Return a rule's position. That of an `earlier` wrapper stays while it gives the value."""
+        reader = reader_for(rule, self.context)
+        self._earlier = self._cell(reader, earlier) if earlier else None
+        best = next(iter(self.options(reader)), None)
+        stated = self._stated_position(reader)
+        # Where a shown value has gone, the markup's may be yesterday's.
+        was_shown = earlier is not None and any(map(_is_shown, earlier.selectors))
+        if stated and not (was_shown and best is None) and not self._beats_markup(best, reader):
+            position = stated
+        elif best is not None:
+            position = Position((self._selector(best, reader),), anywhere=False)
+        else:
+            position = Position(anywhere=False)
+        now = self._cell(reader, position)
+        is_same = (now and now.value) == (self._earlier and self._earlier.value)
+        self._earlier = None
+        return earlier if earlier is not None and is_same else position
+
+    def options(self, reader: CellReader) -> list[Option]:
+        """Return the columns that a rule could take, the likeliest first."""
+        match reader.rule.datatype:
+            case Datatype.TITLE:
+                options = self._title_options()
+            case Datatype.LINK:
+                options = []
+            case Datatype.IMAGE:
+                options = self._image_options()
+            case _ if isinstance(reader, ValueReader):
+                options = list(self._value_options(reader))
+            case _:
+                options = self._named_options(reader.rule)
+        options = [each for each in options if self.filled(each, reader).cells]
+        return sorted(options, key=lambda option: -option.score)
+
+    def _cell(self, reader: CellReader, position: Position) -> Cell | None:
+        return find_cells(reader, position, self.grid.regions)[0]
+
+    def _selector(self, option: Option, reader: CellReader) -> Selector:
+        """Return the most readable selector that leads to nothing else, on any day or item."""
+        column, region = option.column, self._record.region
+
+        def faults(selector: Selector) -> tuple[bool, bool, bool]:
+            found = list(islice(compile_selector(selector)(region), _MOST_NAMESAKES + 1))
+            cells = [reader.read(region, each, selector.parts) for each in found]
+            values = [cell.value for cell in cells if cell]
+            is_wrong = values[:1] != [option.cells[0].value] or column.elements[0] not in found
+            is_loose = len(found) > _MOST_NAMESAKES or len(set(values)) > 1
+            return is_wrong, is_loose, any(map(_is_particular, selector.steps))
+
+        best, least = Selector((), column.parts), (True, True, True)
+        for selector in descriptions(column, reader.rule.name):
+            if (found := faults(selector)) < least:
+                best, least = selector, found
+            if not any(least):
+                break
+        return best
+
+    def _own(self, columns: Sequence[Column]) -> Iterator[tuple[Column, Element]]:
+        """Yield the columns that the page shows, each with its element."""
+        for column in columns:
+            if (element := column.elements.get(0)) in self._record.spans and element is not None:
+                yield column, element
+
+    def _title_options(self) -> list[Option]:
+        heading = self._record.heading
+        return [
+            Option(column)
+            for column, element in self._own(self.grid.texts)
+            if not column.parts
+            and heading is not None
+            and (element is heading or heading in element.iterancestors())
+        ][:1]
+
+    def _image_options(self) -> list[Option]:
+        options = []
+        for column, picture in self._own(self.grid.pictures):
+            source = column.texts.get(0)
+            if source and not is_tiny(picture) and not is_decoration(picture, source):
+                named = likeness(self._record.layout.title, picture.get("alt", ""))
+                score = 2 * named - log1p(self._record.distance(picture) / _NEAR)
+                options.append(Option(column, {"named": named}, score=score))
+        return options
+
+    def _named_options(self, rule: Rule) -> list[Option]:
+        options = []
+        for column, element in self._own(self.grid.texts):
+            text = column.texts.get(0, "")
+            if not (column.is_bare and 1 < len(text) <= _LONGEST_NAME) or text.endswith(":"):
+                continue
+            if next(element.iterancestors("form", "label", "button"), None) is not None:
+                continue
+            # `Manufacturer part number` and `agent-location` are named by their last words.
+            names, label = rule.vocabulary.names, next(iter(column.labels), "")
+            is_labelled = len(label.split()) < 4 and names.end(label)
+            is_named = any(map(names.end, column.markup.split())) and not names.occur_in(text)
+            distance = self._record.distance(element)
+            if (
+                is_labelled or (is_named and distance < _FAR)
+            ) and element is not self._record.heading:
+                score = 2 * is_labelled - log1p(distance / _NEAR)
+                options.append(
+                    Option(column.without_label(), {"labelled": is_labelled}, score=score)
+                )
+        return options
+
+    def _value_options(self, reader: ValueReader) -> Iterator[Option]:
+        stated = self._stated_values(reader)
+        for option in value_options(self.grid, reader):
+            cell, element = option.cells[0], option.column.elements[0]
+            if element is None or element not in self._record.spans or element.tag == "meta":
+                continue
+            features = option.features
+            links = [each for each in (element, *element.iterancestors("a")) if each.tag == "a"]
+            features["linked"] = any(map(self._record.layout.elsewhere, links))
+            features["stated"] = cell.value in stated
+            features["distance"] = log1p(self._record.distance(element) / _NEAR)
+            features["earlier"] = bool(self._earlier and self._earlier.value == cell.value)
+            if reader.is_money:
+                features |= self._money_features(option, element, reader)
+            option.score = sum(_WEIGHTS.get(name, 0) * value for name, value in features.items())
+            if self._is_fit(option, reader):
+                yield option
+
+    def _money_features(
+        self, option: Option, element: Element, reader: ValueReader
+    ) -> dict[str, float]:
+        column, cell, record = option.column, option.cells[0], self._record
+        around = column.outer.texts.get(0, "") if column.outer else ""
+        # The words of a box belong to its sum, if it has but one.
+        is_phrase = len(around) <= PHRASE and len(self._sums(around)) == 1
+        phrase = around if is_phrase else cell.text
+        sums = self._sums(phrase)
+        words = " | ".join([phrase if len(sums) < 2 else "", *column.labels[:1]])
+        condition = _CONDITIONAL.search(words)
+        is_conditional = condition and not reader.vocabulary.names.occur_in(condition[0])
+        end = record.spans[element][1]
+        gaps = [
+            record.spans[button][0] - end for button in record.buttons if button in record.spans
+        ]
+        return {
+            "by_button": any(-_NEAR / 3 < gap < 2 * _NEAR for gap in gaps),
+            "conditional": bool(is_conditional or is_before_tax(words)),
+            "periodic": any(each.period for each in sums[:1]),
+            "template": phrase in self._template and len(phrase.split()) > 2,
+        }
+
+    def _sums(self, text: str) -> list[Amount]:
+        return [each for each in find_amounts(text, self.context.locale) if each.sign]
+
+    def _is_fit(self, option: Option, reader: ValueReader) -> bool:
+        """Whether a column would do if there were no other."""
+        features, cell = option.features, option.cells[0]
+        if features.get("excluded") or features.get("contradicted", 0) > 0.5:
+            return False
+        if not reader.is_money or features["stated"]:
+            return True
+        if cell.value == 0 and any(map(str.isdigit, cell.text)):
+            return False
+        is_named = any(features.get(name) for name in ("named", "labelled", "named_around"))
+        if len(cell.text) > PHRASE:
+            return is_named or self._is_named_prose(option, reader)
+        if not reader.is_price:
+            return is_named
+        distance = self._record.distance(option.column.elements[0])
+        return is_named or (distance < _FAR and features["alone"] > 0.25) or distance == 0
+
+    def _is_named_prose(self, option: Option, reader: ValueReader) -> bool:
+        """Whether the sentence with a sum, or the line before it, has one of the rule's words."""
+        cell, element = option.cells[0], option.column.elements[0]
+        before = None if element is None else element.getprevious()
+        heading = "" if before is None else visible_text(before)[:PHRASE]
+        start, end = cell.span
+        words = f"{heading} | {cell.text[max(0, start - 2 * PHRASE) : end + PHRASE]}"
+        return reader.vocabulary.names.occur_in(words)
+
+    def _stated_names(self, reader: CellReader) -> list[str]:
+        """Return the names of the markup's facts that may be a rule's attribute."""
+        rule, stated = reader.rule, self._record.stated
+        if rule.datatype is Datatype.IMAGE:
+            return [name for name in ("image", "shared_image") if name in stated]
+        if rule.datatype.is_structural:
+            return [name for name in (rule.datatype.value,) if name in stated]
+        if isinstance(reader, ValueReader) and reader.is_money:
+            return ["price"] if reader.is_price and "price" in stated else []
+        return [name for name in stated if rule.is_named_by(name) and not rule.is_excluded_by(name)]
+
+    def _stated_position(self, reader: CellReader) -> Position | None:
+        for name in self._stated_names(reader):
+            position = Position((Selector((Step(STATED, (name,)),)),), anywhere=False)
+            if self._cell(reader, position):
+                return position
+        return None
+
+    def _stated_values(self, reader: ValueReader) -> set[object]:
+        item, position = self._record.layout.stated, self._stated_position(reader)
+        cell = position and self._cell(reader, position)
+        if not (item and cell):
+            return set()
+        prices = item.prices if reader.is_money else []
+        return {cell.value, *(each.value for text in prices for each in find_amounts(text)[:1])}
+
+    def _beats_markup(self, option: Option | None, reader: CellReader) -> bool:
+        """Whether what the page shows is sure enough to be taken where the markup differs."""
+        if option is None:
+            return isinstance(reader, ValueReader) and reader.is_money and self._withholds(reader)
+        features = option.features
+        match reader.rule.datatype:
+            case Datatype.IMAGE:
+                return "image" not in self._record.stated and features["named"] > 0.5
+            case Datatype.COLUMN:
+                return bool(features["labelled"])
+            case Datatype.TITLE:
+                return True
+        if not (isinstance(reader, ValueReader) and reader.is_money):
+            return not features["prose"]
+        return option.score > 1
+
+    def _withholds(self, reader: ValueReader) -> bool:
+        """Whether the price's place says something else, such as `Price on request`."""
+        return any(
+            column.is_bare
+            and self._record.distance(element) < _NEAR
+            and len(text := column.texts.get(0, "")) > 8
+            and not any(map(str.isdigit, text))
+            and not text.endswith(":")
+            and "price" in column.markup.split()
+            for column, element in self._own(self.grid.texts)
+        )
+
+
+def _is_particular(step: Step) -> bool:
+    """Whether a step tests this item's picture or words, which another item's page will lack."""
+    is_pictured = step.has is not None and step.has.tag == "img"
+    return is_pictured or (step.contains != "" and len(step.contains) < 3)
+
+
+def _is_shown(selector: Selector) -> bool:
+    return not any(step.tag == STATED for step in selector.steps)

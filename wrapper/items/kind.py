@@ -1,0 +1,178 @@
+"""Whether a page is about one item, though it may also have lists, or is a list itself."""
+
+import re
+from collections.abc import Container, Iterator, Sequence
+from math import log1p
+from typing import NamedTuple
+
+from uwm.page import Element, Page, visible_text
+from uwm.page.classes import markup_names
+from uwm.page.text import INLINE
+from uwm.wrapper.fields.region import Region
+from uwm.wrapper.items.layout import HEADINGS, ItemLayout, item_layout
+from uwm.wrapper.items.markup import likeness
+from uwm.wrapper.records.notices import says_nothing_found
+
+_SORTING = re.compile(r"(?<![a-z])(?:sort(?!iment)|order_?-?by|ordenar|ordina|trier|сортир)", re.I)
+_RESULT_COUNT = re.compile(
+    r"\b\d[\d., ]*\+? (?:\w+ )?(?:r[eé]sult|risultat|treffer|ergebnis|wynik|результат|products"
+    r"|properties|listings|jobs|homes|ads\b|annonces|anuncios|produ[ck]t[eo]s?\b|produits)"
+    r"|\b(?:search|results|suchergebnis\w*|résultats|resultados|catalog\w*|category)\b",
+    re.IGNORECASE,
+)
+_PROSE = 100  # characters of one line
+_PHRASE = 60
+_NEAR = range(-300, 1500)  # characters from the heading
+_SURE_LIST = 5.0  # a list's score
+
+
+class ItemSignals(NamedTuple):
+    """What is measured of a page. docs/items.md says the same at more length."""
+
+    stated: float
+    """1 if the markup has one item of the heading's name, and it is no summary of offers."""
+    priced: float
+    """1 if a few prices that belong to no record stand near the heading."""
+    action: float
+    """1 if a few buttons that belong to no record buy or apply."""
+    prose: float
+    """The log of the running text between the heading and the list."""
+    facts: float
+    """The log of the shorter lines there."""
+    headed: float
+    """1 if an `h1` is the heading."""
+    numbered: float
+    """1 if the address has a long number, as an item's does."""
+    strength: float
+    """The list's score, unless it lies in the frame or is said to be of other items."""
+    listed: float
+    """The share of the text that records and cards have."""
+    searched: float
+    """1 if the page sorts or counts results, has a next page, or is marked up as a list."""
+
+
+WEIGHTS = ItemSignals(
+    stated=4.5,
+    priced=2.0,
+    action=2.0,
+    prose=1.0,
+    facts=0.5,
+    headed=0.8,
+    numbered=1.0,
+    strength=-0.6,
+    listed=-2.0,
+    searched=-2.0,
+)
+THRESHOLD = 3.5
+
+
+def is_item(page: Page, regions: Sequence[Region], score: float) -> bool:
+    """Whether a page is about one item. `regions` and `score` are its likeliest list's."""
+    return page.data is None and item_points(item_layout(page), regions, score) > 0
+
+
+def item_points(layout: ItemLayout, regions: Sequence[Region], score: float) -> float:
+    """Return how far a page's signals are above the threshold for an item."""
+    signals = measure(layout, regions, score)
+    if signals is None:
+        return -THRESHOLD
+    return sum(signal * weight for signal, weight in zip(signals, WEIGHTS, strict=True)) - THRESHOLD
+
+
+def measure(layout: ItemLayout, regions: Sequence[Region], score: float) -> ItemSignals | None:
+    """Return a page's signals, or None if it cannot be about one item."""
+    spans, heading = layout.spans, layout.heading
+    tops = [top for region in regions for top in region.elements if top in spans]
+    if len(regions) == 1 and not _is_card(regions[0], layout):
+        tops = []
+    if len(regions) > 2 and any(map(layout.holds_heading, tops)) and score > _SURE_LIST:
+        return None
+    aside = {*layout.frame, *layout.others}
+    tops = [top for top in tops if not layout.holds_heading(top)]
+    shown = [top for top in tops if aside.isdisjoint((top, *top.iterancestors()))]
+    records = {*layout.cards, *tops}
+    passed_over = aside | records
+    listed = [each for each in records - aside if passed_over.isdisjoint(each.iterancestors())]
+    lines = list(_lines(layout.body, layout, passed_over))
+    start, end = spans[heading] if heading is not None else (0, 0)
+    first = min(
+        (spans[top][0] for top in shown if spans[top][0] >= end), default=spans[layout.body][1]
+    )
+    lead = [size for block, size in lines if end <= spans[block][1] and spans[block][0] < first]
+    near = [
+        block for block, size in lines if size < 2 * _PHRASE and spans[block][0] - start in _NEAR
+    ]
+    texts = [visible_text(block) for block in near if layout.size(block) < 3 * _PHRASE]
+    stated = _is_stated(layout)
+    if not stated and any(map(says_nothing_found, texts)):
+        return None
+    listed_size = sum(map(layout.size, listed))
+    return ItemSignals(
+        stated=float(stated),
+        priced=float(0 < sum(map(layout.has_price, near)) < 12),
+        action=float(0 < sum(1 for _ in layout.action_buttons(passed_over)) < 5),
+        prose=min(log1p(sum(size for size in lead if size > _PROSE) / 100), 3),
+        facts=min(log1p(sum(size <= _PROSE for size in lead) / 2), 2.5),
+        headed=float(heading is not None and heading.tag == "h1"),
+        numbered=float(bool(re.search(r"\d{5}", (layout.page.url or "").partition("?")[0]))),
+        strength=min(max(score, 0), 8) * len(shown) / (len(tops) or 1),
+        listed=listed_size / (listed_size + sum(size for _, size in lines) + 1),
+        searched=float(_is_searched(layout, first, [layout.title, *texts[:3]])),
+    )
+
+
+def _is_stated(layout: ItemLayout) -> bool:
+    item = layout.stated
+    if item is None or (item.name and likeness(layout.title, item.name) < 0.5):
+        return False
+    return not item.is_aggregate and len({each.name for each in layout.markup.items}) < 4
+
+
+def _is_card(region: Region, layout: ItemLayout) -> bool:
+    """Whether a lone record is a search's one result: it starts with a link to its own page."""
+    start = min(layout.spans.get(top, (0, 0))[0] for top in region.elements or [layout.body])
+    return (
+        any(
+            layout.elsewhere(link)
+            and layout.size(link) > 3
+            and (
+                layout.spans[link][0] - start < _PHRASE / 2
+                or next(link.iterancestors(*HEADINGS), None) is not None
+            )
+            for link in region.iter("a")
+        )
+        and len(region.text) < 10 * _PHRASE
+    )
+
+
+def _is_searched(layout: ItemLayout, first: int, texts: Sequence[str]) -> bool:
+    """Whether a page has what only a list has. `first` is where its first record starts."""
+    if layout.markup.states_list and not layout.stated:
+        return True
+    if any(len(text) < _PHRASE and _RESULT_COUNT.search(text) for text in texts):
+        return True
+    if any("next" in link.get("rel", "") for link in layout.page.root.iter("link")):
+        return True
+    for control in layout.body.iter("select"):
+        parent = control.getparent()
+        is_sorting = _SORTING.search(f"{control.get('name')} {markup_names(control)}")
+        if is_sorting and parent in layout.spans and layout.spans[parent][0] <= first:
+            return set(layout.others).isdisjoint(control.iterancestors())
+    return False
+
+
+def _lines(
+    block: Element, layout: ItemLayout, passed_over: Container[Element]
+) -> Iterator[tuple[Element, int]]:
+    """Yield each block that has text of its own, with the length of what is not a link's."""
+    size = layout.size(block)
+    for child in block:
+        if layout.size(child):
+            is_left_out = child in passed_over or child.tag in ("a", "label", "button")
+            is_block = any(each.tag not in INLINE and each.tag != "br" for each in (child, *child))
+            if is_left_out or is_block:
+                size -= layout.size(child)
+            if is_block and not is_left_out:
+                yield from _lines(child, layout, passed_over)
+    if size > 0:
+        yield block, size

@@ -1,0 +1,334 @@
+"""The parts of an item's page: its heading, and what is the site's or another item's."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Container, Iterator
+from functools import cached_property, lru_cache
+from urllib.parse import urlsplit
+
+from uwm.ontology.amounts import find_amounts
+from uwm.ontology.locales import page_locale
+from uwm.page import UNSEEN, Element, Page, Visibility, visible_text
+from uwm.page.classes import markup_names, name_words
+from uwm.wrapper.items.markup import Markup, StatedItem, likeness
+from uwm.wrapper.records.cues import url_pattern
+
+HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+
+_HEADING_POINTS = {"h1": 2.2, "h2": 0.8, "h3": 0.4}
+_TITLE_NAMES = frozenset({"title", "name", "headline", "heading"})
+_FRAME_ROLES = frozenset({"navigation", "contentinfo", "banner", "dialog", "search", "menu"})
+_FRAME_NAMES = re.compile(
+    r"\b(?:nav|navbar|navigation|\w*menu|footer|breadcrumbs?|cookies?|consent|newsletter|modal"
+    r"|popup|drawer|topbar|top bar|announcement|promo bar|(?:site|page) header"
+    r"|(?:mini ?|header |shopping )(?:cart|basket)"
+    r"|(?:cart|basket) (?:total|subtotal|summary|preview|count))\b"
+)
+_OTHERS_NAMES = re.compile(
+    r"\b(?:related|similar|recommend\w*|suggest\w*|recently|up ?sells?|cross ?sell\w*|also"
+    r"|bought together|bestsellers?|trending|reviews|comments)\b"
+)
+_OTHERS_HEADING = re.compile(
+    r"similar|related|recommend|also (?:like|bought|viewed|be inter)|you m(?:ay|ight)|more from"
+    r"|recently viewed|bought together|(?:other|more) (?:jobs|homes|properties|products|cars|items)"
+    r"|ähnliche|kauften auch|auch gefallen|auch interess|zuletzt angesehen|similaires|aimerez aussi"
+    r"|également|relacionad|también (?:te|puede)|semelhantes|simili\b|correlati|gerelateerd"
+    r"|vergelijkba|liknande|lignende|podobn|polecane|benzer|похожи|также (?:покуп|смотр)|схожі"
+    r"|рекоменд|مشابه|ذات صلة|関連|おすすめ|推荐|推薦|相关|相關|猜你|추천|serupa|tương tự"
+)
+_ACTION = re.compile(
+    r"add[ _-]?to[ _-]?(?:cart|basket|bag|trolley)|buy[ _-]?(?:it )?now|apply (?:now|for|to)"
+    r"|in den (?:warenkorb|einkaufswagen)|bewerben|ajouter au panier|postuler|a(?:ñad|greg)\w+ al? "
+    r"|adicionar ao|\bcomprar\b|aggiungi al|in winkel|do koszyka|do košíku|i (?:varukorg|kurv)"
+    r"|sepete ekle|в корзину|купить|купити|до кошика|カートに|加入购物车|加入購物車|장바구니|أضف",
+    re.IGNORECASE,
+)
+_PICTURE_FILE = re.compile(r"\.(?:jpe?g|png|webp|gif|avif|pdf)$", re.IGNORECASE)
+_LONGEST_TITLE = 250
+_SHORTEST_CARD, _LONGEST_CARD = 12, 700  # characters
+_LONGEST_HEADING = 70
+
+
+class ItemLayout:
+    """A page, measured and divided on the assumption that it is about one item."""
+
+    def __init__(self, page: Page) -> None:
+        self.page = page
+        self.markup = Markup(page)
+        self.visibility = Visibility(page.root)
+        self.locale = page_locale(None, page.language, page.url)
+        self.body = next(page.root.iter("body"), page.root)
+        self.spans = text_spans(self.body)
+
+    def size(self, element: Element) -> int:
+        """Return the number of characters of text in an element."""
+        start, end = self.spans.get(element, (0, 0))
+        return end - start
+
+    @cached_property
+    def heading(self) -> Element | None:
+        """The element that shows the item's title."""
+        scored = [(self._title_points(each), each) for each in self._title_candidates()]
+        points, best = max(scored, key=lambda each: each[0], default=(0, None))
+        return best if points > 0.5 else None
+
+    @cached_property
+    def title(self) -> str:
+        """The heading's text or, with no heading, what the markup calls the page."""
+        if self.heading is not None:
+            return visible_text(self.heading)
+        return next(iter(self._stated_names), "")
+
+    @cached_property
+    def stated(self) -> StatedItem | None:
+        """What the markup says of the item."""
+        return self.markup.item_named(self.title)
+
+    @cached_property
+    def frame(self) -> list[Element]:
+        """The site's own parts: menus, the footer, the cart."""
+        return list(self._outermost(self.body, self._is_frame))
+
+    @cached_property
+    def others(self) -> list[Element]:
+        """The parts that their names or headings give to other items, or to readers' comments."""
+        named = self._outermost(self.body, self._is_named_for_others)
+        return [*named, *self._sections_about_others()]
+
+    @cached_property
+    def cards(self) -> list[Element]:
+        """The siblings that each link to a page of their own, and have a picture or a price."""
+        groups: dict[tuple[object, ...], dict[Element, set[str]]] = defaultdict(dict)
+        for link in self.body.iter("a"):
+            if link in self.spans and (href := self.elsewhere(link)):
+                for box in (link, *link.iterancestors()):
+                    if self.size(box) > _LONGEST_CARD or box in self._around_heading:
+                        break
+                    looks = (box.get("class", "").split() or [len(box)])[0]
+                    group = groups[box.getparent(), box.tag, looks, url_pattern(href)[:2]]
+                    group.setdefault(box, set()).add(href)
+        linked = [box for group in groups.values() if self._are_cards(group) for box in group]
+        return list(dict.fromkeys([*linked, *self._unlinked_cards()]))
+
+    @cached_property
+    def foreign(self) -> set[Element]:
+        """The outermost elements of all that is not about the item, and some within those."""
+        return {*self.frame, *self.others, *self.cards}
+
+    def is_own(self, element: Element) -> bool:
+        """Whether an element is about the item."""
+        return element not in self.foreign and self.foreign.isdisjoint(element.iterancestors())
+
+    def holds_heading(self, element: Element) -> bool:
+        """Whether an element is the heading, or lies around it."""
+        return element in self._around_heading
+
+    def has_price(self, element: Element) -> bool:
+        """Whether an element shows a sum of money."""
+        return any(each.sign for each in find_amounts(visible_text(element), self.locale))
+
+    def action_buttons(self, passed_over: Container[Element]) -> Iterator[Element]:
+        """Yield the buttons that buy the item or apply for it, outside some elements."""
+        for element in self.body.iter("button", "input", "a"):
+            if element in self.spans and self.size(element) < _LONGEST_HEADING:
+                words = [
+                    visible_text(element),
+                    *(element.get(each, "") for each in ("value", "name", "id")),
+                ]
+                around = (element, *element.iterancestors())
+                if _ACTION.search(" ".join(words)) and not any(
+                    each in passed_over for each in around
+                ):
+                    yield element
+
+    @cached_property
+    def _stated_names(self) -> list[str]:
+        names = [item.name for item in self.markup.items if item.name]
+        # Several marked-up names are a list's, or a carousel's.
+        return [*names[: len(set(names)) == 1], *self.markup.title_parts[:1]]
+
+    def _title_candidates(self) -> Iterator[Element]:
+        titles = " | ".join([*self._stated_names, *self.markup.titles]).casefold()
+        for element, (start, end) in self.spans.items():
+            if 1 < end - start <= _LONGEST_TITLE:
+                text = (element.text or "").strip()
+                is_stated = len(text) > 2 and end - start <= len(text) + 1
+                if (
+                    element.tag in _HEADING_POINTS
+                    or (is_stated and text.casefold() in titles)
+                    or (text and not titles and element.get("class") in _TITLE_NAMES)
+                ):
+                    yield element
+
+    def _title_points(self, element: Element) -> float:
+        text = visible_text(element)
+        stated = [*self._stated_names, *self.markup.titles]
+        within = max((likeness(text, name) for name in stated), default=0)
+        covers = max((likeness(name, text) for name in self._stated_names), default=0)
+        around = [element, *element.iterancestors()]
+        names = set(name_words(" ".join(map(markup_names, around[:2]))))
+        links = [*(each for each in around if each.tag == "a"), *element.iter("a")]
+        linked = sum(self.size(link) for link in links if self.elsewhere(link))
+        return (
+            _HEADING_POINTS.get(element.tag, 0)
+            + 1.5 * within * min(1, len(text) / 12, 0.3 + 2 * covers)
+            + 2 * covers
+            + 0.7 * any(text.casefold() == name.casefold() for name in self._stated_names)
+            + 0.7 * (not names.isdisjoint(_TITLE_NAMES))
+            - 4 * (self.markup.is_site_name(text) or "logo" in names)
+            - 2 * (linked > len(text) / 2)
+            - 2 * any(_is_frame_part(each) for each in around if self._is_minor(each))
+            - 1.5 * any(map(self.visibility.hides, around[:4]))
+            - 0.8 * self.spans[element][0] / (self.size(self.body) or 1)
+        )
+
+    def _is_minor(self, element: Element) -> bool:
+        """A name on what holds most of a page, such as `has-menu`, is about the page's looks."""
+        return self.size(element) < 0.5 * self.size(self.body)
+
+    @cached_property
+    def _around_heading(self) -> set[Element]:
+        inner = self.body if self.heading is None else self.heading
+        return {inner, *inner.iterancestors()}
+
+    def _outermost(self, parent: Element, test: Callable[[Element], bool]) -> Iterator[Element]:
+        for child in parent:
+            if child in self.spans and child is not self.heading:
+                if child not in self._around_heading and test(child):
+                    yield child
+                elif len(child):
+                    yield from self._outermost(child, test)
+
+    def _is_frame(self, element: Element) -> bool:
+        if element.tag == "header" or element.get("id") == "header":
+            is_in_content = next(element.iterancestors("main", "article", "section"), None)
+            return is_in_content is None and self._is_before_heading(element)
+        if element.tag in ("nav", "footer", "dialog"):
+            return True
+        if not _is_frame_part(element) or not self._is_minor(element):
+            return False
+        # The `footer` of a box beside the heading may hold its price, and a site's footer does not.
+        is_near = not self._around_heading.isdisjoint(list(element.iterancestors())[:-4][:2])
+        return not (is_near and "footer" in _names(element) and self.size(element) < 200)
+
+    def _is_before_heading(self, element: Element) -> bool:
+        return self.heading is None or self.spans[element][1] <= self.spans[self.heading][0]
+
+    def _is_named_for_others(self, element: Element) -> bool:
+        return _OTHERS_NAMES.search(_names(element)) is not None and not _is_price_box(element)
+
+    def _sections_about_others(self) -> Iterator[Element]:
+        for heading in self.body.iter(*HEADINGS[1:]):
+            if 0 < self.size(heading) <= _LONGEST_HEADING and heading not in self._around_heading:
+                is_later = self.heading is None or not self._is_before_heading(heading)
+                if is_later and _OTHERS_HEADING.search(visible_text(heading).casefold()):
+                    yield from self._section(heading)
+
+    def _section(self, heading: Element) -> Iterator[Element]:
+        """Yield a heading and what it heads, if that has links or prices as other items do."""
+        top = heading
+        for outer in heading.iterancestors():
+            is_bare = self.size(outer) <= self.size(heading) + _LONGEST_HEADING / 2
+            if outer in self._around_heading or not is_bare:
+                break
+            top = outer
+        section = [top]
+        for sibling in top.itersiblings():
+            if sibling.tag in HEADINGS and sibling.tag <= heading.tag:
+                break
+            section.append(sibling)
+            if self.size(sibling) > _LONGEST_HEADING and sibling.tag in ("ul", "section"):
+                break
+        links = (link for part in section for link in part.iter("a"))
+        if any(map(self.elsewhere, links)) or any(map(self.has_price, section)):
+            yield from (part for part in section if part not in self._around_heading)
+
+    def elsewhere(self, link: Element) -> str | None:
+        """Return a link's address if it is of another page, and not a variant or a picture."""
+        href = link.get("href", "").strip()
+        if not href or href[0] in "#?" or (address := self.page.link(href) or href) is None:
+            return None
+        try:
+            there, here = urlsplit(address), urlsplit(self.page.url or "")
+        except ValueError:
+            return None
+        is_same = there.path == here.path and (not here.query or there.query == here.query)
+        is_page = there.scheme in ("", "http", "https") and not _PICTURE_FILE.search(there.path)
+        return address if is_page and not is_same else None
+
+    def _unlinked_cards(self) -> Iterator[Element]:
+        """Yield rows of siblings with a picture and a price, whose links a script makes."""
+        groups: dict[tuple[object, ...], dict[Element, None]] = defaultdict(dict)
+        for picture in self.body.iter("img"):
+            for box in picture.iterancestors():
+                if self.size(box) > _LONGEST_CARD or box in self._around_heading:
+                    break
+                if self.size(box) > _SHORTEST_CARD:
+                    groups[box.getparent(), box.tag, box.get("class")][box] = None
+        for group in groups.values():
+            if len(group) > 2 and all(map(self.has_price, list(group)[:3])):
+                yield from group
+
+    def _are_cards(self, group: dict[Element, set[str]]) -> bool:
+        if len(group) < 2 or len({frozenset(hrefs) for hrefs in group.values()}) < len(group) * 0.7:
+            return False
+        sample = list(group)[:4]
+        pictured = [
+            any(_is_linked(each, box) for each in box.iter("img", *HEADINGS)) for box in sample
+        ]
+        if all(pictured):
+            return True
+        return len(group) > 2 and all(
+            self.size(box) > _SHORTEST_CARD and self.has_price(box) for box in sample
+        )
+
+
+@lru_cache(maxsize=2)
+def item_layout(page: Page) -> ItemLayout:
+    """Return a page's layout. Telling its kind, learning and reading each need it."""
+    return ItemLayout(page)
+
+
+def text_spans(root: Element) -> dict[Element, tuple[int, int]]:
+    """Return where each element's text starts and ends, counted in characters from the root's."""
+    spans: dict[Element, tuple[int, int]] = {}
+
+    def visit(element: Element, start: int) -> int:
+        spans[element] = (start, start)
+        end = start + _length(element.text)
+        for child in element:
+            if child.tag not in UNSEEN:
+                end = visit(child, end)
+            end += _length(child.tail)
+        spans[element] = (start, end)
+        return end
+
+    visit(root, 0)
+    return spans
+
+
+def _length(text: str | None) -> int:
+    return len(" ".join(text.split())) if text and not text.isspace() else 0
+
+
+def _names(element: Element) -> str:
+    return " ".join(name_words(markup_names(element)))
+
+
+def _is_frame_part(element: Element) -> bool:
+    return (
+        element.tag in ("nav", "footer")
+        or element.get("role") in _FRAME_ROLES
+        or _FRAME_NAMES.search(_names(element)) is not None
+    )
+
+
+def _is_price_box(element: Element) -> bool:
+    """`recommended-price` and `price-and-reviews` are the item's own."""
+    return "price" in _names(element)
+
+
+def _is_linked(element: Element, box: Element) -> bool:
+    if box.tag == "a" or next(element.iter("a"), None) is not None:
+        return True
+    return next(element.iterancestors("a"), None) is not None
