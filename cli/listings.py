@@ -7,16 +7,26 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from uwm.errors import InputError
+
 if TYPE_CHECKING:
+    from collections.abc import Mapping, Sequence
+
+    from uwm.ontology import Rules
     from uwm.page import Page
+    from uwm.wrapper import Wrapper
+    from uwm.wrapper.wrappers import Row
 
 Pages = Annotated[
     list[str],
-    typer.Argument(metavar="PAGE...", help="HTML files (also .gz), addresses, or - for stdin."),
+    typer.Argument(metavar="PAGE...", help="HTML or JSON files (also .gz), addresses, or -."),
 ]
 WrapperFile = Annotated[
     Path | None,
     typer.Option("--wrapper", "-w", metavar="FILE", help="Run this wrapper; do not learn one."),
+]
+AllColumns = Annotated[
+    bool, typer.Option("--all", help="Add every other column that the records have.")
 ]
 Render = Annotated[
     bool, typer.Option("--render", help="Let a browser run the page's JavaScript first.")
@@ -35,6 +45,32 @@ def open_page(argument: str, url: str | None, encoding: str | None, render: bool
     return render_page(document.html, document.url, encoding, document.content_type)
 
 
+def given_wrapper(
+    path: Path | None, rules: Rules, examples: Mapping[str, str], item: bool | None
+) -> Wrapper | None:
+    """Return the wrapper that --wrapper names, and refuse the options that are for learning one."""
+    from uwm.wrapper import load_wrapper
+
+    if path is None:
+        return None
+    wrapper = load_wrapper(path, rules)
+    if examples or item not in (None, wrapper.kind == "item"):
+        option = "--example" if examples else "--item" if item else "--no-item"
+        raise InputError(f"{path} is run as it is written. Give {option} to `uwm learn`.")
+    return wrapper
+
+
+def nothing_found(rules: Rules, rows: Sequence[Row]) -> str | None:
+    """Return the line that names the rules which gave no record a value, and how to teach them."""
+    names = [rule.name for rule in rules if all(row.get(rule.name) is None for row in rows)]
+    if not rows or not names:
+        return None
+    return (
+        f"No record has a value for {', '.join(names)}. If the page shows one, teach it: "
+        f"--example {names[0]}=VALUE. `uwm explain` lists the columns."
+    )
+
+
 def no_records(
     argument: str,
     page: Page,
@@ -44,8 +80,11 @@ def no_records(
 ) -> str:
     """Return the line that says that a page gave nothing, and what to try."""
     from uwm.page import needs_browser
+    from uwm.wrapper.json.trouble import json_trouble
 
-    if not render and needs_browser(page):
+    if page.data is not None and not wrapper:
+        advice = json_trouble(page) or "The JSON lists nothing."
+    elif page.data is None and not render and needs_browser(page):
         advice = "The page may build its list with JavaScript: try --render."
     elif wrapper:
         advice = f"If the page lists some, {wrapper} does not fit it: run `uwm learn` again."

@@ -67,7 +67,7 @@ def _read_file(name: str, max_bytes: int) -> bytes:
                 data = file.read(max_bytes + 1)
     except OSError as error:
         raise InputError(
-            f"{error.strerror}. Give an HTML file, an address that starts with https://, or -."
+            f"{error.strerror}. Give a page's file, an address that starts with https://, or -."
         ) from error
     check_size(len(data), max_bytes)
     return data

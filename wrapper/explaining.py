@@ -1,15 +1,18 @@
 """Why a page gives the records that it does."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from uwm.ontology import Rules
 from uwm.ontology.rules import MATCH_SECONDS
 from uwm.page import Page
-from uwm.wrapper.learner import analyse
+from uwm.wrapper.fields import ListedColumn
+from uwm.wrapper.json.trouble import json_trouble
+from uwm.wrapper.learner import Analysis, analyse
 from uwm.wrapper.records.outline import RUN, TEXT, Node, Outline
 from uwm.wrapper.records.ranking import WEIGHTS, Candidate, Signals
 from uwm.wrapper.scores import paper_scores
-from uwm.wrapper.wrappers import NO_RECORD, Wrapper
+from uwm.wrapper.wrappers import NO_RECORD, Row, Wrapper
 
 _SHOWN = 8
 _REASONS = 3
@@ -34,33 +37,96 @@ class Explanation:
 
     wrapper: Wrapper
     record: str | None
-    records: int
+    rows: list[Row]
+    columns: list[ListedColumn]
+    """Those that attributes took, then the others."""
     scores: dict[str, float]
-    """The paper's score of each nonterminal, best first. Empty if the page has no parse."""
+    """The paper's score of each nonterminal, best first. Empty if no grammar derives the page."""
     candidates: list[CandidateSummary]
     """Best first. Empty if the wrapper was given."""
     verdict: str
 
+    @property
+    def records(self) -> int:
+        """How many records the page has."""
+        return len(self.rows)
 
-def explain_page(page: Page, rules: Rules, given: Wrapper | None = None) -> Explanation:
+
+def explain_page(
+    page: Page,
+    rules: Rules,
+    given: Wrapper | None = None,
+    examples: Mapping[str, str] | None = None,
+    *,
+    item: bool | None = None,
+    locale: str | None = None,
+    timeout: float = MATCH_SECONDS,
+) -> Explanation:
     """Run `given`, or else a wrapper learned from the page, and say why it finds what it does."""
-    if given:
-        wrapper, candidates = given, []
-    else:
-        analysis = analyse([page], rules, MATCH_SECONDS)
-        wrapper = analysis.wrapper
-        candidates = [_summary(c, analysis.evidence.outline) for c in analysis.candidates[:_SHOWN]]
-    scores = paper_scores(wrapper.productions, page, rules) or {}
-    record = wrapper.record_on(page)
+    analysis = Analysis(given) if given else analyse([page], rules, timeout, examples, item=item)
+    wrapper, candidates = analysis.wrapper, _candidates(analysis)
+    has_grammar = wrapper.kind == "list" and not wrapper.is_json and page.holds_html
+    view = wrapper.json.view(page) if wrapper.json and has_grammar else page
+    scores = (paper_scores(wrapper.productions, view, rules) or {}) if has_grammar else {}
+    record = wrapper.record_on(view) if has_grammar else NO_RECORD
     ranked = sorted(scores, key=lambda name: (-scores[name], name != record))
+    rows = wrapper.extract(page, locale=locale, timeout=timeout)
+    if not has_grammar:
+        verdict = _why_no_grammar(wrapper, page, bool(rows), is_asked=bool(given or item))
+    elif given:
+        verdict = _why_given(given, record, bool(scores))
+    else:
+        verdict = _why_chosen(analysis) or _why_learned(candidates)
     return Explanation(
         wrapper,
         None if record == NO_RECORD else record,
-        len(wrapper.regions(page)),
+        rows,
+        wrapper.columns(page) if rows else [],
         {name: round(scores[name], 3) for name in ranked},
         candidates,
-        _why_given(given, record, bool(scores)) if given else _why_learned(candidates),
+        verdict,
     )
+
+
+def _candidates(analysis: Analysis) -> list[CandidateSummary]:
+    """Return the visible lists and the arrays that were weighed, the winner first."""
+    arrays = [
+        CandidateSummary(
+            str(each), len(each.members), each.sample, round(each.score, 2), each.points
+        )
+        for each in analysis.arrays[:_SHOWN]
+    ]
+    evidence, winner = analysis.evidence, analysis.winner
+    if evidence is None:
+        return arrays
+    lists = list(analysis.candidates)
+    if winner and analysis.is_taught:
+        lists = [winner, *(each for each in lists if each.members != winner.members)]
+    visible = [_summary(each, evidence.outline) for each in lists[:_SHOWN]]
+    if analysis.wrapper.is_json:
+        return arrays[: _SHOWN - 2] + visible[:2]
+    return visible or arrays
+
+
+def _why_no_grammar(wrapper: Wrapper, page: Page, has_rows: bool, is_asked: bool) -> str:
+    if wrapper.kind == "item":
+        return "The page is read as one item." + " --no-item reads it as a list." * (not is_asked)
+    if wrapper.json and wrapper.is_json:
+        trouble = None if has_rows else wrapper.json.trouble(page)
+        return trouble or f"The records are the members of {wrapper.json}, in the page's JSON."
+    return json_trouble(page) or "The JSON lists nothing."
+
+
+def _why_chosen(analysis: Analysis) -> str | None:
+    """Return why a list won, if that was not for its score."""
+    winner, data = analysis.winner, analysis.wrapper.json
+    if data and not data.keys:
+        return f"The list is in the HTML that the page's JSON holds, at {data}."
+    if winner and analysis.is_taught:
+        return "The examples chose the list."
+    if winner and winner.is_only_a_table:
+        return "No list convinces by its signals, so the rows of a table of data are the records."
+    return None
 
 
 def _summary(candidate: Candidate, outline: Outline) -> CandidateSummary:

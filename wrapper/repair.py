@@ -1,7 +1,8 @@
 """Running a stored wrapper on a site that may have changed, and learning again when it has.
 
 Learning always finds the likeliest list, and on an error page that is a menu or a carousel. So a
-new wrapper has to show that it reads the same list as the old one did, and reads it better.
+new wrapper has to show that it reads the same list as the old one did, and reads it better. When
+none does, values that have gone are simply missing: many a true record has no price.
 """
 
 from __future__ import annotations
@@ -9,22 +10,26 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 
 from uwm.ontology import Datatype, Rules
+from uwm.ontology.relations import with_examples
 from uwm.ontology.rules import MATCH_SECONDS
 from uwm.page import Element, Page, visible_text
-from uwm.wrapper.fields import Region, read
-from uwm.wrapper.learner import Analysis, analyse
+from uwm.wrapper.fields import ExampleError, Region, choose, read
+from uwm.wrapper.fields.reading import has_position
+from uwm.wrapper.items import item_trouble
+from uwm.wrapper.json.trouble import json_trouble
+from uwm.wrapper.learner import Analysis, Precedent, analyse, checked_examples
 from uwm.wrapper.records.cues import UrlPattern, url_pattern
-from uwm.wrapper.records.notices import says_nothing_found
-from uwm.wrapper.records.outline import Outline, share, spread
+from uwm.wrapper.records.notices import notices_on, results_among
+from uwm.wrapper.records.outline import share, spread
 from uwm.wrapper.wrappers import Html, Row, Wrapper, as_page
 
 _ENOUGH = 3  # records; fewer prove nothing about a site
 _SHRUNK = 0.75  # of the records that the page had before
 _CONVINCING = 2.0  # the score of a list that can be believed with no record in common
-
-
+_EARLIER = 8  # versions that are tried
 _SAMPLE = 3
 
 
@@ -63,152 +68,341 @@ def read_listing(
     earlier: Iterable[Wrapper] = (),
     known: Iterable[Row] = (),
 ) -> Reading:
-    """Read a page with its site's wrapper, and replace the wrapper if a new one does better.
+    """Read a page with its site's wrapper, and replace the wrapper if another does better.
 
-    `previous` is the list's first page as it was when the wrapper last found records there. Pages
-    after the first are not counted against it, since the last is short as a rule. A `pinned`
-    wrapper is never replaced, only reported.
+    `previous` is the list's first page as it was when the wrapper last found records there, and
+    `previous_count` is how many it found. Pages after the first are not counted against it, since
+    the last is short as a rule. A `pinned` wrapper is never replaced, only reported.
+
+    `earlier` are the site's other wrappers, the last used first, and `known` the rows that it is
+    known to list. These and `previous` are looked at only when the wrapper seems not to fit.
     """
-    if wrapper is None:
-        first = analyse([page], rules, timeout).wrapper
-        rows = first.extract(page, locale=locale, timeout=timeout)
-        return Reading(rows, first if rows else None, learned=bool(rows))
-    regions = wrapper.regions(page)
-    rows = read(regions, wrapper.rules, wrapper.positions, page, locale, timeout)
-    repair = _Repair(page, rules, wrapper, rows, previous, locale, timeout)
-    emptied = _emptied(wrapper, rows) if len(rows) >= _ENOUGH else []
-    if not rows:
-        complaint, better = "finds no records", repair.after_redesign()
-    elif lost := emptied or _moved(wrapper, regions, page, timeout):
-        complaint, better = f"no longer finds {', '.join(lost)}", repair.after_redesign()
-    elif is_first and (better := repair.after_shrinking()):
-        complaint = "misses most records"
-    elif _has_lookalikes(regions):
-        complaint, better = "misses some records", repair.widened()
-    else:
-        return Reading(rows, wrapper)
-    if better and not pinned:
-        return better
-    if better and better.rows != rows:
-        advice = "Edit it, or write a new one with `uwm learn`."
-        return Reading(rows, wrapper, trouble=f"The pinned wrapper {complaint}. {advice}")
-    if emptied:
-        advice = "Check the page's encoding and the rules with `uwm explain`."
-        trouble = f"The wrapper {complaint}, and a new one does no better. {advice}"
-        return Reading(rows, wrapper, trouble=trouble)
-    return Reading(rows, wrapper)
+    checked = {} if pinned else checked_examples(examples)
+    rules = with_examples(rules, checked)
+    site = _Site(page, rules, locale, timeout, checked, wrapper, previous, known)
+    if wrapper is None or (item not in (None, wrapper.kind == "item") and not pinned):
+        return site.first_reading(item)
+    if wrapper.kind == "item":
+        return site.item_reading(wrapper, pinned)
+    repair = _Repair(site, wrapper, () if pinned else earlier)
+    reading = repair.reading(pinned, is_first, previous_count)
+    return reading if pinned else site.brought_up_to_date(reading, is_first)
 
 
 @dataclass
-class _Repair:
+class _Site:
+    """A page, how it is to be read, and what its site gave before."""
+
     page: Page
     rules: Rules
-    stored: Wrapper
-    rows: list[Row]
-    """What the stored wrapper reads from the page."""
-    previous: Html | None
     locale: str | None
     timeout: float
+    examples: Mapping[str, str]
+    stored: Wrapper | None
+    previous_html: Html | None
+    stored_rows: Iterable[Row]
 
-    def after_redesign(self) -> Reading | None:
-        """Learn from the page alone, and return the result if it is the site's list read better."""
-        analysis = analyse([self.page], self.rules, self.timeout, self._known, self._idle_notices)
-        rows = self._extract(analysis.wrapper, self.page)
-        if not rows or self._was_beside_the_list(analysis.wrapper, rows):
-            return None
-        lacking = {*self.stored.usual} & {*_emptied(self.stored, rows)}
-        if self.rows and self._overlap(self.rows, rows) > 0.5:
-            is_better = not lacking and len(rows) >= max(0.9 * len(self.rows), _ENOUGH)
+    def first_reading(self, item: bool | None) -> Reading:
+        """Learn with no wrapper to go by."""
+        if item is None and len(self.all_known) > 1:
+            item = False
+        analysis, notes = self.analyse([self.page], Precedent(self.all_known), item)
+        wrapper = analysis.wrapper
+        if rows := self.extract(wrapper, self.page):
+            is_item = wrapper.kind == "item"
+            if not is_item and not wrapper.is_json:
+                rows = rows[: self.results_among(wrapper.regions(self.page))]
+        if rows:
+            return Reading(rows, wrapper, learned=True, is_item=is_item, notes=notes)
+        return self.no_rows(None, json_trouble(self.page))
+
+    def item_reading(self, stored: Wrapper, pinned: bool) -> Reading:
+        """Read the page of a watched item, unless it has become some other page."""
+        listing = analyse([self.page], self.rules, self.timeout, item=False)
+        regions = listing.wrapper.regions(self.page) if listing.winner else []
+        if trouble := item_trouble(self.page, self.previous, regions, listing.score):
+            return Reading([], stored, trouble=trouble, is_item=True)
+        rows = self.extract(stored, self.page)
+        if pinned:
+            return Reading(rows, stored, is_item=True)
+        analysis, notes = self.analyse([self.page], Precedent(self.all_known, stored), item=True)
+        wrapper, now = analysis.wrapper, self.extract(analysis.wrapper, self.page)
+        if now and (now != rows or wrapper.examples != stored.examples):
+            return Reading(now, wrapper, learned=True, is_item=True, notes=notes)
+        return Reading(rows, stored, is_item=True, notes=notes)
+
+    def brought_up_to_date(self, reading: Reading, is_first: bool) -> Reading:
+        """Apply the examples and rules that are newer than the wrapper which read the page."""
+        wrapper = reading.wrapper
+        if wrapper is None or reading.trouble or reading.empty:
+            return reading
+        if wrapper.examples != self.examples and (is_first or reading.rows):
+            known = [*reading.rows, *self.all_known]
+            analysis, notes = self.analyse([self.page], Precedent(known, wrapper), item=False)
+            reading = replace(reading, notes=reading.notes + notes * is_first)
+            taught = analysis.wrapper
+            if taught.examples != wrapper.examples and (rows := self.extract(taught, self.page)):
+                is_new = not wrapper.examples.items() >= taught.examples.items()
+                if is_new or self.overlap(reading.rows, rows) > 0.5:
+                    return replace(reading, rows=rows, wrapper=taught, learned=True)
+        return self._with_new_rules(reading, wrapper) if is_first and reading.rows else reading
+
+    def _with_new_rules(self, reading: Reading, wrapper: Wrapper) -> Reading:
+        """Find the columns of rules that the wrapper does not know, and change nothing else."""
+        placed = {
+            rule.name
+            for rule in wrapper.rules
+            if (position := wrapper.positions.get(rule.name))
+            and (position.selectors or position.anywhere or rule.extra)
+        }
+        lacking = [r.name for r in wrapper.rules if has_position(r) and r.name not in placed]
+        if wrapper.is_json or not lacking:
+            return reading
+        choice = choose(wrapper.regions(self.page), wrapper.rules, self.page, timeout=self.timeout)
+        positions = {**wrapper.positions, **{name: choice.positions[name] for name in lacking}}
+        if positions == wrapper.positions:
+            return reading
+        usual = wrapper.usual + tuple(name for name in lacking if name in choice.usual)
+        extended = replace(wrapper, positions=positions, usual=tuple(dict.fromkeys(usual)))
+        rows = self.extract(extended, self.page)[: len(reading.rows)]
+        return replace(reading, rows=rows, wrapper=extended, learned=True)
+
+    def no_rows(self, wrapper: Wrapper | None, trouble: str | None) -> Reading:
+        """Return the reading of a page that gave nothing."""
+        says_so = self.page.data is not None or bool(notices_on(self.page) - self.idle_notices)
+        return Reading([], wrapper, trouble=trouble, empty=says_so and not trouble)
+
+    def analyse(
+        self, pages: Sequence[Page], precedent: Precedent, item: bool | None
+    ) -> tuple[Analysis, tuple[str, ...]]:
+        """Learn with the examples that can be used, and say which cannot.
+
+        An example's record may be on another page, or have gone before the first crawl.
+        """
+        examples, notes = dict(self.examples), []
+        while True:
+            try:
+                found = analyse(
+                    pages, self.rules, self.timeout, examples, item=item, precedent=precedent
+                )
+            except ExampleError as error:
+                del examples[error.name]
+                if precedent.wrapper and (old := precedent.wrapper.examples.get(error.name)):
+                    examples |= {error.name: old} if old != error.value else {}
+                notes.append(str(error))
+            else:
+                return found, tuple(notes)
+
+    @cached_property
+    def previous(self) -> Page | None:
+        return None if self.previous_html is None else as_page(self.previous_html, self.page.url)
+
+    @cached_property
+    def known(self) -> list[Row]:
+        """The rows of the previous first page or, with none, all that are stored."""
+        rows = self.extract(self.stored, self.previous) if self.stored and self.previous else []
+        return rows or self._stored
+
+    @cached_property
+    def all_known(self) -> list[Row]:
+        return self._stored or self.known
+
+    @cached_property
+    def _stored(self) -> list[Row]:
+        return list(self.stored_rows)
+
+    @cached_property
+    def idle_notices(self) -> set[str]:
+        """Some sites always carry their notice of no results, and hide it with a style sheet."""
+        return notices_on(self.previous) if self.previous and self.known else set()
+
+    def results_among(self, regions: Sequence[Region]) -> int:
+        return results_among(
+            regions, self.page, lambda: self.idle_notices if self.previous else None
+        )
+
+    def extract(self, wrapper: Wrapper, page: Page) -> list[Row]:
+        return wrapper.extract(page, locale=self.locale, timeout=self.timeout)
+
+    def overlap(self, rows: Sequence[Row], others: Sequence[Row]) -> float:
+        """Return the share of `rows` that are among `others`, by link, title or text."""
+        present = {mark for row in others for mark in self.marks(row)}
+        return share([self.marks(row) & present for row in rows]) if rows else 0
+
+    def marks(self, row: Row) -> set[object]:
+        """Return the values by which a record is recognised."""
+        if not self.identifying:
+            return {tuple(row.get(rule.name) for rule in self.rules)}
+        return {row[name] for name in self.identifying if row.get(name) is not None}
+
+    @cached_property
+    def identifying(self) -> list[str]:
+        kinds = (Datatype.TITLE, Datatype.LINK, Datatype.TEXT)
+        return [rule.name for rule in self.rules if rule.datatype in kinds]
+
+    def url_patterns(self, rows: Sequence[Row]) -> set[UrlPattern]:
+        names = [rule.name for rule in self.rules if rule.datatype is Datatype.LINK]
+        return {url_pattern(str(row[name])) for row in rows for name in names if row.get(name)}
+
+
+class _Repair:
+    """Runs a list's stored wrapper, and weighs others against it if it seems not to fit."""
+
+    def __init__(self, site: _Site, stored: Wrapper, earlier: Iterable[Wrapper]) -> None:
+        self._site = site
+        self._stored = stored
+        self._earlier = earlier
+        page = site.page
+        self._regions = [] if stored.is_json else stored.regions(page)
+        self._rows = stored.read(self._regions, page, site.locale, site.timeout)
+
+    def reading(self, pinned: bool, is_first: bool, previous_count: int | None) -> Reading:
+        site, stored, rows = self._site, self._stored, self._rows
+        count = site.results_among(self._regions)
+        if count < len(self._regions):
+            return Reading(rows[:count], stored, empty=not count)
+        emptied = _emptied(stored, rows) if len(rows) >= _ENOUGH else []
+        if not rows:
+            complaint, better = "finds no records", self._after_redesign()
+        elif lost := emptied or _moved(stored, self._regions, site.page, site.timeout):
+            complaint, better = f"no longer finds {', '.join(lost)}", self._after_redesign()
+        elif is_first and (better := self._after_shrinking(previous_count)):
+            complaint = "misses most records"
+        elif self._regions and _has_lookalikes(self._regions):
+            complaint, better = "misses some records", self._widened()
         else:
-            is_better = not lacking and self._is_the_list(rows, analysis)
-        is_new = str(analysis.wrapper) != str(self.stored)
-        return Reading(rows, analysis.wrapper, learned=True) if is_better and is_new else None
+            return Reading(rows, stored)
+        if better and not pinned:
+            return better
+        if better and better.rows != rows:
+            advice = "Edit it, or write a new one with `uwm learn`."
+            return Reading(rows, stored, trouble=f"The pinned wrapper {complaint}. {advice}")
+        if not rows:
+            trouble = stored.json.trouble(site.page) if stored.json and stored.is_json else None
+            return site.no_rows(stored, trouble or json_trouble(site.page))
+        if {*emptied} == {*stored.usual} and not {*emptied}.isdisjoint(site.identifying):
+            advice = "Check the page's encoding and the rules with `uwm explain`."
+            trouble = f"The wrapper {complaint}, and a new one does no better. {advice}"
+            return Reading(rows, stored, trouble=trouble)
+        notes = tuple(f"No record of a page has a value for {name}." for name in emptied)
+        return Reading(rows, stored, notes=notes)
 
-    def after_shrinking(self) -> Reading | None:
+    def _after_redesign(self) -> Reading | None:
+        """Return the reading of an earlier or a new wrapper, if it is the list read better."""
+        site = self._site
+        for wrapper in islice(self._earlier, _EARLIER):
+            if rows := self._rows_if_fitting(wrapper):
+                return Reading(rows, wrapper, learned=True)
+        precedent = Precedent(site.known, self._stored, site.idle_notices)
+        if site.all_known is not site.known:
+            precedent = replace(precedent, rows=self._known_here())
+        analysis, _ = site.analyse([site.page], precedent, item=False)
+        wrapper = analysis.wrapper
+        rows = site.extract(wrapper, site.page)
+        if not rows or str(wrapper) == str(self._stored) or self._was_elsewhere(wrapper, rows):
+            return None
+        is_better = self._reads_more(rows) if self._is_same(rows) else self._is_list(rows, analysis)
+        return Reading(rows, wrapper, learned=True) if is_better else None
+
+    def _known_here(self) -> list[Row]:
+        """Return the stored rows that the page may list. It need not be the list's first."""
+        site = self._site
+        text = visible_text(site.page.root) if site.page.data is None else ""
+        names = [rule.name for rule in site.rules if rule.datatype is Datatype.TITLE][:1]
+        here = [r for r in site.all_known for n in names if r.get(n) and str(r[n]) in text]
+        return here if len(here) > len(site.known) * site.overlap(site.known, here) else site.known
+
+    def _rows_if_fitting(self, wrapper: Wrapper) -> list[Row]:
+        """Return what an earlier version reads, if it shows no sign of not fitting."""
+        site = self._site
+        if wrapper.kind != self._stored.kind or wrapper.examples != self._stored.examples:
+            return []
+        regions = [] if wrapper.is_json else wrapper.regions(site.page)
+        rows = wrapper.read(regions, site.page, site.locale, site.timeout)
+        if not rows or _emptied(wrapper, rows) or _moved(wrapper, regions, site.page, site.timeout):
+            return []
+        if site.results_among(regions) < len(regions):
+            return []
+        is_better = self._reads_more(rows) if self._is_same(rows) else len(rows) > len(self._rows)
+        return rows if is_better and not self._was_elsewhere(wrapper, rows) else []
+
+    def _after_shrinking(self, previous_count: int | None) -> Reading | None:
         """If many records seem to have gone, return a reading that shows them to be there still.
 
         A redesign may spare a few rows, such as the sponsored ones, and the stored wrapper then
         looks healthy.
         """
-        if len(self.rows) >= _SHRUNK * len(self._known) or not (better := self.after_redesign()):
+        site = self._site
+        if previous_count is None:
+            previous_count = len(site.known) if site.previous else 0
+        if len(self._rows) >= _SHRUNK * previous_count or not (better := self._after_redesign()):
             return None
-        before, now = (self._overlap(self._known, rows) for rows in (self.rows, better.rows))
+        before, now = (site.overlap(site.known, rows) for rows in (self._rows, better.rows))
         # Titles that many records share make an overlap look larger than it can be.
-        return better if min(now, len(better.rows) / len(self._known)) > max(before, 0.5) else None
+        return better if min(now, len(better.rows) / previous_count) > max(before, 0.5) else None
 
-    def widened(self) -> Reading | None:
+    def _widened(self) -> Reading | None:
         """Learn from both pages, and return the result if it adds records and loses none."""
-        pages = [self.page, self._previous] if self._previous and self._known else [self.page]
-        wrapper = analyse(pages, self.rules, self.timeout, [*self.rows, *self._known]).wrapper
-        rows = self._extract(wrapper, self.page)
-        if len(rows) <= len(self.rows) or self._overlap(self.rows, rows) < 1:
+        site = self._site
+        previous = site.previous if site.previous and site.previous.data is None else None
+        pages = [site.page, previous] if previous and site.known else [site.page]
+        precedent = Precedent([*self._rows, *(site.known if previous else ())], self._stored)
+        wrapper = site.analyse(pages, precedent, item=False)[0].wrapper
+        rows = site.extract(wrapper, site.page)
+        if len(rows) <= len(self._rows) or site.overlap(self._rows, rows) < 1:
             return None
         return Reading(rows, wrapper, learned=True)
 
-    def _is_the_list(self, rows: list[Row], analysis: Analysis) -> bool:
+    def _is_same(self, rows: list[Row]) -> bool:
+        return bool(self._rows) and self._site.overlap(self._rows, rows) > 0.5
+
+    def _reads_more(self, rows: list[Row]) -> bool:
+        """Whether another reading of the records that the stored wrapper finds is to be taken."""
+        lacking, lacked = ({*_emptied(self._stored, each)} for each in (rows, self._rows))
+        is_fuller = lacking < lacked or len(rows) > len(self._rows) or not lacking
+        return is_fuller and lacking <= lacked and len(rows) >= max(0.9 * len(self._rows), _ENOUGH)
+
+    def _is_list(self, rows: list[Row], analysis: Analysis) -> bool:
         """Whether rows from a page that the stored wrapper cannot read are the site's results."""
-        winner = analysis.candidates[0]
-        if max(self._overlap(self._known, rows), self._overlap(rows, self._known)) > 0.8:
-            return not winner.signals.notice and len(rows) >= min(_ENOUGH, len(self._known))
-        if winner.signals.notice or winner.signals.furniture or len(rows) < _ENOUGH:
+        site, signals = self._site, analysis.winner and analysis.winner.signals
+        notice = signals.notice if signals else 0
+        if max(site.overlap(site.known, rows), site.overlap(rows, site.all_known)) > 0.8:
+            return notice < 1 and len(rows) >= min(_ENOUGH, len(site.known))
+        if notice or (signals and signals.furniture) or len(rows) < _ENOUGH:
             return False
-        if self._overlap(rows, self._known) > 0.2:
+        if site.overlap(rows, site.all_known) > 0.2:
             return True
-        if self._idle_notices:
+        if site.idle_notices:
             return False  # This time they may be meant.
         # All the listings may have changed as well. Their links should still lead the same way.
-        old, new = self._url_patterns(self._known), self._url_patterns(rows)
-        return winner.score > _CONVINCING and (not old or not old.isdisjoint(new))
+        old, new = site.url_patterns(site.known), site.url_patterns(rows)
+        is_alike = not old.isdisjoint(new) if old else not _emptied(self._stored, rows)
+        return analysis.score > _CONVINCING and is_alike and not (signals and signals.container)
 
-    def _was_beside_the_list(self, wrapper: Wrapper, rows: list[Row]) -> bool:
-        """Whether the earlier page already had what `wrapper` reads, and it was not the list."""
-        if not (self._previous and self._known) or self._overlap(self._known, rows) > 0.8:
+    def _was_elsewhere(self, wrapper: Wrapper, rows: list[Row]) -> bool:
+        """Whether the previous page already had what `wrapper` reads, and it was something else.
+
+        That is another list, or another column: the deposit, on a page where no flat has a rent.
+        """
+        site = self._site
+        if not (site.previous and site.known):
             return False
-        earlier = self._extract(wrapper, self._previous)
-        return len(earlier) > 1 and self._overlap(earlier, self._known) < 0.2
-
-    @cached_property
-    def _idle_notices(self) -> set[str]:
-        """Some sites always carry their notice of no results, and hide it with a style sheet."""
-        texts = Outline([self._previous]).texts if self._previous and self._known else []
-        return set(filter(says_nothing_found, texts))
-
-    @cached_property
-    def _previous(self) -> Page | None:
-        return None if self.previous is None else as_page(self.previous, self.page.url)
-
-    @cached_property
-    def _known(self) -> list[Row]:
-        return self._extract(self.stored, self._previous) if self._previous else []
-
-    def _extract(self, wrapper: Wrapper, page: Page) -> list[Row]:
-        return wrapper.extract(page, locale=self.locale, timeout=self.timeout)
-
-    def _overlap(self, rows: Sequence[Row], others: Sequence[Row]) -> float:
-        """Return the share of `rows` that are among `others`, by link, title or text."""
-        names = [
-            r.name
-            for r in self.rules
-            if r.datatype.is_structural and r.datatype is not Datatype.IMAGE
-        ]
-
-        def marks(row: Row) -> set[object]:
-            if not names:
-                return {tuple(row.values())}
-            return {row[name] for name in names if row.get(name) is not None}
-
-        present = {mark for row in others for mark in marks(row)}
-        return share([marks(row) & present for row in rows]) if rows else 0
-
-    def _url_patterns(self, rows: Sequence[Row]) -> set[object]:
-        names = [rule.name for rule in self.rules if rule.datatype is Datatype.LINK]
-        return {url_pattern(str(row[name])) for row in rows for name in names if row.get(name)}
+        before = site.extract(wrapper, site.previous)
+        if site.overlap(site.known, rows) <= 0.8 and site.overlap(before, site.known) < 0.2:
+            return len(before) > 1
+        pairs = (
+            list(zip(before, site.known, strict=False)) if len(before) == len(site.known) else []
+        )
+        return any(
+            share([new.get(name) not in (None, old.get(name)) for new, old in pairs]) > 0.5
+            for name in (_emptied(self._stored, self._rows) if pairs and self._rows else ())
+        )
 
 
 def _emptied(wrapper: Wrapper, rows: Sequence[Row]) -> list[str]:
     """Return the usual attributes that no row has."""
     names = [rule.name for rule in wrapper.rules if rule.name in wrapper.usual]
-    return [name for name in names if all(row[name] is None for row in rows)]
+    return [name for name in names if all(row.get(name) is None for row in rows)]
 
 
 def _moved(wrapper: Wrapper, regions: Sequence[Region], page: Page, timeout: float) -> list[str]:

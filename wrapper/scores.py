@@ -5,13 +5,12 @@ from collections.abc import Iterator, Sequence
 from statistics import fmean
 
 from uwm.ontology import Rules
+from uwm.ontology.currencies import CURRENCY_SIGNS
 from uwm.ontology.rules import MATCH_SECONDS
 from uwm.page import Page, visible_text
 from uwm.wrapper.grammar.automaton import Machine
 from uwm.wrapper.grammar.matcher import Occurrence, Place, match, onward, text_at
 from uwm.wrapper.grammar.symbols import Productions
-
-_CURRENCY_SIGNS = tuple("£$€¥₹")
 
 
 def points(texts: Sequence[str], rules: Rules, timeout: float = MATCH_SECONDS) -> int:
@@ -22,7 +21,7 @@ def points(texts: Sequence[str], rules: Rules, timeout: float = MATCH_SECONDS) -
 
 def run_together(texts: Sequence[str]) -> str:
     """Join texts so that numbers stay apart, but a currency sign stays with its amount."""
-    return "".join(text if text.endswith(_CURRENCY_SIGNS) else f"{text} " for text in texts)
+    return "".join(text if text[-1:] in CURRENCY_SIGNS else f"{text} " for text in texts)
 
 
 def paper_scores(productions: Productions, page: Page, rules: Rules) -> dict[str, float] | None:

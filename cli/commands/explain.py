@@ -2,20 +2,25 @@
 
 from __future__ import annotations
 
+import shlex
 import sys
 from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from uwm.cli.listings import Render, WrapperFile, no_records, open_page
-from uwm.cli.options import Encoding, RuleSets, Url
+from uwm.cli.listings import Render, WrapperFile, given_wrapper, no_records, open_page
+from uwm.cli.options import Encoding, Examples, Item, Locale, RuleSets, Url, parse_examples
 from uwm.cli.output import print_rows, say
-from uwm.formats import Format
+from uwm.formats import Format, Row
 from uwm.formats.cells import json_line, printable
 
 if TYPE_CHECKING:
     from uwm.wrapper.explaining import Explanation
+    from uwm.wrapper.fields import ListedColumn
+
+_SAMPLES = 3
+_SAMPLE_LENGTH = 30
 
 
 class View(StrEnum):
@@ -29,7 +34,7 @@ class View(StrEnum):
 
 def explain(
     page: Annotated[
-        str, typer.Argument(metavar="PAGE", help="An HTML file (also .gz), an address, or -.")
+        str, typer.Argument(metavar="PAGE", help="An HTML or JSON file, an address, or -.")
     ],
     rules: RuleSets = None,
     url: Url = None,
@@ -45,8 +50,11 @@ def explain(
     ] = View.TABLE,
     encoding: Encoding = None,
     render: Render = False,
+    example: Examples = None,
+    item: Item = None,
+    locale: Locale = None,
 ) -> None:
-    """Show a page's grammar, each candidate's score, why the winner won, and the next page.
+    """Show a page's wrapper, why its list won, the columns and who took each, and the next page.
 
     Example: uwm explain flats.html --rules real-estate
 
@@ -56,13 +64,12 @@ def explain(
 
     from uwm.ontology import load_rules
     from uwm.page.paging import next_page
-    from uwm.wrapper import load_wrapper
     from uwm.wrapper.explaining import explain_page
 
-    domain = load_rules(*rules or ())
-    given = load_wrapper(wrapper, domain) if wrapper else None
+    domain, examples = load_rules(*rules or ()), parse_examples(example)
+    given = given_wrapper(wrapper, domain, examples, item)
     parsed = open_page(page, url, encoding, render)
-    found = explain_page(parsed, domain, given)
+    found = explain_page(parsed, domain, given, examples, item=item, locale=locale)
     if format is View.HTML:
         from uwm.wrapper.boxes import box_page
 
@@ -70,8 +77,8 @@ def explain(
     elif format is View.TABLE:
         _tell(found, next_page(parsed))
     elif format in (View.CSV, View.XML):
-        rows = [asdict(each) | each.points for each in found.candidates]
-        signals = found.candidates[0].points if found.candidates else ()
+        signals = dict.fromkeys(name for each in found.candidates for name in each.points)
+        rows = [signals | asdict(each) | each.points for each in found.candidates]
         print_rows(["score", "count", "element", "sample", *signals], rows, Format(format))
     else:
         facts = {
@@ -82,14 +89,42 @@ def explain(
             "verdict": found.verdict,
             "wrapper": str(found.wrapper),
             "candidates": [asdict(each) for each in found.candidates],
+            "kind": "json" if found.wrapper.is_json else found.wrapper.kind,
+            "columns": [_described(column) for column in found.columns],
         }
         _write(f"{json_line(facts)}\n")
     if not found.records:
         say(no_records(page, parsed, render, wrapper, advice=found.verdict))
 
 
+def _described(column: ListedColumn) -> dict[str, Any]:
+    values = [value for value in column.values if value is not None]
+    return {
+        "name": column.name,
+        "attribute": column.attribute,
+        "filled": len(values),
+        "samples": [*dict.fromkeys(values)][:_SAMPLES],
+        "position": str(column.position),
+    }
+
+
 def _write(text: str) -> None:
     sys.stdout.buffer.write(text.encode(errors="replace"))
+
+
+def _line(column: ListedColumn) -> Row:
+    described = _described(column)
+    cut = (
+        s if len(s) <= _SAMPLE_LENGTH else f"{s[: _SAMPLE_LENGTH - 1]}…"
+        for s in described["samples"]
+    )
+    return {
+        "column": column.name,
+        "taken by": column.attribute,
+        "records": described["filled"],
+        # The start of an address tells little, so one is shown whole.
+        "samples": " | ".join(cut if column.kind == "text" else described["samples"][:1]),
+    }
 
 
 def _tell(found: Explanation, following: str | None) -> None:
@@ -100,6 +135,11 @@ def _tell(found: Explanation, following: str | None) -> None:
         rows = map(asdict, found.candidates)
         print_rows(["score", "count", "element", "sample"], rows, Format.TABLE)
         print()
+    if found.columns:
+        print_rows(
+            ["column", "taken by", "records", "samples"], map(_line, found.columns), Format.TABLE
+        )
+        print()
     scores = ", ".join(f"{name} {score:g}" for name, score in found.scores.items())
     lines = [
         found.verdict,
@@ -107,4 +147,12 @@ def _tell(found: Explanation, following: str | None) -> None:
         f"The paper's score: {scores or 'none'}",
         f"Next page: {following or 'none'}",
     ]
+    if free := next(
+        (each for each in found.columns if not each.attribute and any(each.values)), None
+    ):
+        example = shlex.quote(f"{free.name}={next(filter(None, free.values))}")
+        hint = (
+            f"--example {example}" if len(example) < 2 * _SAMPLE_LENGTH else "--example NAME=VALUE"
+        )
+        lines.append(f"`uwm extract` adds a column with {hint}, or all of them with --all.")
     print(printable("\n".join(lines)))

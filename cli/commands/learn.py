@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from uwm.cli.listings import Pages, Render, no_records, open_page
-from uwm.cli.options import Encoding, RuleSets, Url
+from uwm.cli.listings import AllColumns, Pages, Render, no_records, open_page
+from uwm.cli.options import Encoding, Examples, Item, RuleSets, Url, parse_examples
 from uwm.cli.output import say
 from uwm.errors import InputError, UwmError
 
@@ -22,6 +22,9 @@ def learn(
     url: Url = None,
     encoding: Encoding = None,
     render: Render = False,
+    example: Examples = None,
+    item: Item = None,
+    all_columns: AllColumns = False,
 ) -> None:
     """Write the wrapper of the site that the pages come from, to read, edit and run.
 
@@ -32,12 +35,14 @@ def learn(
     from uwm.ontology import load_rules
     from uwm.wrapper import learner
 
-    domain = load_rules(*rules or ())
+    domain, examples = load_rules(*rules or ()), parse_examples(example)
     read = {argument: open_page(argument, url, encoding, render) for argument in pages}
     if output.exists() and any(Path(page).exists() and output.samefile(page) for page in read):
         raise InputError(f"{output} is one of the pages. Give -o another name.")
-    wrapper = learner.learn(list(read.values()), domain)
-    counts = {argument: len(wrapper.regions(page)) for argument, page in read.items()}
+    wrapper = learner.learn(
+        [*read.values()], domain, examples=examples, item=item, all_columns=all_columns
+    )
+    counts = {argument: len(wrapper.extract(page)) for argument, page in read.items()}
     for argument, count in counts.items():
         if not count:
             say(no_records(argument, read[argument], render))

@@ -1,7 +1,6 @@
 """`uwm extract`, `learn` and `explain`, with good pages and bad ones."""
 
 import gzip
-import json
 import subprocess
 import sys
 
@@ -62,6 +61,52 @@ def test_explain_says_why_the_winner_won_and_what_comes_next():
         assert part in told
 
 
+def test_explain_lists_the_columns_and_who_took_each():
+    arguments, page = ["explain", "-", "--rules", "products"], site(cards(flats(8)))
+    columns = {each["name"]: each for each in uwm_rows(*arguments, stdin=page)[0]["columns"]}
+    assert (columns["price"]["attribute"], columns["price"]["filled"]) == ("price", 8)
+    [free] = [each for each in columns.values() if each["attribute"] is None]
+    assert free["samples"] == [flat.note for flat in flats(3)]
+    assert "=Newly painted'" in uwm(*arguments, stdin=page).stdout
+
+
+def test_an_example_from_one_page_teaches_the_others(folder):
+    other = [flat for flat in flats(9, start=50) if flat.note != "Newly painted"]
+    (folder / "1.html").write_text(site(cards(other)), encoding="utf-8")
+    (folder / "2.html").write_text(site(cards(flats(8))), encoding="utf-8")
+    rows = uwm_rows("extract", "1.html", "2.html", "--example", "Note=newly painted")
+    assert [row["note"] for row in rows] == [flat.note for flat in other + flats(8)]
+
+
+def test_all_columns_are_named_by_their_heads_and_stay_in_a_learned_file(folder):
+    rows = "".join(f"<tr><td>{n}</td><td>Town {n}</td><td>{9 * n} kg</td></tr>" for n in range(5))
+    page = f"<table><tr><th>Rank</th><th>Home town</th><th>Weight</th></tr>{rows}</table>"
+    (folder / "t.html").write_text(page)
+    uwm("learn", "t.html", "--all", "-o", "t.wrapper")
+    given = uwm_rows("extract", "t.html", "--all")
+    assert [row["weight"] for row in given] == [f"{9 * n} kg" for n in range(5)]
+    assert uwm_rows("extract", "t.html", "--wrapper", "t.wrapper") == given
+
+
+def test_a_rule_that_finds_nothing_is_named_with_the_way_to_teach_it():
+    said = uwm("extract", "-", "--rules", "real-estate", stdin=site(cards(flats(8)))).stderr
+    assert "No record has a value for beds, " in said
+    assert "--example beds=VALUE" in said
+
+
+@pytest.mark.usefixtures("folder")
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--example", "town"], "gives no value"),
+        (["--example", "town=Atlantis"], "No record shows 'Atlantis'"),
+        (["--example", "town=x", "--wrapper", "hand.wrapper"], "Give --example to `uwm learn`"),
+    ],
+)
+def test_a_bad_example_is_refused(options, message):
+    assert message in uwm("extract", *PAPER, *options, expect=2).stderr
+
+
 def test_the_boxed_page_runs_and_loads_nothing():
     live = (
         '<script>alert(1)</script><img src="//far.example/a.png" onerror="alert(2)">'
@@ -84,7 +129,7 @@ def test_the_boxed_page_runs_and_loads_nothing():
     [
         (b"", "empty"),
         (b"%PDF-1.7\n", "a PDF"),
-        (json.dumps({"flats": []}).encode(), "JSON"),
+        (b'{"flats": [{"name": "Lo', "JSON"),
         (b"\x89PNG\r\n\x1a\n\0\0", "binary data"),
         (b"<div>" * 10_000 + b"x", "more than 400 deep"),
         (gzip.compress(b" " * 20_000_001), "limit of 20 MB"),

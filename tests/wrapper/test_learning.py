@@ -126,7 +126,9 @@ def test_records_that_a_page_builder_names_one_by_one():
     page = site(
         "".join(card.format(f"comp-{chr(97 + n) * 3}", f=f) for n, f in enumerate(flats(9)))
     )
-    check(learn([page], RULES).extract(page), flats(9))
+    assert [row["title"] for row in learn([page], RULES).extract(page)] == [
+        f.name for f in flats(9)
+    ]
 
 
 def test_several_pages_teach_several_kinds_of_record():
@@ -157,6 +159,25 @@ def test_with_no_rules_a_record_has_a_title_a_link_an_image_and_text():
         "image": None,
         "text": "Bright studio at 1 Abbey Road £200 Newly painted",
     }
+
+
+def test_an_example_picks_the_list():
+    page = site(cards(flats(9)))
+    viewed = flats(8, start=500)
+    for example in ({"title": viewed[3].name}, {"price": viewed[3].price}, {"link": "/flat/1503"}):
+        check(learn([page], RULES, examples=example).extract(page), viewed)
+
+
+def test_an_example_finds_a_list_that_shows_no_sign_of_being_one():
+    page = "<h1>Fruit</h1><div><p>Apple</p><p>Pear</p><p>Plum</p></div><p>That is all.</p>"
+    assert learn([page]).extract(page) == []
+    rows = learn([page], examples={"Fruit": "pear"}).extract(page)
+    assert [row["fruit"] for row in rows] == ["Apple", "Pear", "Plum"]
+
+
+def test_an_example_that_is_not_on_the_page_is_refused_with_the_nearest_text():
+    with pytest.raises(InputError, match="The nearest text is 'No agency fees'"):
+        learn([site(cards(flats(9)))], RULES, examples={"note": "No agent fee"})
 
 
 def test_one_page_must_come_in_a_list():

@@ -36,7 +36,8 @@ class ListedColumn:
     name: str
     """No other column of the page has it, and it can be an attribute's."""
     kind: CellKind
-    position: Position
+    position: Position | str
+    """For a column of JSON, its key."""
     values: list[str | None]
     """The text or the address in each record. Any of them serves as an example."""
     elements: list[Element | None]

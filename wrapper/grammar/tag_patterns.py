@@ -144,7 +144,7 @@ def cover(
     by_tag: dict[str, list[Node]] = defaultdict(list)
     for node in wanted:
         by_tag[node.tag].append(node)
-    patterns = []
+    patterns: list[TagPattern] = []
     for tag, left in by_tag.items():
         rivals = [node for node in unwanted if node.tag == tag]
         most = len(patterns) + _MOST_PATTERNS

@@ -6,9 +6,14 @@ with other records, says between the two what those are.
 """
 
 import re
-from collections.abc import Container, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from functools import cached_property
+from itertools import islice
 
+from lxml import etree
+
+from uwm.page import UNSEEN, Element, Page, fold
+from uwm.wrapper.fields import Region
 from uwm.wrapper.records.cues import Cue, PageCues
 from uwm.wrapper.records.outline import Node, Outline
 
@@ -54,6 +59,10 @@ CONFIRMED = 2.5
 """The weight of a notice that is the page's heading, or that suggestions are said to follow."""
 
 _MOST_NOTICES = 20
+_SHOWN_TEXTS = etree.XPath(".//text()[not(parent::script|parent::style)]", smart_strings=False)
+_LOOKED_AT = 40  # texts before a list
+_LONGEST_HEADING = 60
+_MOST_SUGGESTED = 12  # records
 _NEAR = 6  # texts
 _FULL = 8  # records
 _HEADINGS = frozenset({"h2", "h3", "h4", "h5"})
@@ -119,6 +128,70 @@ class Notices:
 
     def _lies_in(self, text: int, tags: Container[str]) -> bool:
         return any(node.tag in tags for node in self._outline.holder(text).lineage())
+
+
+def notices_on(page: Page) -> set[str]:
+    """Return the texts that say, in full view as far as we can tell, that nothing was found."""
+    if not page.holds_html:
+        return set()
+    outline = Outline([page])
+    return {outline.texts[at] for at in Notices(outline, PageCues(outline)).shown}
+
+
+def results_among(
+    regions: Sequence[Region], page: Page, idle: Callable[[], Container[str] | None]
+) -> int:
+    """Return how many of a list's first records are results, the rest being only suggestions.
+
+    Sites set their suggestions in the list's own markup, so no grammar tells them apart. `idle`
+    gives the notices that the site carried while it had results, or None if that is unknown.
+    """
+    heads = [region.elements[0] for region in regions if region.elements]
+    if not heads or len(heads) < len(regions):
+        return len(regions)
+    # This runs on every page, so the outline is built only if some words give cause.
+    before = list(islice(_texts_before(heads[0]), _LOOKED_AT))
+    has_notice = any(map(says_nothing_found, before))
+    starts = [at for at in range(1, len(heads)) if _follows_suggestion(regions[at - 1], heads[at])]
+    if not has_notice and not starts:
+        return len(regions)
+    outline = Outline([page])
+    nodes = {node.element: node for node in outline.nodes}
+    members = [nodes[head] for head in heads if head in nodes]
+    if not members:  # They lie in HTML that a script holds.
+        return len(regions)
+    cues = PageCues(outline)
+    if has_notice:
+        if Notices(outline, cues).against(members, is_rich=True) >= CONFIRMED:
+            return 0
+        carried = idle() if len(members) < _FULL else None
+        if carried is not None and Notices(outline, cues, carried).against(members, True) >= 1:
+            return 0
+    # A block of suggestions may also stand in the middle of the results, which then go on.
+    return next((at for at in starts[-1:] if len(heads) - at <= _MOST_SUGGESTED), len(heads))
+
+
+def _follows_suggestion(previous: Region, head: Element) -> bool:
+    """Whether words such as "Similar homes" stand between a record and the next."""
+    last = previous.elements[-1]
+    if last.getnext() is head:
+        return False
+    between = islice(_texts_before(head, last), 3)
+    return any(len(text) < _LONGEST_HEADING and says_suggestions(text) for text in between)
+
+
+def _texts_before(element: Element, stop: Element | None = None) -> Iterator[str]:
+    """Yield the texts that precede an element, the nearest first, as far back as `stop`."""
+    holders = set() if stop is None else set(stop.iterancestors())
+    for inner in (element, *element.iterancestors()):
+        for sibling in inner.itersiblings(preceding=True):
+            if sibling is stop or sibling in holders:
+                return
+            if sibling.tag not in UNSEEN and sibling.tag != "head":
+                texts = [*_SHOWN_TEXTS(sibling), sibling.tail or ""]
+                yield from filter(None, map(fold, reversed(texts)))
+        if (parent := inner.getparent()) is not None and (text := fold(parent.text or "")):
+            yield text
 
 
 def says_nothing_found(text: str) -> bool:

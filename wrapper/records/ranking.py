@@ -75,6 +75,11 @@ class Evidence:
         self._timeout = timeout
         self._page_size = sum(map(outline.size, outline.roots))
 
+    @cached_property
+    def clusters(self) -> list[Cluster]:
+        """Every cluster of the pages."""
+        return find_clusters(self.outline)
+
     def measure(self, members: Sequence[Node], cluster: Cluster) -> Signals:
         """Return the signals of `members`, which are of `cluster` or are runs found from it."""
         outline = self.outline
@@ -241,23 +246,37 @@ class Candidate(NamedTuple):
     members: list[Node]
     signals: Signals
     score: float
+    is_only_a_table: bool = False
+    """Whether it has its score for being a table of data, and not from its signals."""
 
 
 def rank(evidence: Evidence, thorough: bool = False) -> list[Candidate]:
     """Return the candidates, best first. Lone subtrees count only if no list is a clear winner."""
-    clusters = find_clusters(evidence.outline)
+    clusters = evidence.clusters
     candidates = [_score(found, evidence) for found in _lists(clusters, evidence)]
     if thorough or all(candidate.score < 4 for candidate in candidates):
         candidates += [_score(found, evidence) for found in _singles(clusters, evidence)]
     return sorted(candidates, key=lambda candidate: -candidate.score)
 
 
+def rank_around(evidence: Evidence, texts: Sequence[int]) -> list[Candidate]:
+    """Return the candidates that hold any of some texts, however little they look like records."""
+
+    def holds(found: _Found) -> bool:
+        return any(node.start <= at < node.end for node in found[0] for at in texts)
+
+    lists = filter(holds, _repeats(evidence.clusters, evidence.outline))
+    lone = filter(holds, _singles(evidence.clusters, evidence))
+    candidates = [_score(found, evidence) for found in [*islice(lists, 6 * _LISTS), *lone]]
+    return sorted(candidates, key=lambda candidate: -candidate.score)
+
+
 def _score(found: _Found, evidence: Evidence) -> Candidate:
     signals = evidence.measure(*found)
     total = sum(weight * signal for weight, signal in zip(WEIGHTS, signals, strict=True))
-    score = total - THRESHOLD
-    if is_table(found[0]) and not signals.furniture and signals.notice < 1:
-        score = max(score, _TABLE * signals.coverage)
+    score, least = total - THRESHOLD, _TABLE * signals.coverage
+    if score < least and not signals.furniture and signals.notice < 1 and is_table(found[0]):
+        return Candidate(found[0], signals, least, is_only_a_table=True)
     return Candidate(found[0], signals, score)
 
 
