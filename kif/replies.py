@@ -13,7 +13,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from uwm.errors import UwmError
-from uwm.kif.questions import Kind, Question
+from uwm.kif.questions import Kind, Question, read_question
 from uwm.kif.syntax import DELIMITERS, print_value, unescape
 from uwm.ontology import Value
 
@@ -85,6 +85,20 @@ def read_reply(question: Question, body: str) -> Reply:
         case _:
             _gather(question, sentence, reply)
     return reply
+
+
+def question_in(body: str) -> Question:
+    """Return the `kappa` that a reply is about, which is how the answer to a short query reads."""
+    start, depth, previous = None, 0, 0
+    for token in _TOKEN.finditer(body):
+        if start is not None:
+            depth += {"(": 1, ")": -1}.get(token[0], 0)
+            if depth == 0:
+                return read_question(body[start : token.end()])
+        elif token[0] == "kappa":
+            start, depth = previous, 1
+        previous = token.start()
+    raise _unreadable("it does not repeat the query")
 
 
 def read_reason(body: str) -> tuple[str, str]:

@@ -1,10 +1,10 @@
 """The relations as a query sees them, and how an atom's arguments reach their attributes."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from uwm.errors import suggest
 from uwm.kif.errors import MistakeError
-from uwm.kif.syntax import Expression, Form, Keyword
+from uwm.kif.syntax import Expression, Form, Keyword, operator_of
 from uwm.ontology import Datatype, Relation, Value
 
 _ATTRIBUTE_COLUMNS = {
@@ -72,3 +72,17 @@ def _value_after(keyword: Keyword, value: Expression | None) -> Expression:
         cause = f"{keyword} needs a variable or a value after it, as in {keyword} ?{keyword.name}."
         raise MistakeError("arguments", cause, keyword.offset)
     return value
+
+
+def with_names(expression: Expression, positions: Mapping[str, Sequence[str]]) -> Expression:
+    """Return an expression in which arguments by position are given by these names instead."""
+    if not isinstance(expression, Form):
+        return expression
+    names = list(positions.get(operator_of(expression) or "", ()))
+    items = [with_names(item, positions) for item in expression.items]
+    named = items[:1]
+    for item in items[1:]:
+        if isinstance(item, Keyword):
+            names.clear()
+        named += [Keyword(names.pop(0)), item] if names else [item]
+    return Form(tuple(named))

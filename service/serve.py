@@ -17,6 +17,7 @@ from uwm.crawl import run_scheduler
 from uwm.errors import InputError, UwmError
 from uwm.service.admin import admin_link, admin_token
 from uwm.service.alerts import AlertRunner, alert_status
+from uwm.service.manage import Manager
 from uwm.store import Lock, Store, StoreError, StoreUnavailableError, open_store
 from uwm.store.evolution import stored_relations
 
@@ -208,7 +209,7 @@ def _read_at_start(settings: Settings) -> object:
 async def _listeners(settings: Settings, store: Store) -> AsyncIterator[str]:
     """Start the agent and the dashboard, and give the lines that say where they are."""
     account = _account(settings.xmpp)
-    agent = UwmAgent(store.settings, store, account)
+    agent = UwmAgent(store, account, Manager(store, remote=True))
     server = "" if settings.xmpp.server else "the embedded server at "
     text = f"ready: {account.jid} on {server}{account.place}"
     async with AsyncExitStack() as parts:

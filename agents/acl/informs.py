@@ -26,6 +26,8 @@ class Composer:
     sender: str
     store_id: str
     stanza_size: int
+    part_size: int | None = None
+    """A smaller size to which replies are cut where their rows allow it."""
 
     def check_fits(self, conversation: Conversation, question: Question) -> None:
         if conversation.size(question.text) > self.stanza_size // 4:
@@ -35,9 +37,11 @@ class Composer:
                 f"stanza of {self.stanza_size:,} bytes. Shorten it, or raise limits.stanza_size.",
             )
 
-    def done(self, conversation: Conversation, performative: str, words: str) -> Stanza:
-        """A reply with nothing to say. Its body is not empty, since SPADE would drop it."""
-        content = words if conversation.is_chat else "true"
+    def notice(
+        self, conversation: Conversation, performative: str, words: str, sentence: str
+    ) -> Stanza:
+        """A reply with no rows: `words` for a person, and `sentence` for a program."""
+        content = words if conversation.is_chat else sentence
         return conversation.stanza(Message(performative, content), self.sender)
 
     def refusal(self, conversation: Conversation, performative: str, why: RequestError) -> Stanza:
@@ -62,7 +66,7 @@ class Composer:
             return conversation.stanza(Message("inform", content, parameters | part), self.sender)
 
         frame = inform(question.text * 2, **{"x-part": "00000/00000"}).size() + _FRAME
-        contents = _sentences(question, update, _Packer(conversation, self.stanza_size - frame))
+        contents = _sentences(question, update, self._packer(conversation, frame))
         if len(contents) == 1:
             return [inform(contents[0])]
         return [
@@ -74,17 +78,26 @@ class Composer:
         def say(text: str) -> Stanza:
             return conversation.stanza(Message("inform", text), self.sender)
 
-        packer = _Packer(conversation, self.stanza_size - say("").size())
+        packer = self._packer(conversation, say("").size())
         return [say("\n".join(batch)) for batch in packer.batches(lines)]
+
+    def _packer(self, conversation: Conversation, frame: int) -> "_Packer":
+        room = self.stanza_size - frame
+        # Every part repeats the frame, which should not be most of it.
+        batch = min(room, max(self.part_size - frame, 2 * frame)) if self.part_size else room
+        return _Packer(conversation, room, batch)
 
 
 @dataclass(frozen=True)
 class _Packer:
     conversation: Conversation
     room: int
+    """The bytes that a stanza has for rows."""
+    batch_size: int
 
     def fits(self, items: Sequence[str]) -> bool:
-        return self.conversation.size(" ".join(items)) <= self.room
+        most = self.room if len(items) == 1 else self.batch_size
+        return self.conversation.size(" ".join(items)) <= most
 
     def measure(self, row: str) -> int:
         if (size := self.conversation.size(row) + 1) > self.room:
@@ -99,7 +112,7 @@ class _Packer:
         start = used = 0
         for index, item in enumerate(items):
             size = self.measure(item)
-            if used + size > self.room:
+            if used and used + size > self.batch_size:
                 yield items[start:index]
                 start, used = index, 0
             used += size

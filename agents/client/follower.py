@@ -13,10 +13,10 @@ from uwm.kif import Question
 
 log = logging.getLogger(__name__)
 
-_PASSING = {"unavailable", "too-many-messages"}
-_PASSING_ONCE_AGREED = _PASSING | {"timeout", "internal-error"}
+_TRANSIENT = {"unavailable", "too-many-messages"}
+_TRANSIENT_ONCE_AGREED = _TRANSIENT | {"timeout", "internal-error"}
 _FIRST_RETRY = 1.0
-_FIRST_PATIENCE = 3.0
+_FIRST_TIMEOUT = 3.0
 
 
 class Follower:
@@ -33,6 +33,7 @@ class Follower:
         send: Callable[[Message], None],
         silence: float,
     ) -> None:
+        self.on_reply: Callable[[], None] = lambda: None
         self._established = False
         self._question = question
         self._inbox = inbox
@@ -51,27 +52,27 @@ class Follower:
             self._subscribe()
             assembler = Assembler(self._question)
             try:
-                while isinstance(item := await self._inbox.next(self._patience), Message):
+                while isinstance(item := await self._inbox.next(self._timeout), Message):
                     if change := self._take(item, assembler):
                         yield change
             except PartMissingError:
                 self._answered = True
                 continue
             except RequestError as error:
-                if error.code not in (_PASSING_ONCE_AGREED if self._established else _PASSING):
+                if error.code not in (_TRANSIENT_ONCE_AGREED if self._established else _TRANSIENT):
                     raise
                 log.warning("The subscription is interrupted: %s", error)
                 item = Event.BOUNCED
             if item is Event.CLOSED:
                 return
             if item is Event.BOUNCED:
-                await asyncio.sleep(min(_FIRST_RETRY * self._attempts, _FIRST_PATIENCE))
+                await asyncio.sleep(min(_FIRST_RETRY * self._attempts, _FIRST_TIMEOUT))
 
     @property
-    def _patience(self) -> float:
+    def _timeout(self) -> float:
         if self._answered:
             return self._silence
-        return min(_FIRST_PATIENCE * self._attempts, self._silence)
+        return min(_FIRST_TIMEOUT * self._attempts, self._silence)
 
     def _subscribe(self) -> None:
         # An unanswered request is repeated as it was, so that a slow answer to it still counts.
@@ -86,16 +87,20 @@ class Follower:
     def _take(self, reply: Message, assembler: Assembler) -> Change | None:
         if reply.parameters.get("in-reply-to") != self._token:
             return None
+        self.on_reply()
         if not (update := assembler.add(reply)):
             return None
+        if assembler.question is not self._question:
+            # From now on it asks in KIF, so that a new attribute does not change its columns.
+            self._question, self._kif = assembler.question, assembler.question.text
         held = self._held.revision if self._held else None
         if self._answered and held is not None and update.revision <= held:
             return None
         if update.since not in (None, held):
             raise PartMissingError
         # A value comes whole after every resume, changed or not.
-        stands = self._value is not None and self._value.added == update.added
-        is_news = not self._established or (update.is_news and not stands)
+        is_unchanged = self._value is not None and self._value.added == update.added
+        is_news = not self._established or (update.is_news and not is_unchanged)
         self._value = None if self._question.kind.is_set else update
         self._held = Bookmark(update.revision, reply.parameters.get("x-store"))
         self._answered = self._established = True

@@ -6,8 +6,9 @@ from enum import Enum, auto
 from uwm.agents.acl.message import Message
 from uwm.agents.acl.reasons import RequestError
 from uwm.agents.changes import Row, Update
-from uwm.kif import Question
-from uwm.kif.replies import read_reason, read_reply
+from uwm.errors import UwmError
+from uwm.kif import Question, is_short
+from uwm.kif.replies import question_in, read_reason, read_reply
 
 
 class Event(Enum):
@@ -17,15 +18,20 @@ class Event(Enum):
     BOUNCED = auto()
     SILENCE = auto()
     CLOSED = auto()
+    FAILED = auto()
+    """The task that reconnects has died."""
 
 
 class Inbox(asyncio.Queue[Message | Event]):
-    async def next(self, patience: float) -> Message | Event:
+    async def next(self, timeout: float | None) -> Message | Event:
         try:
-            async with asyncio.timeout(patience):
-                return await self.get()
+            async with asyncio.timeout(timeout):
+                item = await self.get()
         except TimeoutError:
             return Event.SILENCE
+        if item is Event.FAILED:
+            raise UwmError("The client can no longer reconnect. The log has the cause.")
+        return item
 
 
 def raise_if_refusal(reply: Message) -> None:
@@ -39,7 +45,8 @@ class PartMissingError(Exception):
 
 class Assembler:
     def __init__(self, question: Question) -> None:
-        self._question = question
+        self.question = question
+        """A short query has no columns until the first inform, which has it as KIF."""
         self._parts = 0
         self._revision = 0
         self._added: list[Row] = []
@@ -56,7 +63,9 @@ class Assembler:
             self._revision, self._added, self._removed = revision, [], []
         if (number, revision) != (self._parts + 1, self._revision):
             raise PartMissingError
-        rows = read_reply(self._question, reply.content)
+        if not self.question.columns and is_short(self.question.text):
+            self.question = question_in(reply.content)
+        rows = read_reply(self.question, reply.content)
         self._added += rows.added
         self._removed += rows.removed
         self._parts = number % total

@@ -3,21 +3,17 @@
 import asyncio
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from uuid import uuid4
 
 from uwm.agents.acl.conversation import read_spade
 from uwm.agents.acl.message import LANGUAGE, Message
+from uwm.agents.changes import GENERATED
 from uwm.agents.client.inbox import Event, Inbox
+from uwm.agents.tasks import BackgroundTasks
 from uwm.agents.xmpp.connection import Connection, DisconnectedError
 from uwm.agents.xmpp.stanza import Stanza, bare
 from uwm.errors import InputError, LimitError
 
-_PREFIX = "uwm-"
 _LARGEST_STANZA = 250_000  # Prosody drops a client that sends over 256 KiB
-
-
-def new_name() -> str:
-    return _PREFIX + uuid4().hex
 
 
 class Session:
@@ -25,7 +21,8 @@ class Session:
         self.link = link
         self._agent = agent
         self._inboxes: dict[str, Inbox] = {}
-        self._keeper = asyncio.create_task(link.keep_up(wanted))
+        self._tasks = BackgroundTasks()
+        self._tasks.start(link.keep_up(wanted)).add_done_callback(self._connection_ended)
         link.on_stanza = self._deliver
         link.on_session = lambda: self._broadcast(Event.RECONNECTED)
 
@@ -40,7 +37,7 @@ class Session:
             if self._inboxes.get(name) is inbox:
                 del self._inboxes[name]
 
-    def hang_up(self, name: str) -> None:
+    def end(self, name: str) -> None:
         if inbox := self._inboxes.pop(name, None):
             inbox.put_nowait(Event.CLOSED)
 
@@ -56,9 +53,12 @@ class Session:
 
     async def close(self) -> None:
         self._broadcast(Event.CLOSED)
-        self._keeper.cancel()
-        await asyncio.wait([self._keeper])
+        await self._tasks.cancel()
         self.link.detach()
+
+    def _connection_ended(self, reconnecting: asyncio.Task[None]) -> None:
+        if not reconnecting.cancelled():
+            self._broadcast(Event.FAILED)
 
     def _deliver(self, stanza: Stanza) -> bool:
         if bare(stanza.peer) != bare(self._agent):
@@ -72,7 +72,7 @@ class Session:
             return False
         if inbox := self._inboxes.get(name):
             inbox.put_nowait(item)
-        return name in self._inboxes or name.startswith(_PREFIX)
+        return name in self._inboxes or name.startswith(GENERATED)
 
     def _broadcast(self, event: Event) -> None:
         for inbox in self._inboxes.values():

@@ -7,19 +7,26 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from slixmpp import ClientXMPP
+from slixmpp import JID, ClientXMPP
 from slixmpp.exceptions import IqError, IqTimeout
 
 from uwm.agents.xmpp.account import Account
+from uwm.agents.xmpp.internals import stop_writer
 from uwm.agents.xmpp.stanza import MESSAGE, Stanza, read_stanza
 from uwm.errors import UwmError
 
 log = logging.getLogger(__name__)
 
-_PATIENCE = 30.0  # for a login or a ping
+_TIMEOUT = 30.0  # for a login or a ping
+_SLOWEST_RATE = 1000  # a ping may also wait for what went before it, at this many bytes a second
+_PING_BYTES = 150
 _KEEPALIVE = 20.0  # the embedded server drops a client that is silent for a minute
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.1, 2.0
-_WINDOW = 256 * 1024  # characters that may be on their way before bulk senders wait
+
+# What a server says in place of a client that is not there. A client that does not know pings may
+# say feature-not-implemented, which shows that it is there as well as a pong does.
+_ABSENT = {"service-unavailable", "recipient-unavailable", "item-not-found", "gone"}
+_UNREACHABLE = {"remote-server-not-found", "remote-server-timeout"}
 
 
 class DisconnectedError(UwmError):
@@ -31,7 +38,7 @@ class LoginError(UwmError):
 
 
 class Connection:
-    """Drives a slixmpp client, which by itself stays deaf after a disconnect."""
+    """Drives a slixmpp client, which by itself does not reconnect."""
 
     def __init__(self, xmpp: ClientXMPP, account: Account) -> None:
         self.xmpp = xmpp
@@ -43,7 +50,9 @@ class Connection:
         self.on_session: Callable[[], None] = lambda: None
         self._failure: UwmError | None = None
         self._settled = asyncio.Event()
-        self._unconfirmed = 0
+        self.sessions = 0
+        """How many times it has logged in."""
+        self._sent = self._confirmed = 0
         self._handlers: dict[str, Callable[[Any], None]] = {
             "session_start": self._session_started,
             "disconnected": self._disconnected,
@@ -55,6 +64,11 @@ class Connection:
             xmpp.add_event_handler(event, handler)
         xmpp.add_filter("in", self._filter)
         (self.up if xmpp.is_connected() else self.down).set()
+
+    @property
+    def unconfirmed(self) -> int:
+        """How many bytes the server may not have read yet."""
+        return self._sent - self._confirmed
 
     def register_if_local(self) -> None:
         """On loopback, create the account before each login if the server offers that."""
@@ -68,7 +82,7 @@ class Connection:
         self._settled.clear()
         self.xmpp.connect(*self.account.address)
         with suppress(TimeoutError):
-            async with asyncio.timeout(_PATIENCE):
+            async with asyncio.timeout(_TIMEOUT):
                 await self._settled.wait()
         if not self.up.is_set():
             failure = self._failure or self._lost("the login was not completed")
@@ -92,7 +106,7 @@ class Connection:
     async def keep_up(self, wanted: Callable[[], bool] = lambda: True) -> None:
         """Log in again whenever the connection is lost or falls silent."""
         while True:
-            await self._outlast_session()
+            await self._wait_until_lost()
             await asyncio.sleep(_FIRST_PAUSE)
             # The owner of a borrowed client may be reconnecting it already.
             if wanted() and not (self.xmpp.is_connecting() or self.xmpp.is_connected()):
@@ -105,34 +119,49 @@ class Connection:
     def send(self, stanza: Stanza) -> None:
         if not (self.up.is_set() and self.xmpp.is_connected()):
             raise self._lost("the connection is down")
-        xml = stanza.xml()
-        self._unconfirmed += len(xml)
+        xml = stanza.xml().encode()
+        self._sent += len(xml)
         self.xmpp.send_raw(xml)
 
-    async def room(self) -> None:
-        """Wait until little is on its way, so that bulk does not hold up short replies."""
-        if self._unconfirmed > _WINDOW:
-            await self.confirm()
+    async def confirm(self, padding: int = 0) -> None:
+        """Return once the server has all that was sent: it handles a stream in order.
 
-    async def confirm(self) -> None:
-        """Return once the server has all that was sent: it handles a stream in order."""
+        `padding` adds that many bytes of white space to the ping, for measuring the server's speed.
+        """
+        sent, timeout = self._sent, _TIMEOUT + (self.unconfirmed + padding) / _SLOWEST_RATE
+        # An error in answer proves as much as a pong does.
+        if isinstance(await self._ping(self.xmpp.boundjid.domain, timeout, padding), IqTimeout):
+            self.xmpp.abort()
+            raise self._lost("it did not answer a ping")
+        self._confirmed = max(self._confirmed, sent)
+
+    async def is_online(self, jid: str, timeout: float) -> bool | None:
+        """Whether the client at a full JID answers a ping. None if nobody says either way."""
+        self._sent += _PING_BYTES
+        match await self._ping(jid, timeout):
+            case IqError(condition=condition):
+                return None if condition in _UNREACHABLE else condition not in _ABSENT
+            case IqTimeout():
+                return None
+        return True
+
+    async def _ping(self, jid: str, timeout: float, padding: int = 0) -> BaseException | None:
+        """Return the error that came instead of a pong, if any."""
         if not self.up.is_set():
             raise self._lost("the connection is down")
-        ping = self.xmpp.make_iq_get(ito=self.xmpp.boundjid.domain)
+        ping = self.xmpp.make_iq_get(ito=JID(jid))
+        ping.xml.text = " " * padding
         ping.xml.append(ping.xml.makeelement("{urn:xmpp:ping}ping", {}))
-        sent = self._unconfirmed
-        answer = ping.send(timeout=_PATIENCE)
+        answer: asyncio.Future[Any] = ping.send(timeout=timeout)
         lost = asyncio.ensure_future(self.down.wait())
         try:
             await asyncio.wait([answer, lost], return_when=asyncio.FIRST_COMPLETED)
         finally:
             lost.cancel()
             answer.cancel()
-        # An error in answer proves as much as a pong does.
-        if answer.cancelled() or isinstance(answer.exception(), IqTimeout):
-            self.xmpp.abort()
-            raise self._lost("it did not answer a ping")
-        self._unconfirmed = max(0, self._unconfirmed - sent)
+        if answer.cancelled():
+            raise self._lost("it closed the connection")
+        return answer.exception()
 
     def detach(self) -> None:
         """Leave the client as it was found."""
@@ -143,11 +172,9 @@ class Connection:
     async def close(self) -> None:
         self.xmpp.cancel_connection_attempt()
         await self.xmpp.disconnect()
-        # slixmpp leaves its writer running, and asyncio complains of that at exit.
-        if writer := self.xmpp._run_out_filters:
-            writer.cancel()
+        stop_writer(self.xmpp)
 
-    async def _outlast_session(self) -> None:
+    async def _wait_until_lost(self) -> None:
         while not self.down.is_set():
             try:
                 async with asyncio.timeout(_KEEPALIVE):
@@ -176,9 +203,11 @@ class Connection:
         return None if taken else stanza
 
     def _session_started(self, _: object) -> None:
-        # Raw, like our stanzas: queued, it would come after them, and their replies be lost.
+        # Sent raw, like our stanzas. In slixmpp's queue it would go after them, and the server
+        # would not yet deliver their replies.
         self.xmpp.send_raw("<presence/>")
-        self._unconfirmed = 0
+        self._confirmed = self._sent
+        self.sessions += 1
         self.down.clear()
         self.up.set()
         self._settled.set()

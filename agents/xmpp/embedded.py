@@ -1,58 +1,60 @@
-"""The embedded XMPP server: pyjabber, confined to loopback and to this process.
-
-It is pinned to one version, since confining it takes its private names.
-"""
+"""The embedded XMPP server: pyjabber, confined to loopback and to this process."""
 
 import asyncio
-import shutil
+import logging
 from collections.abc import AsyncIterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 from xml.etree import ElementTree
 
-import loguru
-import pyjabber.server
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
-from pyjabber.network.ConnectionManager import ConnectionManager
-from pyjabber.network.protocols.XMLProtocol import XMLProtocol
-from pyjabber.plugins.xep_0363.upload_server import TEMP_DIR
-from pyjabber.queues.QueueManager import QueueName, get_queue
-from pyjabber.stream.handlers.StanzaHandler import StanzaHandler
 
+from uwm.agents.tasks import first_cause
 from uwm.agents.xmpp.account import LOOPBACK
-from uwm.agents.xmpp.stanza import bare
+from uwm.agents.xmpp.internals import ClientStream, Pyjabber, client_streams, remove_upload_folder
+from uwm.agents.xmpp.stanza import MESSAGE, bare
 from uwm.errors import UwmError
 
-# Importing pyjabber, as SPADE always does, makes a folder for uploads, which we never serve.
-shutil.rmtree(TEMP_DIR, ignore_errors=True)
+log = logging.getLogger(__name__)
+
+_MOST_UNREAD_BYTES = 4_000_000
+_READING_SECONDS, _POLL_SECONDS = 2.0, 0.01
+
+remove_upload_folder()
 
 
 @asynccontextmanager
 async def embedded_server(domain: str, port: int) -> AsyncIterator[None]:
-    """Serve `domain` on loopback. Anyone local may register; accounts last until the exit."""
+    """Serve `domain` on loopback. Anyone local may register; accounts last until the exit.
+
+    If the server dies, the block is interrupted and the cause is raised.
+    """
     await _check_free(port)
-    server = _confined(domain, port)
-    # `Server.start` would add the admin site, signal handlers and the dialler of other domains.
-    running = asyncio.create_task(server.run_server())
-    ready = asyncio.create_task(server.ready.wait())
+    with TemporaryDirectory() as folder:
+        _write_certificate(domain, Path(folder))
+        server = Pyjabber(domain, LOOPBACK, port, Path(folder), _route)
     try:
-        await asyncio.wait([running, ready], return_when=asyncio.FIRST_COMPLETED)
-        if running.done():
-            running.result()
-        server._server_listener.close()  # for other servers, of which there are none
-        yield
-    finally:
-        ready.cancel()
-        for client in list(ConnectionManager()._peerList.values()):
-            client.transport.abort()
-        running.cancel()
-        await asyncio.wait([running])
+        async with asyncio.TaskGroup() as tasks:
+            running = tasks.create_task(_run(server))
+            try:
+                await server.ready()
+                yield
+            finally:
+                for client in client_streams():
+                    client.transport.abort()
+                running.cancel()
+    except BaseExceptionGroup as errors:
+        raise first_cause(errors) from None
+
+
+async def _run(server: Pyjabber) -> None:
+    await server.run()  # it also returns when it is cancelled
+    if not ((task := asyncio.current_task()) and task.cancelling()):
+        raise UwmError("The embedded XMPP server has stopped.")
 
 
 async def _check_free(port: int) -> None:
@@ -66,74 +68,42 @@ async def _check_free(port: int) -> None:
         ) from error
 
 
-def _confined(domain: str, port: int) -> Any:
-    loguru.logger.disable("pyjabber")
-    module: Any = pyjabber.server
-    module.setup_query_local_ip = lambda: None  # or it would listen on the LAN too
-    module.setup_ip_by_host = lambda _: LOOPBACK
-    module.ProcessPoolExecutor = ThreadPoolExecutor  # forks would outlive us, holding the port
-    module.XMLProtocol = _Connection
-    StanzaHandler.handle_msg = _route  # type: ignore[method-assign,assignment]
-    with TemporaryDirectory() as folder:
-        _write_certificate(domain, Path(folder))
-        server = module.Server(
-            module.Parameters(
-                host=domain,
-                client_port=port,
-                server_port=0,
-                database_in_memory=True,
-                cert_path=folder,
-            )
-        )
-    server._host = LOOPBACK
-    return server
-
-
-class _Connection(XMLProtocol):
-    _peer: Any
-    _transport: Any
-    _xml_parser: Any
-    _timeout_monitor: Any
-
-    def data_received(self, data: bytes) -> None:
-        """Hold what comes with the end of the TLS handshake: pyjabber would lose it, and hang."""
-        if self._transport.is_closing():
-            return
-        if self._transport.get_protocol() is self:
-            super().data_received(data)  # type: ignore[no-untyped-call]
-        else:
-            asyncio.get_running_loop().call_soon(self.data_received, data)
-
-    def connection_lost(self, exc: Exception | None) -> None:
-        """Forget the client, as pyjabber does only after a polite goodbye."""
-        ConnectionManager()._peerList.pop(self._peer, None)
-        self._xml_parser.getContentHandler().cancel_queue_bridge()
-        self._timeout_monitor.cancel()
-        arrivals = get_queue(QueueName.CONNECTIONS)  # for offline storage, which does not run
-        while not arrivals.empty():
-            arrivals.get_nowait()
-
-
-async def _route(sender: Any, message: ElementTree.Element) -> None:
+async def _route(sender: ClientStream, stanza: ElementTree.Element) -> None:
     """Deliver to local clients or bounce. pyjabber would believe `from`, and dial other domains."""
-    to = message.get("to", "")
-    message.set("from", str(sender._jid))
+    to = stanza.get("to", "")
+    stanza.set("from", sender.jid)
     sessions = [
         client
-        for client in ConnectionManager()._peerList.values()
-        if client.jid and bare(str(client.jid)) == bare(to) and not client.transport.is_closing()
+        for client in client_streams()
+        if client.jid and bare(client.jid) == bare(to) and not client.transport.is_closing()
     ]
-    addressed = [client for client in sessions if "/" in to and str(client.jid) == to]
-    recipients = addressed or [client for client in sessions if client.online]
+    recipients = [client for client in sessions if "/" in to and client.jid == to]
+    if not recipients and stanza.tag == MESSAGE:
+        recipients = [client for client in sessions if client.is_available]
     for client in recipients:
-        client.transport.write(_serialize(message))
-    if not recipients and message.get("type") != "error":
-        sender._transport.write(_serialize(_bounce(message)))
+        await _write(client, stanza)
+    if not recipients and stanza.get("type") not in ("error", "result"):
+        await _write(sender, _bounce(stanza))
 
 
-def _bounce(message: ElementTree.Element) -> ElementTree.Element:
-    addresses = {"from": message.get("to", ""), "to": message.get("from", "")}
-    bounce = ElementTree.Element(message.tag, addresses, type="error", id=message.get("id", ""))
+async def _write(client: ClientStream, stanza: ElementTree.Element) -> None:
+    """Wait a little for a client that has much to read, and drop one that has stopped reading."""
+    transport = client.transport
+    try:
+        async with asyncio.timeout(_READING_SECONDS):
+            while not transport.is_closing():
+                if transport.get_write_buffer_size() <= _MOST_UNREAD_BYTES:
+                    transport.write(_serialize(stanza))
+                    return
+                await asyncio.sleep(_POLL_SECONDS)
+    except TimeoutError:
+        log.warning("Disconnected %s, which has stopped reading its messages.", client.jid)
+        transport.abort()
+
+
+def _bounce(stanza: ElementTree.Element) -> ElementTree.Element:
+    addresses = {"from": stanza.get("to", ""), "to": stanza.get("from", "")}
+    bounce = ElementTree.Element(stanza.tag, addresses, type="error", id=stanza.get("id", ""))
     error = ElementTree.SubElement(bounce, "{jabber:client}error", type="cancel")
     ElementTree.SubElement(error, "{urn:ietf:params:xml:ns:xmpp-stanzas}service-unavailable")
     return bounce

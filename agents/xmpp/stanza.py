@@ -1,4 +1,4 @@
-"""A message stanza as plain data, with SPADE's metadata form."""
+"""A message stanza as plain data, with SPADE's metadata form or FIPA's envelope."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -10,6 +10,8 @@ from uwm.formats.cells import xml_safe
 MESSAGE = "{jabber:client}message"
 _FORM = "{jabber:x:data}"
 _FORM_TITLE = "spade:x:metadata"
+_FIPA = "jabber:x:fipa"
+_ENVELOPE_TYPE = "fipa.mts.env.rep.xml.std"
 _SERVER_ADDITIONS = 300  # bytes for `from`, a language and a note of delay
 
 
@@ -24,6 +26,8 @@ class Stanza:
     type: str = "chat"
     id: str = ""
     """It comes back in a bounce."""
+    envelope: str | None = None
+    """The XML of a FIPA envelope, which JADE's transport carries as text."""
 
     def xml(self) -> str:
         """The stanza, without the characters that would make a server close the stream."""
@@ -31,7 +35,7 @@ class Stanza:
         thread = f"<thread>{escape(self.thread)}</thread>" if self.thread else ""
         return xml_safe(
             f'<message to={quoteattr(self.peer)} type="{self.type}"{id}>'
-            f"<body>{escape(self.body)}</body>{thread}{self._form()}</message>"
+            f"<body>{escape(self.body)}</body>{thread}{self._form()}{self._envelope()}</message>"
         )
 
     def size(self) -> int:
@@ -49,6 +53,11 @@ class Stanza:
         )
         return f'<x xmlns="jabber:x:data" type="form"><title>{_FORM_TITLE}</title>{fields}</x>'
 
+    def _envelope(self) -> str:
+        if self.envelope is None:
+            return ""
+        return f'<x xmlns="{_FIPA}" content-type="{_ENVELOPE_TYPE}">{escape(self.envelope)}</x>'
+
 
 def read_stanza(element: Element) -> Stanza:
     """Read any `<message>`. SPADE's own reader fails on some, and cannot tell a bounce."""
@@ -64,6 +73,7 @@ def read_stanza(element: Element) -> Stanza:
         thread=element.findtext("{jabber:client}thread", ""),
         type=element.get("type", "normal"),
         id=element.get("id", ""),
+        envelope=element.findtext(f"{{{_FIPA}}}x"),
     )
 
 

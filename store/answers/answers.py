@@ -10,6 +10,7 @@ from uwm.kif import Query, QueryLimitError, check
 from uwm.kif.replies import Row
 from uwm.kif.shapes import Shape, head_columns
 from uwm.ontology import Relation
+from uwm.ontology.relations import SOURCES
 from uwm.store.answers.indexes import Indexes
 from uwm.store.answers.prepared import Delta, Prepared
 from uwm.store.store import Store
@@ -50,15 +51,19 @@ class _Caches:
 class Answers:
     """Keep one for each store: it remembers texts, shapes and indexes. Threads may share it.
 
-    A revision that is passed in must be no older than `store.oldest_revision()`. When the store's
-    relations are edited, or `limits` is replaced, it follows.
+    A revision that is passed in must be no older than `store.oldest_revision()`. It follows edits
+    of the store's relations, and of its limits unless it is given others.
     """
 
-    def __init__(self, store: Store, limits: Limits) -> None:
+    def __init__(self, store: Store, limits: Limits | None = None) -> None:
         self.store = store
-        self.limits = limits
-        self._caches = _Caches(store, store.relations, limits)
+        self._limits = limits
+        self._caches = _Caches(store, store.relations, self.limits)
         self._watches: WeakKeyDictionary[Shape, int] = WeakKeyDictionary()
+
+    @property
+    def limits(self) -> Limits:
+        return self._limits or self.store.settings.limits
 
     @property
     def indexes(self) -> Indexes:
@@ -91,8 +96,10 @@ class Answers:
         return Delta([], [])
 
     def watch(self, query: Query) -> None:
-        """Make the indexes that a query's changes need now, so that no commit waits for them."""
+        """Get ready for a query's changes, so that no commit has to wait for an index."""
         shape = query.shape
+        if "last_success" in shape.columns.get(SOURCES.name, ()):
+            self.store.sources.publish_last_success()
         count = self._watches[shape] = self._watches.get(shape, 0) + 1
         if not shape.is_filter or count >= POPULAR or len(self._watches) <= FEW_SHAPES:
             self.prepare(shape).index_for_changes(wait=False)
@@ -110,6 +117,8 @@ class Answers:
 
     def _current(self) -> _Caches:
         caches, relations, limits = self._caches, self.store.relations, self.limits
-        if caches.relations is not relations or caches.limits is not limits:
+        if caches.relations is not relations or (
+            caches.limits is not limits and caches.limits != limits
+        ):
             caches = self._caches = _Caches(self.store, relations, limits)
         return caches

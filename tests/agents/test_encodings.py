@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from tests.support.needs import ROOT
 from uwm.agents.acl.conversation import Conversation, Encoding, read_request
-from uwm.agents.acl.fipa import read_fipa, write_fipa
+from uwm.agents.acl.fipa import AgentIdentifier, read_fipa, write_fipa
 from uwm.agents.acl.informs import Composer
 from uwm.agents.acl.message import Message
 from uwm.agents.acl.reasons import PERFORMATIVE_OF
@@ -24,7 +24,9 @@ awkward = st.text("\"'\\()#:; \n<&é🏠a1", max_size=30)
 @seeded
 @given(awkward, awkward)
 def test_fipa_strings_round_trip(content, name):
-    written = write_fipa(Message("inform", content, {"x-part": name}), "1@a", "b@b")
+    written = write_fipa(
+        Message("inform", content, {"x-part": name}), *map(AgentIdentifier, ["1@a", "b@b"])
+    )
     message, mistake = read_fipa(written)
     assert (message.content, message.parameters["x-part"], mistake) == (content, name, None)
 
