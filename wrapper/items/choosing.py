@@ -54,6 +54,14 @@ _CONDITIONAL = re.compile(
     r"|30 (?:days|dni|tage|jours|días|giorni)",
     re.IGNORECASE,
 )
+_WITHHELD = re.compile(
+    r"no longer|discontinued|unavailable|not available|(?:on|upon) (?:request|application)|\bPOA\b"
+    r"|(?:call|ask|log ?in|sign in) (?:for|to see)|auf anfrage|nicht (?:mehr|verfügbar)|sur demande"
+    r"|plus disponible|indispon[ií]|consult[ae]|no disponible|su richiesta|non disponibile"
+    r"|op aanvraag|niedostępn|по запросу|снят с|нет в наличии|販売終了|已下架",
+    re.IGNORECASE,
+)
+_HOPELESS = -3.0  # a score
 _NEAR = 150  # characters
 _FAR = 1500
 _LONGEST_NAME = 100
@@ -236,6 +244,8 @@ class ItemChooser(Chooser):
         if not reader.is_price:
             return is_named
         distance = self._record.distance(option.column.elements[0])
+        if option.score < _HOPELESS and not features.get("labelled"):
+            return False
         return is_named or (distance < _FAR and features["alone"] > 0.25) or distance == 0
 
     def _is_named_prose(self, option: Option, reader: ValueReader) -> bool:
@@ -276,7 +286,7 @@ class ItemChooser(Chooser):
     def _beats_markup(self, option: Option | None, reader: CellReader) -> bool:
         """Whether what the page shows is sure enough to be taken where the markup differs."""
         if option is None:
-            return isinstance(reader, ValueReader) and reader.is_money and self._withholds(reader)
+            return isinstance(reader, ValueReader) and reader.is_money and self._withholds_price()
         features = option.features
         match reader.rule.datatype:
             case Datatype.IMAGE:
@@ -289,17 +299,11 @@ class ItemChooser(Chooser):
             return not features["prose"]
         return option.score > 1
 
-    def _withholds(self, reader: ValueReader) -> bool:
-        """Whether the price's place says something else, such as `Price on request`."""
-        return any(
-            column.is_bare
-            and self._record.distance(element) < _NEAR
-            and len(text := column.texts.get(0, "")) > 8
-            and not any(map(str.isdigit, text))
-            and not text.endswith(":")
-            and "price" in column.markup.split()
-            for column, element in self._own(self.grid.texts)
-        )
+    def _withholds_price(self) -> bool:
+        """Whether a page that shows no price says why, so that no script will fill one in."""
+        record = self._record
+        near = (line for line in record.lines if record.distance(line.block) < _FAR / 2)
+        return any(len(line.text) < PHRASE and _WITHHELD.search(line.text) for line in near)
 
 
 def _is_particular(step: Step) -> bool:

@@ -23,7 +23,7 @@ _RESULT_COUNT = re.compile(
 _PROSE = 100  # characters of one line
 _PHRASE = 60
 _NEAR = range(-300, 1500)  # characters from the heading
-_SURE_LIST = 5.0  # a list's score
+_FAIR_LIST, _SURE_LIST = 2.0, 5.0  # scores
 
 
 class ItemSignals(NamedTuple):
@@ -41,8 +41,8 @@ class ItemSignals(NamedTuple):
     """The log of the shorter lines there."""
     headed: float
     """1 if an `h1` is the heading."""
-    numbered: float
-    """1 if the address has a long number, as an item's does."""
+    address: float
+    """1 if the address has a long number, as an item's does, and -1 for a home page."""
     strength: float
     """The list's score, unless it lies in the frame or is said to be of other items."""
     listed: float
@@ -58,7 +58,7 @@ WEIGHTS = ItemSignals(
     prose=1.0,
     facts=0.5,
     headed=0.8,
-    numbered=1.0,
+    address=1.2,
     strength=-0.6,
     listed=-2.0,
     searched=-2.0,
@@ -83,7 +83,9 @@ def measure(layout: ItemLayout, regions: Sequence[Region], score: float) -> Item
     """Return a page's signals, or None if it cannot be about one item."""
     spans, heading = layout.spans, layout.heading
     tops = [top for region in regions for top in region.elements if top in spans]
-    if len(regions) == 1 and not _is_card(regions[0], layout):
+    # The likeliest list on an item's page is often two of its sections, or its specifications.
+    is_weak = len(regions) == 1 or score < _FAIR_LIST
+    if is_weak and 2 * sum(_is_card(each, layout) for each in regions[:9]) <= len(regions[:9]):
         tops = []
     if len(regions) > 2 and any(map(layout.holds_heading, tops)) and score > _SURE_LIST:
         return None
@@ -114,11 +116,16 @@ def measure(layout: ItemLayout, regions: Sequence[Region], score: float) -> Item
         prose=min(log1p(sum(size for size in lead if size > _PROSE) / 100), 3),
         facts=min(log1p(sum(size <= _PROSE for size in lead) / 2), 2.5),
         headed=float(heading is not None and heading.tag == "h1"),
-        numbered=float(bool(re.search(r"\d{5}", (layout.page.url or "").partition("?")[0]))),
+        address=_address_signal(layout.page.url),
         strength=min(max(score, 0), 8) * len(shown) / (len(tops) or 1),
         listed=listed_size / (listed_size + sum(size for _, size in lines) + 1),
         searched=float(_is_searched(layout, first, [layout.title, *texts[:3]])),
     )
+
+
+def _address_signal(url: str | None) -> float:
+    path = (url or "").partition("//")[2].partition("/")[2]
+    return -1.0 if url and not path else float(bool(re.search(r"\d{5}", path.partition("?")[0])))
 
 
 def _is_stated(layout: ItemLayout) -> bool:
@@ -129,7 +136,7 @@ def _is_stated(layout: ItemLayout) -> bool:
 
 
 def _is_card(region: Region, layout: ItemLayout) -> bool:
-    """Whether a lone record is a search's one result: it starts with a link to its own page."""
+    """Whether a record is short, and starts with a link to a page of its own."""
     start = min(layout.spans.get(top, (0, 0))[0] for top in region.elements or [layout.body])
     return (
         any(

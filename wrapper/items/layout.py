@@ -43,6 +43,7 @@ _ACTION = re.compile(
     r"|sepete ekle|в корзину|купить|купити|до кошика|カートに|加入购物车|加入購物車|장바구니|أضف",
     re.IGNORECASE,
 )
+_BUTTON = re.compile(r"btn|button|cart|buy|apply|cta", re.IGNORECASE)
 _PICTURE_FILE = re.compile(r"\.(?:jpe?g|png|webp|gif|avif|pdf)$", re.IGNORECASE)
 _LONGEST_TITLE = 250
 _SHORTEST_CARD, _LONGEST_CARD = 12, 700  # characters
@@ -124,13 +125,18 @@ class ItemLayout:
         return element in self._around_heading
 
     def has_price(self, element: Element) -> bool:
-        """Whether an element shows a sum of money."""
-        return any(each.sign for each in find_amounts(visible_text(element), self.locale))
+        """Whether an element shows a sum of money, though its currency may be drawn as an icon."""
+        amounts = find_amounts(visible_text(element), self.locale)
+        if not amounts or any(each.sign for each in amounts):
+            return bool(amounts)
+        named = (each for each in element.iter() if "price" in each.get("class", "").lower())
+        return any(visible_text(each)[:1].isdigit() for each in named)
 
     def action_buttons(self, passed_over: Container[Element]) -> Iterator[Element]:
         """Yield the buttons that buy the item or apply for it, outside some elements."""
         for element in self.body.iter("button", "input", "a"):
-            if element in self.spans and self.size(element) < _LONGEST_HEADING:
+            is_button = element.tag != "a" or _BUTTON.search(markup_names(element))
+            if is_button and element in self.spans and self.size(element) < _LONGEST_HEADING:
                 words = [
                     visible_text(element),
                     *(element.get(each, "") for each in ("value", "name", "id")),
@@ -266,7 +272,7 @@ class ItemLayout:
                 if self.size(box) > _SHORTEST_CARD:
                     groups[box.getparent(), box.tag, box.get("class")][box] = None
         for group in groups.values():
-            if len(group) > 2 and all(map(self.has_price, list(group)[:3])):
+            if len(group) > 2 and sum(map(self.has_price, list(group)[:6])) > 2:
                 yield from group
 
     def _are_cards(self, group: dict[Element, set[str]]) -> bool:
