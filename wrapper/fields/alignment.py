@@ -16,7 +16,7 @@ from itertools import islice
 from uwm.page import UNSEEN, Element, fold
 from uwm.page.classes import NAMING_ATTRIBUTE, is_generated, is_styling, lasting_stem
 from uwm.wrapper.fields.region import Region
-from uwm.wrapper.fields.selectors import ATTRIBUTE, KEYWORDS, NAME, AttributeTest, Step
+from uwm.wrapper.fields.selectors import ATTRIBUTE, CLASS, KEYWORDS, NAME, AttributeTest, Step
 
 _Member = tuple[int, Element]
 Clue = tuple[Step, ...]
@@ -30,6 +30,8 @@ _ICONS = ("svg", "use", "path", "i", "img", "span")
 _ICON_NAMES = re.compile(
     rf"(?:class|alt|src|d|.*href|aria-label|data-icon)$|{NAMING_ATTRIBUTE.pattern}"
 )
+_WEAK_CLUES = ("word", "inner 0", "inner 1")
+_MOST_CLASSES = 4
 _MOST_VARIANTS = 16  # of one tag, beyond which they are not compared with each other
 _MOST_ALIKE = 24  # siblings, beyond which they are a list of their own and need no clues
 _LONGEST_CLUE = 40
@@ -112,12 +114,17 @@ def _by_names(members: list[_Member]) -> list[list[_Member]]:
     groups: dict[frozenset[str], list[_Member]] = defaultdict(list)
     for member in members:
         groups[_signature(member[1])].append(member)
+    # A name that siblings share does not show two elements to have one role.
+    uses = Counter(
+        (index, name) for names, group in groups.items() for index, _ in group for name in names
+    )
+    shared = frozenset(name for (_, name), count in uses.items() if count > 1)
     merged: list[tuple[frozenset[str], set[int], list[_Member]]] = []
     for names, group in sorted(groups.items(), key=lambda entry: -len(entry[1])):
         records = {index for index, _ in group}
         apart = [each for each in merged[:_MOST_VARIANTS] if records.isdisjoint(each[1])]
-        nearest = max(apart, key=lambda each: _likeness(names, each[0]), default=None)
-        if nearest and _likeness(names, nearest[0]):
+        nearest = max(apart, key=lambda each: _likeness(names, each[0], shared), default=None)
+        if nearest and _likeness(names, nearest[0], shared):
             nearest[1].update(records)
             nearest[2].extend(group)
         else:
@@ -125,10 +132,11 @@ def _by_names(members: list[_Member]) -> list[list[_Member]]:
     return [sorted(group, key=lambda member: member[0]) for _, _, group in merged]
 
 
-def _likeness(names: frozenset[str], others: frozenset[str]) -> float:
+def _likeness(names: frozenset[str], others: frozenset[str], shared: frozenset[str]) -> float:
     """Return 0 if two elements are named for different things, and more the more they share."""
-    own, their = _meaningful(names), _meaningful(others)
-    if own.isdisjoint(their) and (own or their):
+    own, their = _meaningful(names - shared), _meaningful(others - shared)
+    is_related = 3 * len((names & others) - shared) >= len(names | others)
+    if own.isdisjoint(their) and (own or their) and not is_related:
         return 0
     return (len(names & others) + 0.5) / (len(names | others) + 1)
 
@@ -191,7 +199,9 @@ def _by_clue(members: list[_Member]) -> dict[Clue, list[_Member]]:
         for kind, clue in _clues(member[1]):
             kinds[kind][clue].append(member)
     best: dict[Clue, list[_Member]] = {}
-    for groups in kinds.values():
+    ranked = _by_rank(members)
+    ranks = {element: rank for rank, each in enumerate(ranked) for element in each.values()}
+    for kind, groups in kinds.items():
         # A text that differs from record to record is a value, not a label.
         if len(groups) <= 2 * most:
             telling = {
@@ -199,6 +209,12 @@ def _by_clue(members: list[_Member]) -> dict[Clue, list[_Member]]:
                 for clue, group in groups.items()
                 if min(len(counts), 2) <= len(group) == len(dict(group))
             }
+            # A weak clue is only worth having where the order alone would mislead.
+            is_moved = any(
+                len({ranks[each] for _, each in group}) > 1 for group in telling.values()
+            )
+            if not is_moved and kind in _WEAK_CLUES:
+                continue
             best = max(best, telling, key=lambda each: sum(map(len, each.values())))
     told = {element for group in best.values() for _, element in group}
     rest = [member for member in members if member[1] not in told]
@@ -225,9 +241,17 @@ def _clues(element: Element) -> Iterator[tuple[str, Clue]]:
     if texts and (label := _LABEL.match(texts[0])):
         yield "label", (Step(tag, contains=label[0]),)
     elif unit := _UNIT.search(" ".join(texts)[:_LONGEST_CLUE]):
-        yield "label", (Step(tag, contains=unit[1]),)
+        yield "word", (Step(tag, contains=unit[1]),)
     elif len(texts) > 1 and len(texts[0]) < _LONGEST_CLUE:
-        yield "label", (Step(tag, contains=texts[0]),)
+        yield "word", (Step(tag, contains=texts[0]),)
+    for depth, inner in enumerate(islice(element.iterdescendants(), len(_WEAK_CLUES) - 1)):
+        names = [(n, inner.get(n, "")) for n in _naming_attributes(tuple(inner.keys()))]
+        tests = tuple(AttributeTest(*each) for each in names[:1] if ATTRIBUTE.fullmatch(each[0]))
+        classes = () if tests else tuple(filter(CLASS.fullmatch, inner.get("class", "").split()))
+        yield (
+            f"inner {depth}",
+            (Step(tag, has=Step(tag_of(inner), classes[:_MOST_CLASSES], tests)),),
+        )
 
 
 def _icon_tests(icon: Element) -> Iterator[tuple[str, Step]]:

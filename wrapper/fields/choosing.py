@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 
 from uwm.ontology import Datatype, Rule, Rules, Value
 from uwm.wrapper.fields.cells import Cell, CellReader, Context
@@ -12,9 +13,9 @@ from uwm.wrapper.fields.features import (
     image_options,
     link_options,
     mean,
-    named_options,
     title_options,
 )
+from uwm.wrapper.fields.named_features import NamedColumn, named_columns, named_options
 from uwm.wrapper.fields.reading import find_cells, reader_for
 from uwm.wrapper.fields.selectors import Position, Selector, compile_selector
 from uwm.wrapper.fields.value_features import value_options
@@ -35,6 +36,10 @@ class Chooser:
         """The columns that the title took, which help to tell the link and the named columns."""
         self._named = [rule for rule in rules if rule.datatype.is_named]
 
+    @cached_property
+    def _named_columns(self) -> list[NamedColumn]:
+        return named_columns(self.grid)
+
     def options(self, reader: CellReader) -> list[Option]:
         """Return the columns that a rule could take, the likeliest first."""
         grid, rule = self.grid, reader.rule
@@ -42,7 +47,7 @@ class Chooser:
         if isinstance(reader, ValueReader):
             options = value_options(grid, reader)
         elif rule.datatype is Datatype.COLUMN:
-            options = named_options(grid, rule, self._named, self.title)
+            options = named_options(self._named_columns, rule, self._named, self.title)
         elif rule.datatype is Datatype.LINK:
             options = link_options(grid, self.title)
         else:
@@ -181,6 +186,8 @@ def _is_rival(
 ) -> bool:
     """Whether a search of a whole record might mistake a column for the attribute."""
     if option in taken or option.column.parts or not option.column.slot.elements:
+        return False
+    if wanted.keys().isdisjoint(option.column.texts) and len(taken) == _MOST_SELECTORS:
         return False
     features = option.features
     if not isinstance(reader, ValueReader):

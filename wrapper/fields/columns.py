@@ -29,6 +29,9 @@ from uwm.wrapper.fields.selectors import Part, Step
 CellKind = Literal["text", "link", "image"]
 
 _DIGIT = re.compile(r"\d")
+_SEPARATOR = re.compile(r" ?[·•|] ?| [-–] ")
+_MOST_SEGMENTS = 4
+_LONGEST_PHRASE = 100  # characters
 _MOST_PARTS = 12  # lines or bare texts of one element; later ones are running text
 _OPENING_LABEL = re.compile(r"([^\W\d][^\d:：|,]{0,30}(?::(?!//)|：))\s*\S")
 
@@ -48,8 +51,6 @@ class Column:
     inner: list[Column] = field(default_factory=list, repr=False)
     """The text columns directly within it."""
     outer: Column | None = field(default=None, repr=False)
-    names: dict[str, str] = field(default_factory=dict, repr=False)
-    """Each kind of text that might name it, once those have been gathered."""
 
     @property
     def elements(self) -> Mapping[int, Element | None]:
@@ -112,6 +113,66 @@ class Column:
         return label if is_usual else ""
 
     @cached_property
+    def lead(self) -> str:
+        """The two words that its varying texts all start with, such as `Sold by`, or nothing."""
+        leads = {" ".join(text.split(" ", 2)[:2]) for text in self.texts.values()}
+        return leads.pop() if len(leads) == 1 and not leads & {*self.texts.values()} else ""
+
+    @cached_property
+    def segments(self) -> list[Column]:
+        """Its parts, if most of its texts are a few values with one separator between them."""
+        texts = self.texts.values()
+        first = next(iter(texts), "")
+        mark = _SEPARATOR.search(first) if self.is_bare and len(first) < _LONGEST_PHRASE else None
+        if mark is None or sum(mark[0] in text for text in texts) < 0.8 * len(texts):
+            return []
+        counts = {text.count(mark[0]) for text in texts} - {0}
+        ranks = range(1, counts.pop() + 2) if len(counts) == 1 else (1, -1)
+        found = [self.with_parts(Part("split", rank, mark[0])) for rank in ranks]
+        return [each for each in found if each.texts] if len(found) <= _MOST_SEGMENTS else []
+
+    @cached_property
+    def is_regular(self) -> bool:
+        """Whether its element is part of the template, and not of what an author wrote."""
+        if not self.holders or self.outer is None:
+            return True
+        if any(slot.clue or own_names(slot.first) for slot in self.holders):
+            return True
+        top = self.holders[-1]
+        if top.repeat and top.parent:
+            last = next(s for s in reversed(top.parent.children) if s.first.tag == top.first.tag)
+            top = last if last.repeat else top
+        is_styled = not top.repeat and top.first.get("class") is not None
+        return is_styled or len(top.elements) > 0.7 * len(self.outer.elements)
+
+    @cached_property
+    def is_prose(self) -> bool:
+        """Whether it is one text, whose inner elements differ from record to record."""
+        if not self.inner or self.grid.is_record(self.slot) or self.slot.first.tag == "tr":
+            return False
+        if any(each.is_regular for each in self.inner if not each.parts):
+            return False
+        if self.is_bare and (
+            lined := [e for e in self.inner if e.parts[:1] and e.parts[0].kind == "line"]
+        ):
+            return min(len(each.texts) for each in lined) < 0.5 * len(self.texts)
+        return True
+
+    @property
+    def is_in_prose(self) -> bool:
+        """Whether it is a piece of running text, such as a highlighted word."""
+        return self.outer is not None and (
+            self.outer.is_in_prose or (self.outer.is_prose and self.outer.is_bare)
+        )
+
+    @cached_property
+    def is_list(self) -> bool:
+        """Whether it is only like things on one line, such as tags or the parts of an address."""
+        tops = [each.holders[-1] for each in self.inner if not each.parts and each.holders]
+        is_alike = all(top.repeat and not top.clue and top.first.tag in INLINE for top in tops)
+        return len(tops) > 1 and is_alike and not self.grid.is_record(self.slot)
+
+    @cached_property
     def labels(self) -> list[str]:
         """What the page calls it in words, the surest first: a head, a label, a tooltip."""
         found = [self.opening]
@@ -122,10 +183,12 @@ class Column:
                 found.append(text_at(region, element, ()))
             else:
                 found += self.grid.labels.words(region, element, text).split(" | ")
-        if self.outer and len(self.outer.inner) == 2:
+        beside = self.outer.inner if self.outer and not self.grid.is_record(self.outer.slot) else []
+        # A label stands beside its one value, or before several.
+        if len(beside) == 2 or (beside[1:2] == [self] and self.holders and self.holders[-1].repeat):
             found += [
                 next(iter(other.texts.values()))
-                for other in self.outer.inner
+                for other in beside[:2]
                 if other is not self and other.is_constant and not self.is_constant
             ]
         return [label for label in found if 0 < len(label) <= LONGEST_LABEL]
@@ -138,7 +201,7 @@ class Column:
     def by_label(self, label: str) -> Column:
         """Return this column as the one of its like siblings whose text has `label`."""
         slot = next((each for each in self.holders if each.repeat or each.clue), None)
-        if slot is None or slot.parent is None:
+        if slot is None or slot.parent is None or len(self.parts) > 1:
             return self
         siblings = [s for s in slot.parent.children if s.first.tag == slot.first.tag]
         members = (member for sibling in siblings for member in sibling.elements.items())
@@ -149,7 +212,11 @@ class Column:
 
     def without_label(self) -> Column:
         """Return this column, less the label that its texts start with."""
-        return self.with_parts(Part("after", text=self.opening)) if self.opening else self
+        return self.after(self.opening) if self.opening else self
+
+    def after(self, label: str) -> Column:
+        """Return what follows `label` in this column, or in whichever like sibling has that."""
+        return self.with_parts(Part("after", text=label)).by_label(label)
 
 
 class Grid:
@@ -237,14 +304,17 @@ class Grid:
             element = child.first
             if (element.text or "").rstrip().endswith(COLONS) and is_bare_text(element.tail or ""):
                 yield Column(self, child, parts=(Part("tail"),))
-        numbers = set()
+        numbers, counts = set(), set()
         if any(child.first.tag not in INLINE for child in slot.children):
             for content in contents:
                 if len(found := list(islice(lines(content), _MOST_PARTS))) > 1:
+                    counts.add(len(found))
                     numbers |= {
                         n for n, line in enumerate(found, 1) if any(map(is_bare_text, line))
                     }
             yield from (Column(self, slot, parts=(Part("line", n),)) for n in sorted(numbers))
+            if len(counts) > 1:
+                yield Column(self, slot, parts=(Part("line", -1),))
         if has_inner:
             most = max(sum(map(is_bare_text, content)) for content in contents)
             if not numbers:

@@ -198,10 +198,9 @@ def _preference(column: Column, index: int, text: str, example: str) -> tuple[fl
         column in column.grid.notes,
         index,
         is_unseen(column),
-        -round(len(column.texts) / len(column.grid.regions), 1),
+        -round(len(column.texts) / len(column.grid.regions) * (0.6 if column.parts else 1), 1),
         "".join(text.split()) != "".join(example.split()),
         is_one_of_many,
-        bool(column.parts),
         column.leaves,
     )
 

@@ -10,9 +10,8 @@ from dataclasses import dataclass, field
 from itertools import islice
 from urllib.parse import unquote
 
-from uwm.ontology import Rule
 from uwm.page import is_hidden
-from uwm.page.classes import FILLERS, markup_names, name_words
+from uwm.page.classes import markup_names, name_words
 from uwm.page.hidden import is_for_screen_readers
 from uwm.page.text import INLINE
 from uwm.wrapper.fields.addresses import is_action, is_decoration, is_side_link, is_tiny, link_of
@@ -30,10 +29,8 @@ _OTHER_NAMES = frozenset(
 )
 _WORD = re.compile(r"[^\W_]{2,}")
 _NOT_LETTERS = re.compile(r"[\W\d_]+")
-_DIGIT = re.compile(r"\d")
 _DATE = re.compile(r"(?:\w+,? )?(?:\w+\.? \d\d?\w{0,2}|\d\d?\w{0,2}\.? \w+\.?),? (?:19|20)\d\d")
 _TITLE_LENGTH = (20, 90)  # characters
-_NAME_LENGTH = (4, 50)
 _LONGEST = 400
 _MOST_OPTIONS = 60  # a title comes early
 _MOST_LEAVES = 4
@@ -88,7 +85,7 @@ def title_options(grid: Grid) -> Iterator[Option]:
     echoes = _Echoes(grid)
     columns = [c for c in grid.texts if c.is_bare or c.leaves <= _MOST_LEAVES][:_MOST_OPTIONS]
     columns = [c for c in columns if any(len(text) > 1 for text in c.texts.values())]
-    marks = {c: (_slot_among(c, HEADINGS), _link_of(c, links)) for c in columns}
+    marks = {c: (slot_among(c, HEADINGS), link_on(c, links)) for c in columns}
     worded = [c for c in columns if len(next(iter(c.texts.values()))) > 3]
     headings = [heading for c in worded if (heading := marks[c][0])]
     top_heading = min(headings, key=lambda slot: str(slot.first.tag), default=None)
@@ -105,7 +102,7 @@ def title_options(grid: Grid) -> Iterator[Option]:
             "first_link": link is not None and link is first_link,
             "named": _naming(column, _TITLE_NAMES),
             "misnamed": _naming(column, _OTHER_NAMES),
-            "bold": _slot_among(column, ("b", "strong", "big")) is not None,
+            "bold": slot_among(column, ("b", "strong", "big")) is not None,
             "late": mean(_lateness(grid.regions[i].text, text) for i, text in cells[:2]),
             "lines": not column.parts and heading is None and _has_lines(column),
             "composite": _is_composite(column, marks, heading, link),
@@ -122,7 +119,7 @@ def title_options(grid: Grid) -> Iterator[Option]:
 def link_options(grid: Grid, title: Sequence[Column]) -> Iterator[Option]:
     """Yield the columns of links. `title` has the columns that the title is in."""
     links = {column.slot: column for column in grid.links}
-    on_title = [link for column in title if (link := _link_of(column, links, or_inside=True))]
+    on_title = [link for column in title if (link := link_on(column, links, or_inside=True))]
     titled = {index: href for link in reversed(on_title) for index, href in link.texts.items()}
     for at, column in enumerate(each for each in grid.links if each.texts):
         index, href = next(iter(column.texts.items()))
@@ -149,91 +146,11 @@ def image_options(grid: Grid) -> Iterator[Option]:
         features = {
             "common": len(column.texts) / len(grid.regions),
             "varied": variety(column.texts.values()),
-            "linked": _slot_among(column, ("a",)) is not None,
+            "linked": slot_among(column, ("a",)) is not None,
             "first": at == 0,
             "decoration": is_decoration(column.slot.elements[index], source),
         }
         yield Option(column, features)
-
-
-def named_options(
-    grid: Grid, rule: Rule, others: Sequence[Rule], title: Sequence[Column]
-) -> Iterator[Option]:
-    """Yield the columns that the page calls by one of a `column` rule's words.
-
-    `others` are the other rules that have words, and `title` the columns that the title is in.
-    """
-    links = {column.slot: column for column in grid.links}
-    for column in grid.texts:
-        if column.leaves > 3 * _MOST_LEAVES or not (names := _names_of(column, links)):
-            continue
-        features: dict[str, float] = {
-            kind: 1 for kind, text in names.items() if rule.is_named_by(text)
-        }
-        own = f"{names['label']} {names['markup']}"
-        if not features or rule.is_excluded_by(own):
-            continue
-        texts = list(islice(column.without_label().texts.values(), _CELLS))
-        if not texts or (
-            not any(map(_NOT_LETTERS.sub, [""] * _CELLS, texts)) and "label" not in features
-        ):
-            continue
-        # `company-name` is a company, and `company-rating` is not.
-        last_words = " ".join(_last_word(name) for name in names["markup"].split("|"))
-        rest = [other for other in others if other is not rule]
-        features |= {
-            "last_word": rule.is_named_by(last_words),
-            "other_rule": any(
-                o.is_named_by(f"{names['label']} {last_words} {names['icon']}") for o in rest
-            ),
-            "common": len(column.texts) / len(grid.regions),
-            "constant": column.is_constant,
-            "is_label": all(rule.is_named_by(text) or text.endswith(":") for text in texts)
-            and column.is_constant,
-            "letters": mean(map(_letters, texts)),
-            "odd_length": mean(_odd_length(text, _NAME_LENGTH) for text in texts),
-            "box": not column.is_bare and not all(each.slot.repeat for each in column.inner),
-            "part": bool(column.parts) or column.slot.repeat > 1,
-            "is_title": any(
-                column is each or column in (each.outer, *each.inner) for each in title
-            ),
-            "hidden": is_unseen(column),
-            "button": _slot_among(column, ("button",)) is not None,
-        }
-        yield Option(column.without_label(), features)
-
-
-def _names_of(column: Column, links: dict[Slot, Column]) -> dict[str, str]:
-    """Return each kind of text that might name a column."""
-    if column.names or not column.texts or not column.slot.elements:
-        return column.names
-    index, text = next(iter(column.texts.items()))
-    region, element = column.grid.regions[index], column.slot.elements[index]
-    link, outer = _link_of(column, links), column.outer
-    is_small = outer is not None and outer.leaves <= 2 * _MOST_LEAVES
-    own = set(column.markup.split(" | "))
-    column.names = {
-        "label": " | ".join(column.labels),
-        "markup": f"{column.markup} | {'address' * (element.tag == 'address')}",
-        "icon": " ".join(
-            n for n in column.grid.labels.markup(region, element, text).split(" | ") if n not in own
-        ),
-        "outer": outer.markup if outer and is_small else "",
-        "address": _path(link.texts.get(index, "")) if link else "",
-    }
-    return column.names
-
-
-def _path(href: str) -> str:
-    """Return the steps of an address that say what kind of page it is, and not which."""
-    path, _, query = href.split("//", 1)[-1].partition("?")
-    steps = [step for step in path.split("/")[1:-1] if len(step) < 20]
-    return " ".join([*steps, *re.findall(r"(\w+)=", query)[:2]])
-
-
-def _last_word(name: str) -> str:
-    words = [word for word in name.split() if len(word) > 2 and word not in FILLERS]
-    return words[-1] if words else ""
 
 
 class _Echoes:
@@ -267,9 +184,9 @@ def _text_features(
         "common": len(column.texts) / len(column.grid.regions),
         "varied": variety(column.texts.values()),
         "reworded": variety(letters),
-        "letters": mean(map(_letters, texts)),
+        "letters": mean(map(letter_share, texts)),
         "dated": mean(_DATE.fullmatch(text) is not None for text in texts),
-        "odd_length": mean(_odd_length(text, _TITLE_LENGTH) for text in texts),
+        "odd_length": mean(odd_length(text, _TITLE_LENGTH) for text in texts),
         "echoed": mean(echoes.share(*cell) for cell in cells[:3]) if echoes else 0,
         "labelled": bool(column.opening),
     }
@@ -288,11 +205,13 @@ def _link_features(link: Column | None, grid: Grid) -> dict[str, float]:
     }
 
 
-def _slot_among(column: Column, tags: Sequence[str]) -> Slot | None:
+def slot_among(column: Column, tags: Sequence[str]) -> Slot | None:
+    """Return the nearest slot at or around a column that has one of the tags."""
     return next((slot for slot in around(column) if slot.first.tag in tags), None)
 
 
-def _link_of(column: Column, links: dict[Slot, Column], or_inside: bool = False) -> Column | None:
+def link_on(column: Column, links: dict[Slot, Column], or_inside: bool = False) -> Column | None:
+    """Return the column of the link that a column's text is in."""
     slots = around(column)
     if or_inside:
         slots += [slot for inner in column.inner for slot in inner.holders]
@@ -376,11 +295,13 @@ def _lateness(record: str, text: str) -> float:
     return max(record.find(text[:20]), 0) / max(len(record), 1)
 
 
-def _letters(text: str) -> float:
+def letter_share(text: str) -> float:
+    """Return 1 for ordinary text, and less the more of it is digits and signs."""
     return min(len(_NOT_LETTERS.sub("", text)) / (0.6 * len(text)), 1)
 
 
-def _odd_length(text: str, usual: tuple[int, int]) -> float:
+def odd_length(text: str, usual: tuple[int, int]) -> float:
+    """Return 0 for a text of the usual length, and more the further it is from that."""
     # A character of Chinese, Japanese or Korean says about as much as its three bytes would.
     length = len(text) if text.isascii() or max(text) <= "\u2e80" else len(text.encode())
     return math.log(max(usual[0] / length, length / usual[1], 1))

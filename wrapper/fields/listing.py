@@ -20,6 +20,8 @@ from uwm.wrapper.fields.selectors import Position
 MAX_COLUMNS = 1000
 """Of one list. PostgreSQL allows a table 1,600, and SQLite 2,000."""
 
+_FEW = 4  # texts in a table's cell, for it to be one value
+_MANY_RECORDS = 8
 _LONGEST_NAME = 36
 _NOT_NAME = re.compile(r"[^a-z0-9]+")
 _ALPHANUMERIC = re.compile(r"[^\W_]")
@@ -97,7 +99,8 @@ def _shown(cell: Cell, context: Context) -> str:
         )
         return (is_address and context.link(str(cell.value))) or str(cell.value)
     rest = cell.text[: cell.span[0]] + cell.text[cell.span[1] :]
-    return "" if len(_ALPHANUMERIC.findall(rest)) > 12 else cell.text
+    is_more = len(_ALPHANUMERIC.findall(rest)) > (12 if isinstance(cell.value, float) else 0)
+    return str(cell.value) if is_more else cell.text
 
 
 def _telling(grid: Grid) -> Iterator[Column]:
@@ -121,60 +124,43 @@ def _telling(grid: Grid) -> Iterator[Column]:
 
 
 def _values_in(column: Column) -> Iterator[Column]:
+    """Yield the columns that a reader would call values, of one column and those within it."""
     inner = [each for each in column.inner if not each.parts and each.texts]
-    parts = [each for each in column.inner if each.parts and each.texts]
-    if not column.inner or _is_list(column, inner) or _is_sentence(column, inner):
-        if _says_something(column):
-            yield column.without_label()
-        inner = [each for each in inner if not each.slot.repeat and _is_marked(each)]
-        parts = []
-    elif column.is_bare and column.opening and len(inner) == 1:
-        yield column.without_label()
-        return
-    kinds = {each.parts[0].kind for each in parts}
+    kinds = {each.parts[0].kind for each in column.inner if each.parts}
+    is_one_line = column.is_bare and "line" not in kinds and not column.grid.is_record(column.slot)
+    is_cell = any(slot.first.tag == "td" for slot in column.holders) and column.leaves <= _FEW
+    if not column.inner or column.is_prose or is_one_line or is_cell or _is_uneven_list(column):
+        whole = column.without_label()
+        yield from filter(_says_something, (whole, *(() if column.inner else whole.segments)))
+        if column.is_prose or _is_uneven_list(column):
+            yield from filter(_says_something, inner[:1] if _is_uneven_list(column) else ())
+            return
+        if column.opening and len(inner) == 1:
+            return
     for each in column.inner:
-        if each in inner:
-            yield from _values_in(each)
-        elif (
-            each in parts
-            and _says_something(each)
-            and (each.parts[0].kind != "line" or "text" not in kinds)
-        ):
+        if not each.parts:
+            yield from _values_in(each) if each.is_regular or not column.is_bare else ()
+        elif _is_own_value(each, kinds) and _says_something(each):
             yield each.without_label()
 
 
-def _is_list(column: Column, inner: Sequence[Column]) -> bool:
+def _is_own_value(part: Column, kinds: set[str]) -> bool:
+    """Whether a part is the one way to list a bare text: as its line, or else by itself."""
+    kind, number, _ = part.parts[0]
+    if "line" in kinds:
+        return kind == "line" and number > 0
+    return kind == "text" and not number and not part.is_constant and "tail" not in kinds
+
+
+def _is_uneven_list(column: Column) -> bool:
     """Whether a column is a list of like things, such as tags, whose number varies."""
-    repeats = [
-        each
-        for each in inner
-        if each.holders and each.holders[-1].repeat and not each.holders[-1].clue
-    ]
-    if len(repeats) < 3 or len(repeats) < len(inner) - 1 or column.grid.is_record(column.slot):
+    inner = [each for each in column.inner if not each.parts and each.holders]
+    if not all(each.holders[-1].repeat and not each.holders[-1].clue for each in inner):
         return False
-    is_uneven = len(repeats[-1].texts) < 0.5 * len(repeats[0].texts)
-    return is_uneven and all(not each.inner or each.is_bare for each in repeats)
-
-
-def _is_sentence(column: Column, inner: Sequence[Column]) -> bool:
-    """Whether a column is running text, in which some words have an element of their own."""
-    if not column.is_bare or column.grid.is_record(column.slot):
+    if len(inner) < 3 or column.grid.is_record(column.slot):
         return False
-    return all(not _is_marked(each) for each in inner) and not any(
-        each.parts[0].kind in ("line", "tail") for each in column.inner if each.parts
-    )
-
-
-def _is_marked(column: Column) -> bool:
-    """Whether an element within a text is there for its meaning, and not for emphasis."""
-    slot = column.holders[-1] if column.holders else column.slot
-    is_usual = column.outer is None or len(column.texts) > 0.7 * len(column.outer.texts)
-    return slot.first.tag not in _EMPHASIS or (
-        is_usual and not slot.repeat and not column.is_constant
-    )
-
-
-_EMPHASIS = ("b", "strong", "em", "i", "mark", "sup", "sub", "u", "code")
+    is_uneven = len(inner[-1].texts) < 0.5 * len(inner[0].texts)
+    return is_uneven and all(not each.inner or each.is_bare for each in inner)
 
 
 def _says_something(column: Column) -> bool:
@@ -197,22 +183,42 @@ def _says_something(column: Column) -> bool:
 
 
 def _is_later(column: Column) -> bool:
-    """Whether a column is the fifth or later of a kind, which few records reach."""
-    is_rare = len(column.texts) < 0.5 * len(column.grid.regions)
-    is_gallery = column.kind != "text"
-    return any(slot.repeat > (1 if is_gallery else 3) for slot in around(column)) and (
-        is_rare or is_gallery
-    )
+    """Whether a column is a later one of a kind, or what only one of many records has."""
+    records, count = len(column.grid.regions), len(column.texts)
+    if count == 1 and records >= _MANY_RECORDS and not column.opening:
+        return column.kind != "text" or not column.labels
+    if column.kind != "text":
+        return count < 0.3 * records or any(slot.repeat > 1 for slot in around(column))
+    return count < 0.5 * records and any(slot.repeat > 3 for slot in around(column))
 
 
 def _name(column: Column) -> str:
     """Return a column's name: from its head or label, else from its markup, else from its kind."""
-    name = next(filter(None, map(_identifier, column.labels)), "") if column.kind == "text" else ""
+    name = (
+        next(filter(None, map(_identifier, _steady_labels(column))), "")
+        if column.kind == "text"
+        else ""
+    )
     name = name or _markup_name(column)
     if column.kind != "text":
         return name if name.endswith(column.kind) else f"{name}_{column.kind}".strip("_")
     tags = (_TAG_NAMES.get(str(slot.first.tag)) for slot in column.holders)
     return name or next(filter(None, tags), "column")
+
+
+def _steady_labels(column: Column) -> list[str]:
+    """Return the labels that are no values themselves, as the date in a tooltip is."""
+    index, text = next(reversed(column.texts.items()))
+    element, labels = column.elements[index], column.labels
+    if element is None or not labels:
+        return labels
+    grid = column.grid
+    first, first_text = next(iter(column.texts.items()))
+    own = grid.labels.words(grid.regions[first], column.slot.elements[first], first_text).split(
+        " | "
+    )
+    last = grid.labels.words(grid.regions[index], element, text).split(" | ")
+    return [each for each in labels if each in last or (each not in own and len(each) > 2)]
 
 
 def _markup_name(column: Column) -> str:
