@@ -60,7 +60,7 @@ def choose(
     examples = {attribute_name(name): value for name, value in examples.items()}
     rules = with_examples(rules, examples)
     context = Context(regions, page, None, timeout)
-    chooser = Chooser(Grid(_sample(regions, _TYPICAL, _UNUSUAL), context.labels), rules, context)
+    chooser = Chooser(Grid(sample_of(regions), context.labels), rules, context)
     wide = chooser
     if (examples or all_columns or any(map(is_added, rules))) and len(regions) > len(
         chooser.grid.regions
@@ -232,7 +232,7 @@ def _is_watched(rule: Rule, examples: Mapping[str, str]) -> bool:
 
 def _wide_chooser(rules: Rules, context: Context, examples: Iterable[str]) -> Chooser:
     regions = context.regions
-    kept = set(_sample(regions, _MANY, _MANY // 4))
+    kept = set(sample_of(regions, _MANY, _MANY // 4))
     for example in examples if len(kept) < len(regions) else ():
         found = (r for r in regions if shows(r.text, example) or _has_address(r, example))
         kept.add(next(found, regions[0]))
@@ -246,7 +246,9 @@ def _has_address(region: Region, example: str) -> bool:
     )
 
 
-def _sample(regions: Sequence[Region], typical: int, unusual: int) -> Sequence[Region]:
+def sample_of(
+    regions: Sequence[Region], typical: int = _TYPICAL, unusual: int = _UNUSUAL
+) -> Sequence[Region]:
     """Return a fair sample of the records, and one of each size that the sample lacks.
 
     A record of another size may have another layout, as one with a reduced price has.

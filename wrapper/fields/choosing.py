@@ -151,7 +151,9 @@ def _is_fit(option: Option, reader: CellReader) -> bool:
     """Whether a column would do if there were no other."""
     features, datatype = option.features, reader.rule.datatype
     if datatype is Datatype.COLUMN:
-        return option.score > 0
+        is_named = features.get("label") or (features["last_word"] and features["common"] > 0.5)
+        is_other = any(features[name] for name in ("is_label", "other_rule", "button", "box"))
+        return option.score > 0 or bool(is_named and not is_other)
     if datatype in (Datatype.MONEY, Datatype.QUANTITY):
         in_prose = (
             features["prose"] > 0.5 and not features["labelled"] and datatype is Datatype.MONEY

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import islice
+from itertools import islice, pairwise
 
 from uwm.ontology import Rule
 from uwm.page.classes import FILLERS
@@ -46,12 +46,11 @@ class NamedColumn:
             "outer": outer.markup if outer and outer.leaves <= _MOST_LEAVES else "",
             "address": _kind_of_page(link.texts.get(index, "")) if link else "",
         }
-        self.is_linked = link is not None
 
     @cached_property
     def texts(self) -> list[str]:
         """Some of its texts, without their label."""
-        return list(islice(self.column.without_label().texts.values(), _CELLS))
+        return list(islice(self.column.without_label().texts.values(), _CELLS)) or ["-"]
 
     @cached_property
     def last_words(self) -> str:
@@ -66,12 +65,13 @@ def named_columns(grid: Grid) -> list[NamedColumn]:
     links = {column.slot: column for column in grid.links}
     found = []
     for column in grid.texts:
-        if column.leaves > _MOST_LEAVES or not column.slot.elements or column.is_in_prose:
+        if not column.slot.elements or column.is_in_prose:
             continue
-        if column.inner and not column.is_bare and not column.is_list and column.leaves > 3:
+        if not (column.is_bare or column.is_list or column.is_prose) and column.leaves > 3:
             continue
         text = next(iter(column.texts.values()), "")
-        if 0 < len(text) <= _LONGEST and (letter_share(text) > 0.3 or column.labels):
+        is_name = 0 < len(text) <= _LONGEST and letter_share(text) > 0.3
+        if is_name or (text and (column.markup or column.labels)):
             found += [
                 NamedColumn(each, link_on(each, links)) for each in (column, *column.segments)
             ]
@@ -90,13 +90,13 @@ def named_options(
     wholes = [
         each.column for each in columns if not each.column.inner and not each.column.is_constant
     ]
-    after_title = next((b for a, b in zip(wholes, wholes[1:], strict=False) if a in title), None)
+    after_title = next((b for a, b in pairwise(wholes) if a in title), None)
     for at, each in enumerate(columns):
         column, names = each.column, each.names
         evidence: dict[str, float] = {
             k: 1 for k, text in names.items() if text and rule.is_named_by(text)
         }
-        if at < _MOST_COLUMNS and column not in title:
+        if at < _MOST_COLUMNS and column not in title and len(each.texts[0]) <= _LONGEST:
             evidence["in_text"] = not column.is_constant and mean(map(rule.is_named_by, each.texts))
             if is_place:
                 shares = [place_share(text) for text in each.texts]

@@ -2,96 +2,30 @@ from datetime import UTC, datetime
 
 import pytest
 
+from tests.support.cards.traps import PRICES, RIVALS, SALES, priced
 from tests.support.records import PRICE, column, listing, position, read_column, regions
 from uwm.errors import LimitError
 from uwm.ontology import parse_rules
 from uwm.page import parse_page
 from uwm.wrapper.fields import locate, read
 
-PRICES = [24, 130, 57, 89, 312, 45]
-NAMES = ["Oak stool", "Wool blanket", "Desk lamp", "Garden bench", "Linen sofa", "Wall clock"]
-
-
-def cards(template, other=None, where=()):
-    """Fill a template for each product; `other` is the template of those numbered in `where`."""
-    return [
-        f"<h3>{name}</h3>"
-        + (other if number in where else template).format(
-            now=price, old=price + 15 + number, small=3 + number, part=price // 10
-        )
-        for number, (name, price) in enumerate(zip(NAMES, PRICES, strict=True))
-    ]
-
-
-RIVALS = {
-    "del": "<p><del>£{old}</del> <ins>£{now}</ins></p>",
-    "struck by style": '<i style="text-decoration: line-through">£{old}</i><i>£{now}</i>',
-    "struck by class": '<i class="line-through">£{old}</i><i>£{now}</i>',
-    "named old": "<p class=oldPrice><i class=price>£{old}</i></p><p><i class=price>£{now}</i></p>",
-    "said to be old": "<p>Was £{old}, now £{now}</p>",
-    "list price after": "<p>£{now}</p><p>RRP: <b>£{old}</b></p>",
-    "old with no hint": '<span class="a1">£{old}</span><span class="b2">£{now}</span>',
-    "postage first": "<p>£{small} postage</p><p>£{now}</p>",
-    "postage labelled": "<p>Delivery: <b>£{small}</b></p><p>£{now}</p>",
-    "postage named": '<p class="shipping">£{small}</p><p class="amount">£{now}</p>',
-    "postage with no hint": '<p class="a1">£{small}</p><p class="b2">£{now}</p>',
-    "saving": "<b>Save £{small}</b><p>£{now}</p>",
-    "discount": "<b>-£{small}</b><p>£{now}</p>",
-    "instalment": "<p>10x <b>£{part}</b></p><p>£{now}</p>",
-    "monthly": "<p>from £{part}/month</p><p>£{now}</p>",
-    "unit price": "<p>£{old}/kg</p><p>£{now}</p>",
-    "hidden copy": '<p style="display:none">£{part}0</p><p>£{now}</p>',
-    "hidden copy beside": "<span hidden>£{part}0</span><span>£{now}</span>",
-    "hidden pennies": '<span class="d-none">£{now}00</span><span>£{now}</span>',
-    "template": '<template><p class="price">£1</p></template><p class="price">£{now}</p>',
-    "same offer in all": "<p>£50</p><p>£{now}</p>",
-    "in running text": "<p>Comes with a £{small} voucher for you</p><p>£{now}</p>",
-    "range": "<p><i>£{now}</i> – <i>£{old}0</i></p>",
-    "without tax first": "<p><i>£{part}0 ex. VAT</i> <i>£{now} inc. VAT</i></p>",
-    "sign apart, after the old": "<p><s>£{old}</s></p><p>£<b>{now}</b></p>",
-    "sign apart, beside the old": "<s>£{old}</s><i>£</i><b>{now}</b>",
-    "before tax": '<p class="price">£{now} <span class="tax">Ex Tax: £{part}</span></p>',
-}
-
 
 @pytest.mark.parametrize("template", RIVALS.values(), ids=RIVALS)
 def test_todays_price_beats_its_rivals(template):
-    assert column(cards(template)) == PRICES
-
-
-SALES = {
-    "inside": ('<p class="price">£{now}</p>', '<p class="price"><s>£{old}</s> £{now}</p>'),
-    "beside": (
-        '<b class="price">£{now}</b>',
-        '<s><b class="price">£{old}</b></s><b class="sale">£{now}</b>',
-    ),
-    "elsewhere": (
-        '<p class="price">£{now}</p>',
-        '<p class="was">£{old}</p><p class="n">£{now}</p>',
-    ),
-    "same class twice": (
-        '<p class="regular"><i class="price">£{now}</i></p>',
-        '<p class="old"><i class="price">£{old}</i></p><p><i class="price">£{now}</i></p>',
-    ),
-    "marked as old": (
-        '<i class="price">£{now}</i>',
-        '<i class="price price--old">£{old}</i><i class="reduced">£{now}</i>',
-    ),
-    "no hint": ('<i class="x">£{now}</i>', '<i class="y">£{old}</i> <i class="z">£{now}</i>'),
-}
+    assert column(priced(template)) == PRICES
 
 
 @pytest.mark.parametrize("templates", SALES.values(), ids=SALES)
 class TestSales:
     @pytest.mark.parametrize("reduced", [{3}, {0, 2, 4}, {0, 1, 2, 3, 5}])
     def test_some_records_are_reduced(self, templates, reduced):
-        assert column(cards(*templates, reduced)) == PRICES
+        assert column(priced(*templates, reduced)) == PRICES
 
     def test_a_position_learned_without_sales_reads_them(self, templates):
-        assert column(cards(*templates, {1, 4}), at=position(cards(templates[0]))) == PRICES
+        assert column(priced(*templates, {1, 4}), at=position(priced(templates[0]))) == PRICES
 
     def test_a_position_learned_from_sales_reads_regular_prices(self, templates):
-        assert column(cards(*templates, {1, 4}), at=position(cards(templates[1]))) == PRICES
+        assert column(priced(*templates, {1, 4}), at=position(priced(templates[1]))) == PRICES
 
 
 def test_a_rare_layout_is_learned_from_a_long_list():
@@ -111,10 +45,10 @@ LACKING = {
 @pytest.mark.parametrize("lacking", LACKING.values(), ids=LACKING)
 def test_a_record_without_a_price_does_not_take_the_postage(lacking):
     usual = '<p class="a1">£{now}</p><p class="b2">£{small}</p>'
-    page, expected = cards(usual, lacking, {2}), [*PRICES[:2], None, *PRICES[3:]]
+    page, expected = priced(usual, lacking, {2}), [*PRICES[:2], None, *PRICES[3:]]
     assert column(page) == expected
-    assert column(page, at=position(cards(usual))) == expected
-    assert column(page[2:3], at=position(cards(usual))) == [None]
+    assert column(page, at=position(priced(usual))) == expected
+    assert column(page[2:3], at=position(priced(usual))) == [None]
 
 
 def test_an_empty_cell_leaves_its_neighbours_aligned():
@@ -135,7 +69,7 @@ def test_facts_in_a_list_may_shift():
 
 @pytest.mark.parametrize(("name", "expected"), [("old_price", 39), ("postage", 3), ("price", 24)])
 def test_the_rules_name_chooses_among_amounts(name, expected):
-    page = cards('<s class="old-price">£{old}</s><b>£{now}</b><p>£{small} postage</p>')
+    page = priced('<s class="old-price">£{old}</s><b>£{now}</b><p>£{small} postage</p>')
     assert column(page, PRICE.replace("price", name))[0] == expected
 
 
@@ -257,7 +191,7 @@ def test_booleans_dates_and_text():
 
 
 def test_rows_that_an_earlier_wrapper_read_steer_the_vote():
-    page, records = listing(cards('<p class="a1">£{now}</p><p class="b2">£{small}</p>'))
+    page, records = listing(priced('<p class="a1">£{now}</p><p class="b2">£{small}</p>'))
     rules = parse_rules(PRICE)
     known = [{"price": 3.0 + number} for number in range(6)]
     assert read(records, rules, locate(records, rules, known), page) == known
