@@ -114,6 +114,8 @@ def _by_names(members: list[_Member]) -> list[list[_Member]]:
     groups: dict[frozenset[str], list[_Member]] = defaultdict(list)
     for member in members:
         groups[_signature(member[1])].append(member)
+    if len(groups) > max(0.8 * len(members), 2) and len(dict(members)) > 2:
+        groups = _without_own_names(groups)
     # A name that siblings share does not show two elements to have one role.
     uses = Counter(
         (index, name) for names, group in groups.items() for index, _ in group for name in names
@@ -130,6 +132,17 @@ def _by_names(members: list[_Member]) -> list[list[_Member]]:
         else:
             merged.append((names, records, group))
     return [sorted(group, key=lambda member: member[0]) for _, _, group in merged]
+
+
+def _without_own_names(
+    groups: dict[frozenset[str], list[_Member]],
+) -> dict[frozenset[str], list[_Member]]:
+    """Regroup without the names that only one record has, as page builders give every element."""
+    uses = Counter(name for names, group in groups.items() for name in [*names] * len(group))
+    regrouped: dict[frozenset[str], list[_Member]] = defaultdict(list)
+    for names, group in groups.items():
+        regrouped[frozenset(name for name in names if uses[name] > 1)] += group
+    return regrouped
 
 
 def _likeness(names: frozenset[str], others: frozenset[str], shared: frozenset[str]) -> float:

@@ -189,8 +189,6 @@ def _is_rival(
     """Whether a search of a whole record might mistake a column for the attribute."""
     if option in taken or option.column.parts or not option.column.slot.elements:
         return False
-    if wanted.keys().isdisjoint(option.column.texts) and len(taken) == _MOST_SELECTORS:
-        return False
     features = option.features
     if not isinstance(reader, ValueReader):
         # A record has many other texts, links and pictures: name only those known to mislead.
