@@ -2,7 +2,7 @@
 
 import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -35,6 +35,7 @@ _RANGE = re.compile(
     r" *(?:[-–—~〜～]+|to|bis|à|a|al|até|tot|do|až|till?|до|đến|至|到) *", re.IGNORECASE
 )
 _SPACED_CENTS = re.compile(r"(?: [.,] ?|[.,] )")
+_AFTER_CENTS = re.compile(r"[ *]*$|\*| ?/ ?\D")
 _CONTEXT = 40  # characters on either side of a number that can qualify it
 _LONGEST_NUMBER = 30
 _WIDEST_RANGE = 10  # times its lower end
@@ -122,12 +123,10 @@ def _join_cents(figures: list[_Figure], text: str, locale: PageLocale) -> list[_
         if len(figure.number) == 2 and len(gap) <= 3 and _is_whole(last.number) and not last.sign:
             before = _sign_before(text[max(0, last.start - 8) : last.start], locale)[0]
             after = text[figure.end : figure.end + _CONTEXT]
-            ends_there = not after[:2].strip(" *") or after[:1] == "/"
-            if (
-                gap.strip() == "€"
-                and not before
-                and (ends_there or (gap == "€" and after[0] == " "))
-            ):
+            ends_there = _AFTER_CENTS.match(after) is not None
+            is_alone = last.start == 0 and not after.strip(" *")
+            is_point = gap == "€" and (ends_there or after[0] == " ")
+            if not before and (is_point or (is_alone and gap.strip() == "€")):
                 last.sign = "€"
             is_apart = _SPACED_CENTS.fullmatch(gap) and (
                 _sign_after(after, locale)[0] or (ends_there and (before or last.start == 0))
@@ -176,12 +175,15 @@ def _sign_after(text: str, locale: PageLocale) -> tuple[str, int]:
 
 
 @lru_cache(maxsize=8192)
-def _multiplier_after(text: str, has_sign: bool, locale: PageLocale) -> tuple[int, int]:
+def _multiplier_after(text: str, sign: str, locale: PageLocale) -> tuple[int, int]:
     """Return the power of ten that a text starts with, and where its word ends."""
     found = _NEXT_WORD.match(text)
     if found is None:
         return 0, 0
     word, end = found[1], found.end()
+    if sign and (code := currency_code(sign, locale)) and locale.territory in (None, "US"):
+        # A currency's code starts with its country's, whose words are then expected.
+        locale = replace(locale, territory=code[:2])
     if UNSPACED.match(word):
         starts = (word[:length] for length in range(min(len(word), 8), 0, -1))
         word = next((start for start in starts if multiplier(start, locale)), "")
@@ -190,7 +192,7 @@ def _multiplier_after(text: str, has_sign: bool, locale: PageLocale) -> tuple[in
         # `85 m` is a length and `3 K` a size, unless they are money.
         is_glued = found.start(1) == 0
         is_money = _sign_after(text[end:], locale)[0] or (
-            has_sign and (is_glued or not text[end:].strip(" +") or len(word) == 2)
+            sign and (is_glued or not text[end:].strip(" +") or len(word) == 2)
         )
         is_plain = len(word) == 2 or (is_glued and word in "kK")
         if not (is_money or is_plain) or text[end : end + 1] in tuple("²³23."):
@@ -216,10 +218,10 @@ def _take_words_after(
         figure.end = no_cents.end()
     limit = following.start if following else len(text)
     after = text[figure.end : min(limit + 1, figure.end + _CONTEXT)]
-    figure.power, length = _multiplier_after(after, bool(figure.sign), locale)
+    figure.power, length = _multiplier_after(after, figure.sign, locale)
     if figure.power:
         figure.end += length
-        more, length = _multiplier_after(after[length:], False, locale)
+        more, length = _multiplier_after(after[length:], "", locale)
         if more > figure.power:  # `mil millones`
             figure.power, figure.end = figure.power + more, figure.end + length
     sign, length = _sign_after(text[figure.end : min(limit, figure.end + _CONTEXT)], locale)

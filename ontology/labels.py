@@ -7,7 +7,7 @@ from typing import NamedTuple
 from uwm.ontology.amounts import Amount
 
 _SEPARATOR = re.compile(r"[,;|·•+()\n]|\s[-–—/]\s|(?<=\w{5})\.\s")
-_LETTER = re.compile(r"[^\W\d]")
+_WORD = re.compile(r"[\s+-]*[^\W\d]")
 _REACH = 40  # characters
 
 
@@ -22,12 +22,12 @@ class LabelledAmount(NamedTuple):
 def label_amounts(text: str, amounts: Sequence[Amount]) -> list[LabelledAmount]:
     """Share out the words between amounts, as in `Was $80 Now $45` or `590 € rent 120 € bills`.
 
-    Punctuation divides them. Without it they all go one way: to the next amount if the text ends
-    with an amount or they end with a colon, and otherwise to the last.
+    Punctuation divides them. Without it they all go one way: to the next amount if no word
+    follows the final one or they end with a colon, and otherwise to the one before.
     """
     if not amounts:
         return []
-    labels_lead = not _LETTER.search(text, amounts[-1].end)
+    labels_lead = not _WORD.match(text, amounts[-1].end)
     labelled = []
     before = _SEPARATOR.split(text[max(0, amounts[0].start - _REACH) : amounts[0].start])[-1]
     for amount, following in zip(amounts, [*amounts[1:], None], strict=True):

@@ -44,7 +44,10 @@ _BEFORE_TAX = re.compile(
 _WITHOUT_OF = re.compile(r"^\s*(?:de|di|for|für|in)\s")
 _SPLIT_CENTS = re.compile(r"(\D{0,5}\d{1,3}(?:[ .,]?\d{3})*) (\d\d(?: ?\D{1,5})?)")
 _CODE_OR_DATE = re.compile(r"0\d[\d ]{4,}|\d+\.\d\d?\.\d+")
-_FREE_THING = re.compile(r"(?i:free) \w+ ?$")
+_INCLUDED = re.compile(
+    r"free \w+ ?$|^\W*\w+ (?:free|gr[aá]t|offert|in[ck]l|kostenl|darmow|бесплат)|無料|込",
+    re.IGNORECASE,
+)
 _LONG_WORD = re.compile(r" ?[^\W\d]{6}")  # A shorter one may be a currency that is not known.
 _MEASURE = re.compile(r" ?(?:ft|[ckm]?m|kg|ml|GB|sq ?ft)[²2]?\b")
 _UP_TO_DIGIT = re.compile(r"\D{1,16}")
@@ -193,9 +196,11 @@ def _is_fit(each: LabelledAmount, text: str, naming: NamingWords, exclusions: Na
     own = text[amount.number_start + len(amount.number) : amount.end]
     if amount.per:
         return naming.occur_in(own)
-    # `Free delivery £20` and `£20 incl. delivery` are prices.
-    is_excluded = exclusions.end(each.before) and not _FREE_THING.search(each.before)
-    is_excluded = is_excluded or exclusions.start(_WITHOUT_OF.sub("", each.after))
+    # `Free delivery £20` and `£20 delivery included` are prices.
+    before, after = _last_words(each.before), _WITHOUT_OF.sub("", each.after)
+    is_excluded = (exclusions.end(before) and not _INCLUDED.search(before)) or (
+        exclusions.start(after) and not _INCLUDED.search(after)
+    )
     return not (is_excluded or (amount.period and exclusions.occur_in(f"per {amount.period}")))
 
 

@@ -89,7 +89,8 @@ def _rank(each: LabelledAmount, text: str, vocabulary: Vocabulary, labels_lead: 
     second_word = " ".join(each.after.split()[1:])
     if has_unit:
         return 1 if names.start(second_word) else 2
-    if has_label and not _WORD.match(each.after.strip()):
+    is_joined = each.before[-1:].isalpha()  # as in `T3`
+    if has_label and (is_joined or not _WORD.match(each.after.strip())):
         return 3
     is_count = amount.value < _LARGEST_COUNT and _ADJECTIVE.match(unit)
     return 4 if is_count and names.start(second_word) else None

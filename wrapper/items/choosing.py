@@ -1,13 +1,11 @@
 """Choosing an item's columns. One record casts no votes, so nearness and the markup decide."""
 
-import re
 from collections.abc import Container, Iterator, Sequence
 from itertools import islice
 from math import log1p
 
 from uwm.ontology import Datatype, Rule, Rules
-from uwm.ontology.amounts import Amount, find_amounts
-from uwm.ontology.money import is_before_tax
+from uwm.ontology.amounts import find_amounts
 from uwm.page import Element, visible_text
 from uwm.wrapper.fields.addresses import is_decoration, is_tiny
 from uwm.wrapper.fields.cells import Cell, CellReader, Context
@@ -20,6 +18,7 @@ from uwm.wrapper.fields.selectors import Position, Selector, Step, compile_selec
 from uwm.wrapper.fields.value_features import value_options
 from uwm.wrapper.fields.values import PHRASE, ValueReader
 from uwm.wrapper.items.markup import likeness
+from uwm.wrapper.items.prices import price_features, withholds_price
 from uwm.wrapper.items.record import STATED, ItemRecord
 
 _WEIGHTS = {
@@ -38,29 +37,21 @@ _WEIGHTS = {
     "upper": -3.0,
     "repeat": -0.5,
     "prose": -1.0,
+    "dwarfed": -0.7,
     # These are an item's own.
     "stated": 3.0,  # the markup has the same value
     "distance": -1.2,  # the log of how far it is from the heading
-    "by_button": 1.0,  # the button that buys the item is near
-    "conditional": -3.0,  # an instalment, a members' price, or one before tax
     "linked": -2.0,  # it is the text of a link to another page
-    "periodic": -1.0,
-    "template": -2.0,  # the site's other pages have the same text
     "earlier": 1.5,  # the stored wrapper reads it
+    # And these are a price's: see `price_features`.
+    "by_button": 1.0,
+    "current": 1.0,
+    "superseded": -2.5,
+    "conditional": -3.5,
+    "periodic": -1.0,
+    "unchosen": -2.0,
+    "template": -2.0,
 }
-_CONDITIONAL = re.compile(
-    r"\b\d+ ?[x×] ?(?:de |of )?\D{0,4}\d|\b(?:members?|club|subscri\w+|with (?:code|card|coupon)"
-    r"|klarna|afterpay|affirm|clearpay|pix|trade-in|refurbished|b-stock|lowest|total|worth|value)\b"
-    r"|30 (?:days|dni|tage|jours|días|giorni)",
-    re.IGNORECASE,
-)
-_WITHHELD = re.compile(
-    r"no longer|discontinued|unavailable|not available|(?:on|upon) (?:request|application)|\bPOA\b"
-    r"|(?:call|ask|log ?in|sign in) (?:for|to see)|auf anfrage|nicht (?:mehr|verfügbar)|sur demande"
-    r"|plus disponible|indispon[ií]|consult[ae]|no disponible|su richiesta|non disponibile"
-    r"|op aanvraag|niedostępn|по запросу|снят с|нет в наличии|販売終了|已下架",
-    re.IGNORECASE,
-)
 _HOPELESS = -3.0  # a score
 _NEAR = 150  # characters
 _FAR = 1500
@@ -108,7 +99,7 @@ class ItemChooser(Chooser):
             case Datatype.IMAGE:
                 options = self._image_options()
             case _ if isinstance(reader, ValueReader):
-                options = list(self._value_options(reader))
+                options = self._value_options(reader)
             case _:
                 options = self._named_options(reader.rule)
         options = [each for each in options if self.filled(each, reader).cells]
@@ -185,49 +176,30 @@ class ItemChooser(Chooser):
                 )
         return options
 
-    def _value_options(self, reader: ValueReader) -> Iterator[Option]:
-        stated = self._stated_values(reader)
+    def _value_options(self, reader: ValueReader) -> list[Option]:
+        record, stated = self._record, self._stated_values(reader)
+        options = []
         for option in value_options(self.grid, reader):
-            cell, element = option.cells[0], option.column.elements[0]
-            if element is None or element not in self._record.spans or element.tag == "meta":
+            value, element = option.cells[0].value, option.column.elements[0]
+            if element is None or element not in record.spans or element.tag == "meta":
                 continue
-            features = option.features
             links = [each for each in (element, *element.iterancestors("a")) if each.tag == "a"]
-            features["linked"] = any(map(self._record.layout.elsewhere, links))
-            features["stated"] = cell.value in stated
-            features["distance"] = log1p(self._record.distance(element) / _NEAR)
-            features["earlier"] = bool(self._earlier and self._earlier.value == cell.value)
+            option.features |= {
+                "stated": value in stated,
+                "distance": log1p(record.distance(element) / _NEAR),
+                "linked": any(map(record.layout.elsewhere, links)),
+                "earlier": bool(self._earlier and self._earlier.value == value),
+            }
             if reader.is_money:
-                features |= self._money_features(option, element, reader)
-            option.score = sum(_WEIGHTS.get(name, 0) * value for name, value in features.items())
-            if self._is_fit(option, reader):
-                yield option
-
-    def _money_features(
-        self, option: Option, element: Element, reader: ValueReader
-    ) -> dict[str, float]:
-        column, cell, record = option.column, option.cells[0], self._record
-        around = column.outer.texts.get(0, "") if column.outer else ""
-        # The words of a box belong to its sum, if it has but one.
-        is_phrase = len(around) <= PHRASE and len(self._sums(around)) == 1
-        phrase = around if is_phrase else cell.text
-        sums = self._sums(phrase)
-        words = " | ".join([phrase if len(sums) < 2 else "", *column.labels[:1]])
-        condition = _CONDITIONAL.search(words)
-        is_conditional = condition and not reader.vocabulary.names.occur_in(condition[0])
-        end = record.spans[element][1]
-        gaps = [
-            record.spans[button][0] - end for button in record.buttons if button in record.spans
-        ]
-        return {
-            "by_button": any(-_NEAR / 3 < gap < 2 * _NEAR for gap in gaps),
-            "conditional": bool(is_conditional or is_before_tax(words)),
-            "periodic": any(each.period for each in sums[:1]),
-            "template": phrase in self._template and len(phrase.split()) > 2,
-        }
-
-    def _sums(self, text: str) -> list[Amount]:
-        return [each for each in find_amounts(text, self.context.locale) if each.sign]
+                option.features |= price_features(option, element, reader, record, self._template)
+            options.append(option)
+        # A price is not replaced by a lower one that has conditions.
+        if not any(o.features.get("reduced") and not o.features["conditional"] for o in options):
+            for option in options:
+                option.features |= {"reduced": 0, "undercut": 0}
+        for option in options:
+            option.score = sum(_WEIGHTS.get(name, 0) * x for name, x in option.features.items())
+        return [option for option in options if self._is_fit(option, reader)]
 
     def _is_fit(self, option: Option, reader: ValueReader) -> bool:
         """Whether a column would do if there were no other."""
@@ -286,7 +258,11 @@ class ItemChooser(Chooser):
     def _beats_markup(self, option: Option | None, reader: CellReader) -> bool:
         """Whether what the page shows is sure enough to be taken where the markup differs."""
         if option is None:
-            return isinstance(reader, ValueReader) and reader.is_money and self._withholds_price()
+            return (
+                isinstance(reader, ValueReader)
+                and reader.is_money
+                and withholds_price(self._record)
+            )
         features = option.features
         match reader.rule.datatype:
             case Datatype.IMAGE:
@@ -298,12 +274,6 @@ class ItemChooser(Chooser):
         if not (isinstance(reader, ValueReader) and reader.is_money):
             return not features["prose"]
         return option.score > 1
-
-    def _withholds_price(self) -> bool:
-        """Whether a page that shows no price says why, so that no script will fill one in."""
-        record = self._record
-        near = (line for line in record.lines if record.distance(line.block) < _FAR / 2)
-        return any(len(line.text) < PHRASE and _WITHHELD.search(line.text) for line in near)
 
 
 def _is_particular(step: Step) -> bool:

@@ -4,10 +4,12 @@ import re
 from collections.abc import Container, Iterator
 from copy import deepcopy
 from functools import cached_property, lru_cache
+from itertools import zip_longest
 from typing import NamedTuple
 
 from lxml import etree
 
+from uwm.ontology.amounts import find_amounts
 from uwm.page import Element, Page, visible_text
 from uwm.page.classes import markup_names
 from uwm.page.hidden import is_struck
@@ -24,6 +26,7 @@ _SIDE = re.compile(r"sidebar|\baside\b|contact|share|social|shipping|delivery|pa
 _TEXT_TAGS = frozenset({"p", "li", "dt", "dd", "td", "th", *HEADINGS})
 _CONTROLS = frozenset({"button", "label", "legend", "textarea", STATED})
 _SENTENCE = 60  # characters
+_SUMMARY = 600  # characters from the heading, within which badges and buttons are the item's
 _BADGE = 80  # A hidden text that is longer is in a closed tab, or behind "Read more".
 
 
@@ -93,7 +96,8 @@ class ItemRecord:
 
     def _is_in_summary(self, element: Element) -> bool:
         around = (element, *element.iterancestors())
-        return self.distance(element) < 10 * _SENTENCE and self._hidden.isdisjoint(around)
+        is_near = self.distance(element) < _SUMMARY and self._box in around
+        return is_near and self._hidden.isdisjoint(around)
 
     def _is_main_button(self, button: Element) -> bool:
         """One of a row of buttons picks a size or a colour, and says only that that is sold out."""
@@ -106,31 +110,40 @@ class ItemRecord:
 
     @cached_property
     def _described(self) -> list[Line]:
-        """The lines that describe the item, within the smallest part that has its main text."""
-        lines = [line for line in self.lines if not line.is_linked and not self._is_aside(line)]
-        box = self._main_box(lines)
-        start = 0 if self.heading is None else self.spans[self.heading][0]
+        """The lines that describe the item."""
+        kept = [line for line in self._unlinked if self._describes(line)]
+        # A heading is left with nothing under it where other items' cards were.
         return [
             line
-            for line in lines
-            if box in (line.block, *line.block.iterancestors())
-            and (
-                len(line.text) >= _SENTENCE
-                or (line.block.tag in _TEXT_TAGS and self.spans[line.block][0] >= start)
-                or self._is_named_description(line.block)
-            )
+            for line, following in zip_longest(kept, kept[1:])
+            if line.block.tag not in HEADINGS or (following and following.block.tag not in HEADINGS)
         ]
 
-    def _main_box(self, lines: list[Line]) -> Element:
-        """Return the smallest element with the heading, most prose and any named description."""
+    def _describes(self, line: Line) -> bool:
+        if self._box not in (line.block, *line.block.iterancestors()):
+            return False
+        if len(line.text) >= _SENTENCE or self._is_named_description(line.block):
+            return True
+        is_later = self.heading is None or self.spans[line.block][0] >= self.spans[self.heading][0]
+        is_price = any(each.sign for each in find_amounts(line.text, self.layout.locale))
+        return line.block.tag in _TEXT_TAGS and is_later and not is_price
+
+    @cached_property
+    def _unlinked(self) -> list[Line]:
+        return [line for line in self.lines if not line.is_linked and not self._is_aside(line)]
+
+    @cached_property
+    def _box(self) -> Element:
+        """The smallest element with the heading, most prose and any named description."""
+        lines = self._unlinked
         prose = [line for line in lines if len(line.text) >= _SENTENCE] or lines
-        named = [line for line in lines if self._is_named_description(line.block)][:1]
+        named = next((line for line in lines if self._is_named_description(line.block)), None)
         total = sum(len(line.text) for line in prose)
         for box in () if self.heading is None else self.heading.iterancestors():
-            start, end = self.spans.get(box, (0, 0))
-            inside = [line for line in (*prose, *named) if start <= self.spans[line.block][0] < end]
-            has_most = sum(len(line.text) for line in prose if line in inside) > 0.8 * total
-            if has_most and all(line in inside for line in named):
+            inside = range(*self.spans.get(box, (0, 0)))
+            size = sum(len(line.text) for line in prose if self.spans[line.block][0] in inside)
+            has_named = named is None or self.spans[named.block][0] in inside
+            if has_named and size > (0.5 if box.tag in ("main", "article") else 0.8) * total:
                 return box
         return self.body
 
