@@ -12,7 +12,7 @@ from uwm.errors import InputError, UwmError
 
 COMMANDS = {
     "Get started": ["demo", "serve", "dashboard", "init"],
-    "Change what is watched": ["edit", "remove", "alert"],
+    "Change what is watched": ["add", "edit", "remove", "alert"],
     "Read pages": ["extract", "learn", "explain", "article"],
     "Fill and read the store": ["crawl", "load", "query", "subscribe", "status", "export"],
     "Run on several machines": ["worker", "copy"],
@@ -36,7 +36,7 @@ def make_app(only: str | None = None) -> typer.Typer:
     return app
 
 
-def main() -> None:
+def run() -> None:
     """Run the command that the arguments name, and exit with 0, 1 (failure) or 2 (bad input)."""
     # People add --debug at the end of the line that failed, so it is taken at any position.
     arguments = [argument for argument in sys.argv[1:] if argument != "--debug"]
@@ -47,8 +47,6 @@ def main() -> None:
     except BrokenPipeError:
         # The reader (`head`) has all it wants. Python would complain again on flushing at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    except KeyboardInterrupt:  # Typer catches it only while a command runs, not while it loads.
-        sys.exit(130)
     except Exception as error:
         if debug:
             raise

@@ -2,24 +2,29 @@
 
 import json
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from uwm.config.source import is_free_relation_name
+from uwm.config.loading import check_tables
+from uwm.config.source import Source, relation_name_for
 from uwm.errors.files import read_text
-from uwm.ontology import Rules, load_rules
+from uwm.ontology import Datatype, Rules, load_rules, with_examples
 from uwm.ontology.rule_sets import MAX_RULES_BYTES, find_rule_set
 
 _PLAIN_RULES = """\
-# One rule a line: datatype name = regexp. Braces mark the value, as in
-#   number price = £{[0-9,]+}
+# One rule a line: a datatype, a name, and the words or the regexp that find it, as in
+#   money price
+#   quantity area = "m²"|"sq ft"
+#   column company = "employer"
 #   boolean garden = "garden"|"yard"
 title title
 link link
 image image
 text text
 """
+_EXAMPLE_URL = "https://example.org/flats"
 _PAPERS_RULE_SET = "real-estate"
 _PAPERS_COLUMNS = 'columns = ["price", "beds", "pcode", "garden", "parking"]'
 
@@ -53,6 +58,12 @@ rules = {files}
 # name = "post"
 # relation = "articles"
 # url = "https://news.example.org/"
+
+# `uwm serve` tells you of new and changed records:
+# [[alert]]
+# name = "news"
+# query = "{relation}"  # or with a condition: "{relation} where ..."
+# notify = "ntfy://my-own-topic"
 """
 _SOURCE = """\
 [[source]]
@@ -60,6 +71,7 @@ name = {name}
 relation = "{relation}"
 url = {url}
 every = "15m"  # or "never", to crawl it only with `uwm crawl`
+full_every = "6h"  # crawls in between stop at the first page with nothing new
 delay = "1s"  # between requests
 """
 
@@ -71,19 +83,20 @@ class Starter:
     files: dict[str, str]
     relation: str
     rules: Rules
+    source: Source | None
 
     @property
     def first_query(self) -> str:
         """A query for the attributes that say most about a record."""
         telling = [rule.name for rule in self.rules if rule.datatype in ("title", "link")]
-        numbers = [rule.name for rule in self.rules if rule.datatype == "number"]
+        numbers = [rule.name for rule in self.rules if rule.datatype.stored is Datatype.NUMBER]
         names = [*numbers[:1], *telling] or [self.rules[0].name]
         head = " ".join(f"?{name}" for name in names)
         atom = " ".join(f":{name} ?{name}" for name in names)
         return f"(kappa ({head}) ({self.relation} {atom}))"
 
 
-def make_starter(rule_sets: list[str], url: str | None, render: bool) -> Starter:
+def make_starter(rule_sets: list[str], url: str | None, render: bool, examples: Mapping[str, str]) -> Starter:
     """Return settings that watch `url`, if given, with a copy of each rule set to edit."""
     paths = [find_rule_set(name) for name in rule_sets or ([] if url else [_PAPERS_RULE_SET])]
     files: dict[str, str] = {}
@@ -94,28 +107,32 @@ def make_starter(rule_sets: list[str], url: str | None, render: bool) -> Starter
     domain = Path(next(iter(files))).stem
     rules = load_rules(*paths)
     is_papers = rule_sets[:1] in ([], [_PAPERS_RULE_SET]) and domain == _PAPERS_RULE_SET
-    relation = "rentals" if is_papers else _relation_name(domain)
-    columns = f"# columns = {_toml([rule.name for rule in rules])}"
+    relation = relation_name_for(domain)
+    columns = f"# columns = {_toml([rule.name for rule in rules if not rule.extra])}"
     files["uwm.toml"] = _SETTINGS.format(
         relation=relation,
         ontology=_toml(f"{domain}-ontology"),
         files=_toml(list(files)),
         columns=f"{_PAPERS_COLUMNS if is_papers else columns}  # their order in a query",
-        source=_source(relation, url, render),
+        source=_source(relation, url, render, examples),
     )
-    return Starter(files, relation, rules)
+    keys = {"name": _name(url), "relation": relation, "url": url, "render": render}
+    tables = {"source": [{**keys, "examples": examples}] if url else []}
+    source = next(iter(check_tables(tables, Path(), "code").source), None)
+    return Starter(files, relation, with_examples(rules, examples), source)
 
 
-def _relation_name(domain: str) -> str:
-    name = re.sub(r"\W+", "_", domain.lower())
-    return name if is_free_relation_name(name) else "items"
+def _name(url: str | None) -> str:
+    return (urlsplit(url or _EXAMPLE_URL).hostname or "site").removeprefix("www.")
 
 
-def _source(relation: str, url: str | None, render: bool) -> str:
-    address = url or "https://example.org/flats"
-    name = (urlsplit(address).hostname or "site").removeprefix("www.")
-    table = _SOURCE.format(name=_toml(name), relation=relation, url=_toml(address))
+def _source(relation: str, url: str | None, render: bool, examples: Mapping[str, str]) -> str:
+    table = _SOURCE.format(name=_toml(_name(url)), relation=relation, url=_toml(url or _EXAMPLE_URL))
     table += f"{'' if render else '# '}render = true  # for a list that JavaScript builds\n"
+    table += "# details = true  # also read each new record's own page\n"
+    taught = ", ".join(f"{name} = {_toml(value)}" for name, value in examples.items())
+    table += f"examples = {{ {taught} }}" if taught else '# examples = { agent = "Hill & Co" }'
+    table += "  # what one record shows picks a column\n"
     return table if url else re.sub(r"^(?=[^#])", "# ", table, flags=re.MULTILINE)
 
 

@@ -31,7 +31,7 @@ _Managed = Literal["source", "alert"]
 
 _SECRET_KEYS = ("headers", "cookies", "proxy", "notify")
 # Whoever sets one of these decides what is sent, or where to.
-_REQUEST_KEYS = ("url", "method", "body", "headers", "cookies", "render", "notify")
+_REQUEST_KEYS = {"url", "method", "body", "headers", "cookies", "render", "notify"}
 _SCHEDULE_KEYS = {"every", "full_every", "paused", "delay", "retire_after", "expire"}
 
 
@@ -58,23 +58,19 @@ class Manager:
             self._live.save(*definitions)
         return settings.sources[-1]
 
+    def draft_edit(self, name: str, keys: Keys) -> tuple[Source, Settings]:
+        """Return the source as `edit_source` would leave it, and the settings with it."""
+        _, settings = self._edited_source(name, keys)
+        return settings.sources[-1], settings
+
     def edit_source(self, name: str, keys: Keys) -> Source:
         """Change some keys of a source. If that affects its records, it is crawled again."""
         with self._live.changing():
             old = self._stored("source", name)
-            new = self._edited(old, self._source_keys(keys))
-            if str(new.keys.get("relation")).lower() != str(old.keys["relation"]).lower():
-                raise InputError("A source keeps its relation. Remove it, and add it anew.")
-            if _host(new.keys.get("url")) != _host(old.keys["url"]):
-                # The old site's logins must not be sent to the new one.
-                logins = {"headers", "cookies"} - keys.keys()
-                new = replace(new, keys={k: v for k, v in new.keys.items() if k not in logins})
-            source = with_definition(self._live.settings_without("source", name), new).sources[-1]
-            changed = {key for key in keys if new.keys.get(key) != old.keys.get(key)}
-            if changed.intersection(_REQUEST_KEYS):
-                self._guard(source)
+            new, settings = self._edited_source(name, keys)
             self._live.save(new)
-        if changed - _SCHEDULE_KEYS and not source.paused:
+        source = settings.sources[-1]
+        if _changed_keys(old.keys, new.keys) - _SCHEDULE_KEYS and not source.paused:
             self._store.sources.request_crawl(name)
         return source
 
@@ -164,6 +160,19 @@ class Manager:
                 raise InputError(f"The source {other.name} watches that address already.")
         self._guard(source)
         return definitions, settings
+
+    def _edited_source(self, name: str, keys: Keys) -> tuple[Definition, Settings]:
+        old = self._stored("source", name)
+        if _host(keys.get("url", old.keys["url"])) != _host(old.keys["url"]):
+            # The old site's logins must not be sent to the new one.
+            keys = {"headers": None, "cookies": None, **keys}
+        new = self._edited(old, self._source_keys(keys))
+        if str(new.keys.get("relation")).lower() != str(old.keys["relation"]).lower():
+            raise InputError("A source keeps its relation. Remove it, and add it anew.")
+        settings = with_definition(self._live.settings_without("source", name), new)
+        if _changed_keys(old.keys, new.keys) & _REQUEST_KEYS:
+            self._guard(settings.sources[-1])
+        return new, settings
 
     def _source_keys(self, keys: Keys) -> Keys:
         """Put the text of rules files in their place, so that workers need no copy of them."""
@@ -275,7 +284,7 @@ class Manager:
         if keys.get("name", old.name) != old.name:
             raise InputError(f"The {old.kind} keeps its name. Remove it, and add it anew.")
         new = _plain({**old.keys, **keys, "name": None})
-        changed = {key for key in _REQUEST_KEYS if new.get(key) != old.keys.get(key)}
+        changed = _changed_keys(old.keys, new) & _REQUEST_KEYS
         if self.remote:
             return replace(old, keys=new, remote=old.remote or bool(changed))
         # A local caller vouches for an address only by giving it.
@@ -308,6 +317,10 @@ def _plain(keys: Keys) -> dict[str, Any]:
     given = {key: value for key, value in keys.items() if value is not None}
     plain: dict[str, Any] = json.loads(json.dumps(given, default=str))
     return plain
+
+
+def _changed_keys(old: Keys, new: Keys) -> set[str]:
+    return {key for key in {*old, *new} if old.get(key) != new.get(key)}
 
 
 def _as_list(value: object) -> list[object]:

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from uwm.cli.listings import Render
-from uwm.cli.options import DEFAULT_CONFIG, RowFormat, RuleSets
+from uwm.cli.listings import Render, open_page
+from uwm.cli.options import DEFAULT_CONFIG, Examples, RowFormat, RuleSets, parse_examples
 from uwm.cli.output import say
 from uwm.errors import InputError, UwmError
 from uwm.formats import Format
@@ -23,6 +23,7 @@ def init(
         str | None, typer.Option("--url", metavar="ADDRESS", help="A page of results to watch.")
     ] = None,
     rules: RuleSets = None,
+    example: Examples = None,
     render: Render = False,
     format: RowFormat = Format.TABLE,
 ) -> None:
@@ -33,7 +34,7 @@ def init(
     import shlex
 
     from uwm.cli.pages import is_address
-    from uwm.cli.preview import preview
+    from uwm.cli.preview import show_records
     from uwm.cli.starter import make_starter
 
     config = folder / DEFAULT_CONFIG
@@ -41,10 +42,13 @@ def init(
         raise InputError(f"{config} exists already. Edit it, or name another folder.")
     if url and not is_address(url):
         raise InputError(f"--url must start with http:// or https://, unlike {url!r}.")
-    starter = make_starter(rules or [], url, render)
-    if url:
+    if example and not url:
+        raise InputError("An --example is a value on a site's page. Give that page with --url.")
+    starter = make_starter(rules or [], url, render, parse_examples(example))
+    if starter.source:
         try:
-            preview(url, starter.rules, render, format)
+            page = open_page(starter.source.url, None, None, render)
+            show_records(page, starter.source, starter.rules, format)
         except InputError:
             raise
         except UwmError as error:
