@@ -96,7 +96,9 @@ class Starter:
         return f"(kappa ({head}) ({self.relation} {atom}))"
 
 
-def make_starter(rule_sets: list[str], url: str | None, render: bool, examples: Mapping[str, str]) -> Starter:
+def make_starter(
+    rule_sets: list[str], url: str | None, render: bool, examples: Mapping[str, str]
+) -> Starter:
     """Return settings that watch `url`, if given, with a copy of each rule set to edit."""
     paths = [find_rule_set(name) for name in rule_sets or ([] if url else [_PAPERS_RULE_SET])]
     files: dict[str, str] = {}
@@ -127,7 +129,9 @@ def _name(url: str | None) -> str:
 
 
 def _source(relation: str, url: str | None, render: bool, examples: Mapping[str, str]) -> str:
-    table = _SOURCE.format(name=_toml(_name(url)), relation=relation, url=_toml(url or _EXAMPLE_URL))
+    table = _SOURCE.format(
+        name=_toml(_name(url)), relation=relation, url=_toml(url or _EXAMPLE_URL)
+    )
     table += f"{'' if render else '# '}render = true  # for a list that JavaScript builds\n"
     table += "# details = true  # also read each new record's own page\n"
     taught = ", ".join(f"{name} = {_toml(value)}" for name, value in examples.items())

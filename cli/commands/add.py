@@ -6,7 +6,15 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from uwm.cli.adding import Delay, Details, Every, Preview, RenderPages, suggest_relation
-from uwm.cli.options import DEFAULT_CONFIG, Config, Examples, Item, RowFormat, RuleSets, parse_examples
+from uwm.cli.options import (
+    DEFAULT_CONFIG,
+    Config,
+    Examples,
+    Item,
+    RowFormat,
+    RuleSets,
+    parse_examples,
+)
 from uwm.cli.output import say
 from uwm.errors import InputError, UwmError
 from uwm.formats import Format
@@ -23,7 +31,9 @@ def add(
     ] = None,
     relation: Annotated[
         str | None,
-        typer.Option("--relation", metavar="R", help="Its table, new or not. articles is for news."),
+        typer.Option(
+            "--relation", metavar="R", help="Its table, new or not. articles is for news."
+        ),
     ] = None,
     rules: RuleSets = None,
     example: Examples = None,
