@@ -7,7 +7,8 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack, asynccontextmanager
 
-from uwm.agents.server.agent import UwmAgent, first_cause
+from uwm.agents.server.agent import UwmAgent
+from uwm.agents.tasks import first_cause
 from uwm.agents.xmpp.account import LOOPBACK, Account, parse_jid
 from uwm.agents.xmpp.embedded import embedded_server
 from uwm.config import Settings
@@ -177,10 +178,11 @@ async def _run_listeners(store: Store, announce: Announce) -> None:
 
     async def listen(settings: Settings) -> None:
         nonlocal working
-        async with _listeners(settings, store) as text:
+        agent = UwmAgent(store, _account(settings.xmpp), Manager(store, remote=True))
+        async with _listeners(agent, settings, store) as text:
             working = settings
             announce(text)
-            await asyncio.Event().wait()
+            await agent.watch()
 
     async def listen_or_go_back(settings: Settings) -> None:
         try:
@@ -206,10 +208,9 @@ def _read_at_start(settings: Settings) -> object:
 
 
 @asynccontextmanager
-async def _listeners(settings: Settings, store: Store) -> AsyncIterator[str]:
+async def _listeners(agent: UwmAgent, settings: Settings, store: Store) -> AsyncIterator[str]:
     """Start the agent and the dashboard, and give the lines that say where they are."""
     account = _account(settings.xmpp)
-    agent = UwmAgent(store, account, Manager(store, remote=True))
     server = "" if settings.xmpp.server else "the embedded server at "
     text = f"ready: {account.jid} on {server}{account.place}"
     async with AsyncExitStack() as parts:
@@ -220,7 +221,7 @@ async def _listeners(settings: Settings, store: Store) -> AsyncIterator[str]:
             from uwm.service.dashboard import serve_dashboard
 
             token = admin_token(settings.dashboard, store.id)
-            dashboard = serve_dashboard(store, settings, agent.is_connected)
+            dashboard = serve_dashboard(store, settings, agent.is_connected, token)
             text += f", dashboard at {await parts.enter_async_context(dashboard)}"
             # A token of the user's own is not printed, since a server's output is often kept.
             if token and not settings.dashboard.admin_token:

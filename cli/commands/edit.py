@@ -5,7 +5,15 @@ from typing import Annotated, Any
 import typer
 
 from uwm.cli.adding import Delay, Details, Every, Preview, RenderPages
-from uwm.cli.options import DEFAULT_CONFIG, Config, Examples, Item, RowFormat, RuleSets, parse_examples
+from uwm.cli.options import (
+    DEFAULT_CONFIG,
+    Config,
+    Examples,
+    Item,
+    RowFormat,
+    RuleSets,
+    parse_examples,
+)
 from uwm.cli.output import say
 from uwm.errors import InputError
 from uwm.formats import Format

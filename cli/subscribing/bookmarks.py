@@ -21,27 +21,20 @@ class BookmarkFile:
         digest = sha256(json.dumps([feed, name]).encode()).hexdigest()
         self._path = user_state_path("uwm") / "subscriptions" / f"{digest}.json"
 
-    def read(self, query: str, meaning: list[str] | None) -> Bookmark | None:
+    def read(self, query: str) -> Bookmark | None:
         """None if the name is new, or stood for another query."""
         if not self._path.exists():
             return None
         try:
             saved = json.loads(self._path.read_bytes())
-            if saved["query"] != query:
-                return None
-            if saved.get("meaning", meaning) != meaning:
-                raise InputError(
-                    "The relation's columns have moved, so this query now reads other attributes. "
-                    "Name them, as in :price ?price, or end it with --cancel and start again."
-                )
-            return Bookmark(**saved["bookmark"])
+            return Bookmark(**saved["bookmark"]) if saved["query"] == query else None
         except (ValueError, KeyError, TypeError) as error:
             raise InputError(
                 f"The bookmark {self._path} is damaged or from a newer UWM. "
                 "Delete it to start again from the whole result."
             ) from error
 
-    def write(self, query: str, meaning: list[str] | None, bookmark: Bookmark) -> None:
+    def write(self, query: str, bookmark: Bookmark) -> None:
         self._path.parent.mkdir(parents=True, exist_ok=True)
         temporary = self._path.with_suffix(".new")
         saved = {

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import asyncio
-import logging
 from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -11,15 +9,9 @@ from typing import TYPE_CHECKING, Protocol
 
 from uwm.agents import Bookmark, Change, Client
 from uwm.cli.asking import account_for, connect
-from uwm.kif import plan, read_question
-from uwm.kif.short import is_short
 
 if TYPE_CHECKING:
     from uwm.store import Store
-
-log = logging.getLogger(__name__)
-
-_WAIT = 0.5
 
 
 class ChangeFeed(Protocol):
@@ -27,12 +19,6 @@ class ChangeFeed(Protocol):
 
     id: str
     """Tells apart subscriptions of one name at different agents or stores."""
-
-    def columns(self, query: str) -> tuple[str, ...]:
-        """Return the names of the query's columns, or none if only its answer will tell."""
-
-    def meaning(self, query: str) -> list[str] | None:
-        """Return the attributes that the query reads, if an edit of the rules can swap them."""
 
     def subscribe(
         self, query: str, name: str | None, since: Bookmark | None
@@ -66,12 +52,6 @@ class _AgentFeed:
         self.id = id
         self._client = client
 
-    def columns(self, query: str) -> tuple[str, ...]:
-        return read_question(query).columns
-
-    def meaning(self, query: str) -> None:
-        """The agent keeps a stored subscription's meaning itself."""
-
     def subscribe(
         self, query: str, name: str | None, since: Bookmark | None
     ) -> AsyncGenerator[Change, None]:
@@ -90,39 +70,14 @@ class _StoreFeed:
         self._store = store
         self._answers = Answers(store, store.settings.limits)
 
-    def columns(self, query: str) -> tuple[str, ...]:
-        return self._answers.check(query).columns
-
-    def meaning(self, query: str) -> list[str] | None:
-        if is_short(query):  # It has no positions.
-            return None
-        nodes = plan.walk(self._answers.check(query).shape.selection)
-        return [node.name for node in nodes if isinstance(node, plan.ScanColumn)]
-
-    async def subscribe(
+    def subscribe(
         self, query: str, name: str | None, since: Bookmark | None
     ) -> AsyncGenerator[Change, None]:
-        from uwm.agents.updates import Updates, next_stop
-        from uwm.store import StoreUnavailableError
+        from uwm.agents.local import local_changes
 
-        store, checked = self._store, self._answers.check(query)
-        updates = Updates(store, self._answers)
-        update = await asyncio.to_thread(updates.first, checked, since)
-        yield Change.of(update, checked.columns, store.id)
-        while True:
-            position = update.revision
-            latest = await asyncio.to_thread(store.wait, position, _WAIT)
-            if latest == position:
-                continue
-            try:
-                until = next_stop(position, latest)
-                update = await asyncio.to_thread(updates.between, checked, position, until)
-            except StoreUnavailableError as error:
-                log.warning("%s Trying again.", error)
-                await asyncio.sleep(_WAIT)
-                continue
-            if update.is_news:
-                yield Change.of(update, checked.columns, store.id)
+        return local_changes(self._store, self._answers, self._answers.check(query), since, name)
 
     async def cancel(self, name: str) -> bool:
-        return False
+        from uwm.store.subscriptions import LOCAL_OWNER
+
+        return self._store.subscriptions.remove(LOCAL_OWNER, name)

@@ -4,7 +4,7 @@ import logging
 from collections.abc import AsyncGenerator, Iterator, Sequence
 from contextlib import AbstractAsyncContextManager, aclosing
 
-from uwm.agents import Change
+from uwm.agents import Change, RequestError
 from uwm.cli.output import row_printer, say
 from uwm.cli.subscribing.bookmarks import BookmarkFile
 from uwm.cli.subscribing.feeds import ChangeFeed
@@ -27,20 +27,25 @@ async def follow(
     _show_only_our_warnings()
     text = read_question(query).text
     notifiers = [Notifier(url, pace) for url in notify]
-    async with opening as feed:
-        file, meaning = BookmarkFile(feed.id, name) if name else None, feed.meaning(query)
-        since = file.read(text, meaning) if file else None
-        async with aclosing(feed.subscribe(query, name, since)) as changes:
-            first = await anext(changes)
-            columns = feed.columns(query) or tuple(next(iter(first.added), ()))
-            with row_printer(["_change", "_revision", *columns], format) as print_batch:
-                forwarder = ChangeForwarder(
-                    lambda change: print_batch(_rows(change, columns)),
-                    notifiers,
-                    lambda bookmark: file.write(text, meaning, bookmark) if file else None,
-                )
-                async with aclosing(_announced(first, changes)) as announced:
-                    await forwarder.follow(announced, since)
+    try:
+        async with opening as feed:
+            file = BookmarkFile(feed.id, name) if name else None
+            since = file.read(text) if file else None
+            async with aclosing(feed.subscribe(query, name, since)) as changes:
+                first = await anext(changes)
+                with row_printer(["_change", "_revision", *first.columns], format) as print_batch:
+                    forwarder = ChangeForwarder(
+                        lambda change: print_batch(_rows(change, first.columns)),
+                        notifiers,
+                        lambda bookmark: file.write(text, bookmark) if file else None,
+                    )
+                    async with aclosing(_announced(first, changes)) as announced:
+                        await forwarder.follow(announced, since)
+    except RequestError as error:
+        if error.code != "changed-meaning":
+            raise
+        afresh = " Use that, or --cancel this --id to start afresh." if name else ""
+        raise InputError(error.text + afresh) from error
 
 
 async def cancel(opening: AbstractAsyncContextManager[ChangeFeed], name: str) -> None:

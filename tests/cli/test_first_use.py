@@ -86,7 +86,7 @@ def test_init_says_what_a_crawl_will_not_find(site, tmp_path):
     arguments = ["init", "--url", site.url("/list"), "--rules", "real-estate"]
     done = uwm(*arguments, cwd=tmp_path, env={"COLUMNS": "80"})
     assert done.stdout.splitlines()[2].split()[:3] == ["250", "1", "SW7"]
-    assert "None has a value for area" in done.stderr
+    assert "No record has a value for area" in done.stderr
     assert "robots.txt forbids" in done.stderr
 
 
