@@ -40,7 +40,6 @@ class BookmarkFile:
         saved = {
             "format": _FORMAT,
             "query": query,
-            "meaning": meaning,
             "bookmark": asdict(bookmark),
         }
         temporary.write_text(json.dumps(saved), encoding="ascii")
