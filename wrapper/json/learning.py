@@ -10,24 +10,26 @@ from typing import NamedTuple
 
 from uwm.ontology import Datatype, Rule, Rules, Value
 from uwm.ontology.relations import money_attributes
-from uwm.page import Page
+from uwm.page import Page, visible_text
 from uwm.page.data import Data, objects_in
 from uwm.page.data_tree import is_markup, plain_text
-from uwm.page.embedded import embedded_data
+from uwm.page.embedded import data_named, embedded_data
 from uwm.wrapper.json import words
 from uwm.wrapper.json.choosing import KeyChooser
 from uwm.wrapper.json.keys import ANYWHERE, Term
 from uwm.wrapper.json.lists import JsonList
-from uwm.wrapper.json.paths import KeyPath
+from uwm.wrapper.json.paths import KeyPath, select
 from uwm.wrapper.json.ranking import ArrayCandidate, containers_in, rank_arrays
 from uwm.wrapper.json.reading import KeyReader
 from uwm.wrapper.json.teaching import Wanted, letters
+from uwm.wrapper.json.trouble import is_empty_result
 from uwm.wrapper.records.outline import spread
 
 Known = Mapping[str, Value]
 
 _DOUBTFUL = 3.0  # the score of a visible list that may be a menu
 _CONVINCING = 6.0  # the score of an array that can be believed against a visible list
+_LONG = 10  # members
 _CONSIDERED = 5  # arrays in which known rows are looked for
 _SEARCHED = 400  # of their members
 _NEAR = 1500  # characters round a title in which the keys of its record lie
@@ -71,6 +73,30 @@ def choose_json(
     """
     learner = _JsonLearner(page, rules, timeout, shown or Shown(), known, examples or {})
     return learner.choose() if learner.is_worth_decoding() else JsonChoice(None)
+
+
+def has_long_list(page: Page, rules: Rules) -> bool:
+    """Whether a page's JSON has a list that outweighs the heading and prose of one item."""
+    best = rank_arrays(embedded_data(page), page, rules)[:1]
+    return any(
+        len(each.members) >= _LONG and each.score > (0 if each.signals.link else _CONVINCING)
+        for each in best
+    )
+
+
+def belies_notice(page: Page, rules: Rules) -> bool:
+    """Whether a page that says "no results" has a list in its JSON that scripts are yet to draw.
+
+    The notice is then a template. Suggestions under a real one are drawn, or stand by a total of 0.
+    """
+    best = next(iter(rank_arrays(embedded_data(page), page, rules)), None)
+    if best is None or best.score <= 0 or best.signals.side:
+        return False
+    sources = data_named(page, best.source)
+    around = (holder for at in range(len(best.path)) for holder in select(sources, best.path[:at]))
+    title = best.structure_of(best.members[:3]).title
+    is_drawn = title is not None and title.column.texts[0] in visible_text(page.root)
+    return not is_drawn and not any(map(is_empty_result, islice(around, _SEARCHED)))
 
 
 def html_in_json(page: Page) -> JsonList | None:
@@ -150,8 +176,9 @@ class _JsonLearner:
             for rule in self.rules
             if rule.datatype.stored is Datatype.NUMBER
         )
-        margin = 0 if lacks_sums and best.signals.rules else _DOUBTFUL
-        return best.score > min(self.shown.score + margin, _CONVINCING + margin)
+        if lacks_sums and best.signals.rules:
+            return best.score > min(self.shown.score, _CONVINCING)
+        return best.score > self.shown.score + _DOUBTFUL
 
     def _is_lost(self) -> bool:
         """Whether there are known rows, and the visible list has none of them."""
@@ -203,7 +230,8 @@ class _JsonLearner:
             for value in values:
                 text = value[0] if isinstance(value, list) and value else value
                 if isinstance(text, str) and 2 < len(text) < 400:
-                    link = self.page.link(text) if text[0] == "/" else None
+                    is_path = "/" in text and " " not in text and not text.startswith("http")
+                    link = self.page.link(text) if is_path else None
                     yield (link or plain_text(text)).partition("?")[0].lower()
 
     def _chooser(self, candidate: ArrayCandidate, included: Sequence[Data] = ()) -> KeyChooser:

@@ -45,6 +45,15 @@ def missing_list(page: Page, source: str, path: KeyPath) -> str | None:
     return f"The JSON no longer has {print_path(path)}{quoted_message(page.data)}."
 
 
+def is_empty_result(holder: Data) -> bool:
+    """Whether an object has an empty array of records, or a total of 0, under a key of its own."""
+    return isinstance(holder, dict) and any(
+        (value == [] or (type(value) is int and value == 0))
+        and _OF_RECORDS.issuperset(words.key_words(key))
+        for key, value in holder.items()
+    )
+
+
 def _says_empty(data: Data) -> bool:
     if (totals := _totals(data)) and not any(totals):
         return True

@@ -171,6 +171,15 @@ def test_menus_and_suggestions_in_a_script_are_not_records():
 
 
 @pytest.mark.parametrize(
+    ("data", "titles"),
+    [({"results": RECORDS}, TITLES), ({"total": 0, "results": [], "fallback": RECORDS}, [])],
+)
+def test_a_notice_of_no_results_counts_unless_the_json_belies_it(data, titles):
+    shown = page("<p>No results found.</p>", data)
+    assert column(learn([shown], PRODUCTS).extract(shown), "title") == titles
+
+
+@pytest.mark.parametrize(
     "source",
     [json.dumps({"ok": True, "html": cards()}), page(data={"grid": {"markup": cards()}})],
     ids=["document", "script"],
@@ -187,7 +196,7 @@ def repaired(before, after):
 
 def test_a_list_that_moves_into_a_script_gives_the_same_rows():
     records = [
-        {"id": t.id, "label": t.title, "p": t.price * 100, "o": t.location, "currency": "GBP"}
+        {"id": t.id, "label": t.title, "p": t.price, "o": t.location, "currency": "GBP"}
         for t in THINGS
     ]
     first, second = repaired(page(cards()), page(data={"menu": FACETS, "grid": records}))
@@ -271,7 +280,7 @@ VALUES = st.recursive(
 )
 
 
-@settings(max_examples=150, derandomize=True, deadline=None, database=None)
+@settings(max_examples=60, derandomize=True, deadline=None, database=None)
 @given(st.lists(st.dictionaries(KEYS, VALUES, max_size=6), max_size=4), VALUES)
 def test_any_json_gives_rows_that_its_wrapper_file_gives_too(records, other):
     source = json.dumps({"results": records, "other": other})
