@@ -13,7 +13,14 @@ from uwm.page import Page
 from uwm.wrapper.fields import Choice, ExampleError, Region, choose, read
 from uwm.wrapper.grammar.induce import RECORD, induce
 from uwm.wrapper.items import choose_item, is_item
-from uwm.wrapper.json.learning import JsonChoice, Shown, choose_json, html_in_json
+from uwm.wrapper.json.learning import (
+    JsonChoice,
+    Shown,
+    belies_notice,
+    choose_json,
+    has_long_list,
+    html_in_json,
+)
 from uwm.wrapper.json.ranking import ArrayCandidate
 from uwm.wrapper.records.examples import lists_with, nearest_text, with_known_first
 from uwm.wrapper.records.membership import settle
@@ -142,7 +149,7 @@ class _Learner:
         if may_be_item and is_item(
             self.pages[0], self._on_first_page(regions), best.score if best else 0
         ):
-            yield self._item
+            yield self._item_unless_json_lists
         if best and wrapper:
             yield partial(self._list, best, wrapper, regions)
         lacking = [error.value for error in errors] or list(self._new_examples.values())
@@ -151,7 +158,8 @@ class _Learner:
             others = list(islice(lists_with(lacking, self.evidence, best), _TRIES))
         yield from (partial(self._taught_list, *each) for each in others if len(each[1]) > 1)
         # A page that says that nothing was found may still embed some suggestions.
-        if self._new_examples or not (self.evidence and self.evidence.notices.shown):
+        is_denied = self.evidence and self.evidence.notices.shown
+        if self._new_examples or not is_denied or belies_notice(self.pages[0], self.rules):
             yield partial(self._json, best, wrapper, regions)
             yield self._html_in_json
         yield from (partial(self._taught_list, *each) for each in others if len(each[1]) == 1)
@@ -208,6 +216,13 @@ class _Learner:
     def _item(self) -> Analysis:
         choice = self._choose(partial(choose_item, self.pages, self.rules), self.examples)
         return Analysis(Wrapper(NO_GRAMMAR, NO_RECORD, *choice, kind="item"))
+
+    def _item_unless_json_lists(self) -> Analysis | None:
+        """A page whose list is drawn by a script has a heading and prose too, but no price."""
+        found = self._item()
+        rows = found.wrapper.extract(self.pages[0], timeout=self.timeout)
+        has_number = any(isinstance(value, float) for row in rows for value in row.values())
+        return found if has_number or not has_long_list(self.pages[0], self.rules) else None
 
     def _settle(self, candidate: Candidate) -> list[Node]:
         assert self.evidence is not None, "candidates come from it"

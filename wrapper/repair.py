@@ -278,8 +278,8 @@ class _Repair:
             advice = "Edit it, or write a new one with `uwm learn`."
             return Reading(rows, stored, trouble=f"The pinned wrapper {complaint}. {advice}")
         if not rows:
-            trouble = stored.json.trouble(site.page) if stored.json and stored.is_json else None
-            return site.no_rows(stored, trouble or json_trouble(site.page))
+            find_trouble = stored.json.trouble if stored.json and stored.is_json else json_trouble
+            return site.no_rows(stored, find_trouble(site.page))
         if {*emptied} == {*stored.usual} and not {*emptied}.isdisjoint(site.identifying):
             advice = "Check the page's encoding and the rules with `uwm explain`."
             trouble = f"The wrapper {complaint}, and a new one does no better. {advice}"

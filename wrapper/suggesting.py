@@ -15,8 +15,8 @@ from uwm.wrapper.learner import learn
 from uwm.wrapper.records.outline import share, spread
 
 _SAMPLE = 12  # records
-_ENOUGH = 0.45  # points
-_UNUSED = 0.1  # points off for each value that a set expects and no record has
+_ENOUGH = 0.35  # points
+_UNUSED = 0.1  # points off for each value or topic that a set expects and the page lacks
 # What a page of such things calls itself. It counts for any set that has this attribute.
 _TOPICS = {
     "salary": re.compile(
@@ -66,7 +66,7 @@ def _fit(page: Page, rules: Rules, timeout: float) -> float:
             points.append(0.2 * filled)
     heading = _heading(page)
     topics = [_TOPICS[rule.name] for rule in rules if rule.name in _TOPICS]
-    return sum(points) + any(topic.search(heading) for topic in topics)
+    return sum(points) + sum(1 if topic.search(heading) else -_UNUSED for topic in topics)
 
 
 def _named(rule: Rule, regions: Sequence[Region], names: Sequence[str]) -> float:
