@@ -12,13 +12,17 @@ from aiohttp.test_utils import unused_port
 from uwm.errors import UwmError
 
 RULES = """\
-number price = £{[0-9,]+}
-number beds = {[0-9]+} "bed"
+money price
+quantity beds = "bed"|"bedrooms"
 string pcode = {(N|E|SE|SW|W|NW)[0-9]+}
 boolean garden = "garden"|"yard"
 boolean parking = "parking"|"garage"
 title title
 """
+
+EXAMPLES = {"old-town": "Pike & Sons", "brightmove": "Riverside Homes"}
+"""For each site, one home's value of a column that has no rule."""
+ALERT = "rentals where price < 400 and beds >= 2"
 
 _SETTINGS = """\
 xmpp.port = {port}
@@ -29,6 +33,12 @@ log.level = "error"
 name = "rentals"
 ontology = "real-estate-ontology"
 rules = ["rentals.rules"]
+
+[[alert]]
+name = "cheap"
+query = "{alert}"
+notify = "{notify}"
+pace = "0s"
 """
 _SOURCE = """
 [[source]]
@@ -37,15 +47,19 @@ relation = "rentals"
 url = "{url}"
 every = "1s"
 delay = "0s"
+examples.agent = "{example}"
 """
 
 
-def write_settings(folder: Path, sites: Mapping[str, str]) -> Path:
+def write_settings(folder: Path, sites: Mapping[str, str], notify: str) -> Path:
     """Write the rules, and settings that watch each site, given by name and address."""
-    sources = "".join(_SOURCE.format(name=name, url=url) for name, url in sites.items())
+    sources = "".join(
+        _SOURCE.format(name=name, url=url, example=EXAMPLES[name]) for name, url in sites.items()
+    )
     (folder / "rentals.rules").write_text(RULES, encoding="utf-8")
     path = folder / "uwm.toml"
-    path.write_text(_SETTINGS.format(port=unused_port()) + sources, encoding="utf-8")
+    head = _SETTINGS.format(port=unused_port(), alert=ALERT, notify=notify)
+    path.write_text(head + sources, encoding="utf-8")
     return path
 
 

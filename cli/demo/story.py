@@ -48,20 +48,24 @@ async def tell(folder: Path) -> None:
             "brightmove": await enter(sites.serve_site(sites.card_page, cards)),
         }
         _step(
-            "1. Two estate agents, one set of rules",
+            "1. Two sites, one set of rules",
             "Two made-up sites now run on this machine: old-town lists its homes in a table, and "
-            "brightmove in cards. UWM is given their addresses and these rules, and nothing else:",
+            "brightmove in cards. UWM is given their addresses and these rules:",
         )
         _quote(service.RULES)
-        config = service.write_settings(folder, addresses)
+        _say("The column agent has no rule. It is taught, by one value from each site:")
+        _quote("\n".join(f'{site}: agent = "{value}"' for site, value in service.EXAMPLES.items()))
+        phone = asyncio.Queue[str]()
+        config = service.write_settings(folder, addresses, await enter(sites.serve_phone(phone)))
         await enter(service.running_service(config))
         settings = load_settings(config)
         await _show_what_was_learned(settings)
         session = await enter(_logged_in(settings))
         await _ask(session)
         await _subscribe(session, cards)
-    _step("Next", "Try a site of your own:")
-    _quote("uwm init --url ADDRESS --rules real-estate")
+        await _alert(phone, cards)
+    _step("Next", "Try a site of your own. Run this, and open the link that it prints:")
+    _quote("uwm serve")
 
 
 async def _show_what_was_learned(settings: Settings) -> None:
@@ -79,7 +83,7 @@ async def _show_what_was_learned(settings: Settings) -> None:
             _console.print(f"\n{status.source}:")
             _quote(wrapper.text)
         _step("3. Both sites become one SQL table", "It is called rentals, and is kept current.")
-        columns = ["source", *settings.relation("rentals").columns]
+        columns = ["source", *settings.relation("rentals").columns, "agent"]
         _table(columns, store.history.rows("rentals", order_by="price"))
 
 
@@ -100,8 +104,8 @@ async def _subscribe(session: Session, cards: list[sites.Home]) -> None:
         "5. It subscribes, to hear of changes",
         "It wants homes with more than five bedrooms. First comes today's result.",
     )
-    with session.conversation("alert") as inbox:
-        _send(session, "alert", Message("subscribe", SUBSCRIPTION))
+    with session.conversation("subscription") as inbox:
+        _send(session, "subscription", Message("subscribe", SUBSCRIPTION))
         await _show_next_inform(inbox, SUBSCRIPTION)
         _step(
             "6. A new home is listed",
@@ -112,6 +116,17 @@ async def _subscribe(session: Session, cards: list[sites.Home]) -> None:
         listed = time.monotonic()
         await _show_next_inform(inbox, SUBSCRIPTION)
         _console.print(f"\nThat took {time.monotonic() - listed:.1f} s from the page's change.")
+
+
+async def _alert(phone: asyncio.Queue[str], cards: list[sites.Home]) -> None:
+    _step("7. A rent drops, and a person is told", "People need no KIF. UWM also has this alert:")
+    _quote(service.ALERT)
+    home = cards.pop(1)
+    cards.insert(1, home._replace(price=home.price - 20))
+    _say(
+        f"brightmove takes £20 off “{home.title}”. This message is sent, as it would be to a phone:"
+    )
+    _quote(await phone.get())
 
 
 @asynccontextmanager
@@ -146,6 +161,10 @@ async def _show_next_inform(inbox: Inbox, kif: str) -> None:
 
 def _step(title: str, words: str) -> None:
     _console.print(f"\n{title}", style="bold")
+    _say(words)
+
+
+def _say(words: str) -> None:
     _console.print(textwrap.fill(words, min(_WIDTH, _console.width)))
 
 
