@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from tests.support.postgres import Postgres
@@ -9,8 +11,8 @@ from tests.support.site import Site
 def _own_environment(tmp_path_factory):
     """Keep the tests away from the developer's own store, accounts and bookmarks."""
     with pytest.MonkeyPatch.context() as patch:
-        for name in ["STORE_URL", "XMPP_PASSWORD", "CLIENT_PASSWORD", "DASHBOARD_TOKEN"]:
-            patch.delenv(f"UWM_{name}", raising=False)
+        for name in [name for name in os.environ if name.startswith("UWM_")]:
+            patch.delenv(name)
         for name in ["XDG_STATE_HOME", "XDG_DATA_HOME"]:
             patch.setenv(name, str(tmp_path_factory.mktemp("home")))
         yield

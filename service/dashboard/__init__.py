@@ -1,4 +1,4 @@
-"""A read-only view of the running service for people, feed readers and monitors."""
+"""The running service in a browser, and for feed readers and monitors."""
 
 from uwm.service.dashboard.server import serve_dashboard
 

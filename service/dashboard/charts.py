@@ -10,7 +10,7 @@ _MARGIN = 8
 
 @dataclass(frozen=True)
 class Sample:
-    """A value that held from `time` until the next reading. `kind` chooses its mark."""
+    """A value that held from `time` until the next sample. `kind` chooses its mark."""
 
     time: datetime
     value: float
@@ -30,21 +30,21 @@ class Chart:
 
 
 def step_chart(
-    readings: Sequence[Sample], until: datetime | None = None, from_zero: bool = False
+    samples: Sequence[Sample], until: datetime | None = None, from_zero: bool = False
 ) -> Chart | None:
-    """Return the chart of readings in order of time, or None if there are none."""
-    if not readings:
+    """Return the chart of samples in order of time, or None if there are none."""
+    if not samples:
         return None
-    values = [reading.value for reading in readings]
+    values = [sample.value for sample in samples]
     low, high = 0 if from_zero else min(values), max(values)
-    start, end = readings[0].time, until or readings[-1].time
+    start, end = samples[0].time, until or samples[-1].time
 
-    def place(reading: Sample) -> tuple[float, float, Sample]:
-        across = (reading.time - start) / (end - start) if end > start else 1
-        up = (reading.value - low) / (high - low) if high > low else 0
+    def place(sample: Sample) -> tuple[float, float, Sample]:
+        across = (sample.time - start) / (end - start) if end > start else 1
+        up = (sample.value - low) / (high - low) if high > low else 0
         down = _MARGIN + (_SIDE - 2 * _MARGIN) * (1 - up)
-        return round(_SIDE * across, 2), round(down, 2), reading
+        return round(_SIDE * across, 2), round(down, 2), sample
 
-    marks = [place(reading) for reading in readings]
+    marks = [place(sample) for sample in samples]
     steps = "".join(f"H{x}V{y}" for x, y, _ in marks)
     return Chart(f"M0 {marks[0][1]}{steps}H{_SIDE}", marks, low, high, start, end)

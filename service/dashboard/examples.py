@@ -5,14 +5,8 @@ from collections.abc import Iterator, Mapping
 from uwm.ontology import Datatype, Relation
 from uwm.ontology.relations import BUILT_IN
 
-_NEWS = """\
-(kappa (?title ?link)
-  (and (articles :title ?title :link ?link :text ?text)
-       (contains ?text "rent control")))"""
-_TROUBLE = """\
-(kappa (?source ?state ?reason)
-  (and (sources ?source ?state ?reason)
-       (member ?state (setof "empty" "blocked" "failed"))))"""
+_NEWS = 'articles where text contains "rent control"'
+_TROUBLE = "sources where state in (empty, blocked, failed)"
 
 
 def examples(relations: Mapping[str, Relation]) -> dict[str, str]:
@@ -27,8 +21,8 @@ def _examples_of(relation: Relation) -> Iterator[tuple[str, str]]:
     shown = dict.fromkeys([*relation.columns[:3], "link"])
     head = " ".join(f"?{column}" for column in shown)
     places = " ".join(f":{column} ?{column}" for column in shown)
-    yield f"All {name}", f"(kappa ({head})\n  ({name} {places}))"
+    yield f"All {name}", name
     if numbers := [column for column in shown if relation.attributes[column] is Datatype.NUMBER]:
-        sentence = f"(and ({name} {places})\n       (< ?{numbers[0]} 1000))"
-        yield f"Only {name} with a low {numbers[0]}", f"(kappa ({head})\n  {sentence})"
+        yield f"Only {name} with a low {numbers[0]}", f"{name} where {numbers[0]} < 1000"
+    yield f"A few columns of {name}", f"(kappa ({head})\n  ({name} {places}))"
     yield f"Count the links of {name}", f"(cardinality (setofall ?link ({name} :link ?link)))"

@@ -6,6 +6,7 @@ from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import ExitStack, asynccontextmanager
 from http import HTTPStatus
 from pathlib import Path
+from typing import NamedTuple
 
 from aiohttp import web
 from aiohttp.typedefs import Handler
@@ -13,53 +14,121 @@ from yarl import URL
 
 from uwm.config import Settings
 from uwm.errors import InputError, UwmError
-from uwm.service.dashboard import access
-from uwm.service.dashboard.service import Service, View
+from uwm.service.dashboard.access import HEALTH_PATH, Access, restrict
+from uwm.service.dashboard.context import Service, View
 from uwm.service.dashboard.templating import render
-from uwm.service.dashboard.views import console, feed, monitoring, relations, sources, subscriptions
+from uwm.service.dashboard.views import (
+    alerts,
+    console,
+    downloads,
+    editor,
+    feed,
+    monitoring,
+    pictures,
+    relations,
+    sources,
+    subscriptions,
+)
+from uwm.service.manage import Manager
 from uwm.store import Store
 from uwm.store.answers import Answers
 
-# Each group has threads of its own, so that slow queries hold up no page and no health check.
-_VIEWS: list[dict[str, View]] = [
-    {
-        "/": sources.overview,
-        "/sources/{name:[^/]+}": sources.detail,
-        "/sources/{name:[^/]+}/page": sources.last_page,
-        "/relations": relations.overview,
-        "/relations/{name}": relations.rows,
-        "/relations/{name}/{record:[0-9a-f]+}": relations.record,
-        "/subscriptions": subscriptions.overview,
-    },
-    {"/query": console.console, "/query/live": console.live, "/feed": feed.feed},
-    {access.HEALTH_PATH: monitoring.health, "/metrics": monitoring.metrics},
+
+class _Route(NamedTuple):
+    method: str
+    path: str
+    view: View
+    for_admin: bool
+
+
+def _read(path: str, view: View, for_admin: bool = False) -> _Route:
+    return _Route("GET", path, view, for_admin)
+
+
+def _change(path: str, view: View) -> _Route:
+    return _Route("POST", path, view, for_admin=True)
+
+
+_SOURCE, _ALERT = "/sources/{name:[^/]+}", "/alerts/{name:[^/]+}"
+_RECORD = "/relations/{name}/{record:[0-9a-f]+}"
+
+# Each group has threads of its own, so that a slow query or site holds up no other kind of page.
+_GROUPS = [
+    [
+        _read("/", sources.overview),
+        _read(_SOURCE, sources.detail),
+        _read(f"{_SOURCE}/page", sources.last_page),
+        _read(f"{_SOURCE}/trouble", sources.trouble_page),
+        _change(_SOURCE + "/{action:crawl|pause|resume|remove}", sources.act),
+        _read("/relations", relations.overview),
+        _read(_RECORD, relations.record),
+        _read("/alerts", alerts.overview),
+        _read("/new-alert", alerts.blank, for_admin=True),
+        _read(_ALERT, alerts.filled, for_admin=True),
+        _change(_ALERT + "/{action:pause|resume|remove}", alerts.act),
+        _read("/subscriptions", subscriptions.overview),
+    ],
+    [
+        _read("/relations/{name}", relations.rows),
+        _read("/query", console.console),
+        _read("/query/live", console.live),
+        _read("/download", downloads.download),
+        _read("/feed", feed.feed),
+    ],
+    [
+        _change("/previews", editor.begin),
+        _change(f"{_SOURCE}/edit", editor.begin_edit),
+        _read("/previews/{id}", editor.show, for_admin=True),
+        _read("/previews/{id}/page", editor.page, for_admin=True),
+        _change("/previews/{id}", editor.update),
+        _change("/new-alert", alerts.submit),
+        _change(_ALERT, alerts.submit),
+        _change(f"{_ALERT}/test", alerts.test),
+    ],
+    [_read(_RECORD + "/{attribute}", pictures.picture)],
+    [
+        _read(HEALTH_PATH, monitoring.health),
+        _read("/metrics", monitoring.metrics),
+        _read("/version", monitoring.version),
+    ],
 ]
-_THREADS_PER_GROUP = 2
+_THREADS_PER_GROUP = 3
 _SHUTDOWN_SECONDS = 0.5
 
 
 @asynccontextmanager
 async def serve_dashboard(
-    store: Store, settings: Settings, connected: Callable[[], bool] = lambda: True
+    store: Store,
+    settings: Settings,
+    connected: Callable[[], bool] = lambda: True,
+    admin_token: str | None = None,
 ) -> AsyncIterator[str | None]:
     """Serve the dashboard and give its address, or None if the settings turn it off.
 
-    `connected` says whether the agent is logged in to its XMPP server.
+    `connected` says whether the agent is logged in to its XMPP server. Without `admin_token`,
+    nothing can be changed.
     """
     if not settings.dashboard.enabled:
         yield None
         return
     host, port = settings.dashboard.host, settings.dashboard.port
-    app = web.Application(middlewares=[access.guard(settings.dashboard)])
-    app.on_response_prepare.append(access.restrict)
+    access = Access(settings.dashboard, admin_token)
+    app = web.Application(middlewares=[access.check])
+    app.on_response_prepare.append(restrict)
     app.router.add_static("/static", Path(__file__).with_name("static"))
-    service = Service(store, settings, Answers(store, settings.limits), connected)
+    app.router.add_get("/sign-in", access.sign_in)
+    app.router.add_post("/sign-in", access.sign_in)
+    app.router.add_post("/sign-out", access.admin_only(access.sign_out))
+    manager = Manager(store, remote=settings.dashboard.is_remote)
+    service = Service(store, Answers(store, settings.limits), manager, connected)
     with ExitStack() as stack:
-        for group in _VIEWS:
+        for group in _GROUPS:
             threads = ThreadPoolExecutor(_THREADS_PER_GROUP, "dashboard")
             stack.callback(threads.shutdown, wait=False, cancel_futures=True)
-            for path, view in group.items():
-                app.router.add_get(path, _in_thread(view, service, threads))
+            for method, path, view, for_admin in group:
+                handler = _in_thread(view, service, threads)
+                add = app.router.add_get if method == "GET" else app.router.add_post
+                add(path, access.admin_only(handler) if for_admin else handler)
         app.router.add_get("/{path:.*}", _not_found)
         runner = web.AppRunner(
             app,
@@ -92,10 +161,11 @@ def _in_thread(view: View, service: Service, threads: Executor) -> Handler:
     def answer(request: web.Request) -> web.Response:
         try:
             return view(service, request)
+        except InputError as error:
+            status = HTTPStatus.BAD_REQUEST if request.method == "POST" else HTTPStatus.NOT_FOUND
+            return _error_page(request, status, str(error))
         except UwmError as error:
-            is_wrong = isinstance(error, InputError)
-            status = HTTPStatus.NOT_FOUND if is_wrong else HTTPStatus.SERVICE_UNAVAILABLE
-            return _error_page(status, str(error))
+            return _error_page(request, HTTPStatus.SERVICE_UNAVAILABLE, str(error))
 
     async def handle(request: web.Request) -> web.Response:
         return await asyncio.get_running_loop().run_in_executor(threads, answer, request)
@@ -104,8 +174,9 @@ def _in_thread(view: View, service: Service, threads: Executor) -> Handler:
 
 
 async def _not_found(request: web.Request) -> web.Response:
-    return _error_page(HTTPStatus.NOT_FOUND, "There is no such page. Choose one from the menu.")
+    message = "There is no such page. Choose one from the menu."
+    return _error_page(request, HTTPStatus.NOT_FOUND, message)
 
 
-def _error_page(status: HTTPStatus, message: str) -> web.Response:
-    return render("error.html", status, heading=status.phrase, message=message)
+def _error_page(request: web.Request, status: HTTPStatus, message: str) -> web.Response:
+    return render(request, "error.html", status, heading=status.phrase, message=message)

@@ -6,13 +6,18 @@ from urllib.parse import urlencode
 import pytest
 import urllib3
 from lxml import html
+from playwright.sync_api import expect, sync_playwright
 
+from tests.support import needs
 from tests.support.flats import write_settings
 from tests.support.processes import free_port
 from uwm.service.dashboard import serve_dashboard
 from uwm.store import Listing, NewWrapper, Outcome, SavedPage, State, open_store
 from uwm.wrapper import learn
 
+expect.set_options(timeout=60_000)
+
+ADMIN_TOKEN = "let-me-in"
 SETTINGS = """
 [dashboard]
 port = {port}
@@ -40,15 +45,20 @@ class Dashboard:
         self.store = open_store(self.settings)
         self.source = self.settings.sources[0]
         self.connected = True
+        self.admin = {"Authorization": f"Bearer {ADMIN_TOKEN}"}
         self._stack = AsyncExitStack()
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever)
         self._thread.start()
 
     def start(self):
-        served = serve_dashboard(self.store, self.settings, lambda: self.connected)
+        served = serve_dashboard(self.store, self.settings, lambda: self.connected, ADMIN_TOKEN)
         self.url = self._run(self._stack.enter_async_context(served))
         return self
+
+    @property
+    def admin_link(self):
+        return self.address(token=ADMIN_TOKEN)
 
     def stop(self):
         self._run(self._stack.aclose())
@@ -66,19 +76,38 @@ class Dashboard:
     def get(self, path="", headers=None, **parameters):
         return urllib3.request("GET", self.address(path, **parameters), headers=headers, timeout=60)
 
+    def post(self, path, headers=None, **fields):
+        """Send a form, by default as a program with the admin token."""
+        headers = self.admin if headers is None else headers
+        options = {"encode_multipart": False, "redirect": False, "timeout": 60}
+        pairs = [
+            (name, each)
+            for name, value in fields.items()
+            for each in (value if isinstance(value, list) else [value])
+        ]
+        with urllib3.PoolManager() as pool:
+            return pool.request(
+                "POST", self.address(path), fields=pairs, headers=headers, **options
+            )
+
+    def follow(self, response):
+        """Return the page that a change leads to."""
+        assert response.status == 303, response.data.decode()
+        return self.page(response.headers["Location"], headers=self.admin)
+
     def page(self, path="", **parameters):
         response = self.get(path, **parameters)
         assert response.status == 200, response.data
         return html.fromstring(response.data)
 
-    def crawl(self, prices, style="flat", extra=""):
+    def crawl(self, prices, style="flat", extra="", above=""):
         """Commit what a crawl would, of a page with a flat for each price."""
         cards = "".join(
             f'<li class="{style}"><a href="/{number}">Flat {number}</a> <b>£{price}</b> '
             f"<i>{number + 1} bed</i>{extra}</li>"
             for number, price in enumerate(prices)
         )
-        page = f"<html><body><h1>To let</h1>{extra}<ul>{cards}</ul></body></html>"
+        page = f"<html><body><h1>To let</h1>{above}{extra}<ul>{cards}</ul></body></html>"
         wrapper = learn([page], self.settings.rules_for(self.source))
         listing = Listing(
             Outcome(State.OK, pages=1),
@@ -109,3 +138,16 @@ def new_dashboard(tmp_path):
 @pytest.fixture
 def dashboard(new_dashboard):
     return new_dashboard().start()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=needs.program("chromium"))
+
+
+@pytest.fixture
+def tab(browser):
+    with browser.new_context() as context:
+        context.set_default_timeout(60_000)
+        yield context.new_page()

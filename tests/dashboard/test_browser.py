@@ -1,33 +1,19 @@
 from urllib.parse import quote
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from tests.support import needs
 from tests.support.flats import flat
 from uwm.store import Outcome, State, Subscription
 
 EVERYTHING = "(kappa (?t ?p ?l) (flats :title ?t :price ?p :link ?l))"
-expect.set_options(timeout=60_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=needs.program("chromium"))
-
-
-@pytest.fixture
-def tab(browser):
-    with browser.new_context() as context:
-        context.set_default_timeout(60_000)
-        yield context.new_page()
 
 
 def every_page(dashboard):
     source = f"sources/{quote(dashboard.source.name, safe='')}"
     records = [f"relations/flats/{row['_record']}" for row in dashboard.store.history.rows("flats")]
     paths = ["", source, f"{source}/page", "relations", "relations/flats", "subscriptions"]
+    paths += ["alerts", "sign-in"]
     return [*map(dashboard.address, paths + records), dashboard.address("query", q=EVERYTHING)]
 
 
@@ -62,6 +48,33 @@ def test_live_mode_shows_what_comes_and_goes_and_outlasts_a_restart(new_dashboar
     dashboard.store.load("flats", [flat(4)])
     dashboard.start()
     expect(tab.locator("#result td:first-child")).to_have_text([f"Flat {n}" for n in [3, 4, 1, 2]])
+
+
+def test_live_mode_watches_the_query_as_it_was_edited(dashboard, tab):
+    dashboard.store.load("flats", [flat(1), flat(2, price=900.0)])
+    tab.goto(dashboard.address("query", q="flats where price > 500"))
+    tab.get_by_label("Query").fill("flats where price < 500")
+    with tab.expect_navigation():
+        tab.get_by_label("Live").check()
+    dashboard.store.load("flats", [flat(3), flat(4, price=900.0)])
+    expect(tab.locator("#result td:first-child")).to_have_text(["Flat 3", "Flat 1"])
+
+
+def test_the_boxed_page_opens_at_its_first_record(dashboard, tab):
+    dashboard.crawl([250, 300, 350], above='<div style="height: 5000px">Menu</div>')
+    tab.goto(every_page(dashboard)[1])
+    tab.locator("iframe").scroll_into_view_if_needed()
+    expect(tab.frame_locator("iframe").locator("[data-uwm-record]").first).to_be_in_viewport()
+
+
+def test_another_site_cannot_make_the_admins_browser_change_anything(dashboard, tab, site):
+    tab.goto(dashboard.admin_link)
+    target = dashboard.address("sources/paper/crawl")
+    site.routes["/"] = f'<form method="post" action="{target}"><button>Win</button></form>'
+    tab.goto(site.url())
+    tab.get_by_role("button").click()
+    expect(tab.get_by_role("alert")).to_contain_text("not from this page")
+    assert [status.requested for status in dashboard.store.sources.status()] == [None, None]
 
 
 def test_a_site_can_run_and_load_nothing(dashboard, tab, site):
@@ -105,7 +118,8 @@ def test_every_page_fits_the_screen_and_comes_from_us_alone(dashboard, tab, widt
     tab.on("request", lambda request: requests.append(request.url))
     tab.on("console", lambda message: complaints.append(message.text))
     tab.on("pageerror", complaints.append)
-    for address in every_page(dashboard):
+    tab.goto(dashboard.admin_link)
+    for address in [*every_page(dashboard), dashboard.address("new-alert")]:
         tab.goto(address)
         assert tab.evaluate("document.documentElement.scrollWidth") <= width, address
     assert all(address.startswith(dashboard.url) for address in requests)

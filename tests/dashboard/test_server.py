@@ -57,7 +57,7 @@ def test_a_token_guards_everything_but_the_health_check(new_dashboard):
     assert dashboard.get("healthz").status == 200
 
 
-def test_nothing_can_be_posted(dashboard):
+def test_a_page_that_only_shows_takes_no_post(dashboard):
     assert urllib3.request("POST", dashboard.address("query")).status == 405
 
 

@@ -2,13 +2,18 @@
 
 const POLL_MILLISECONDS = 1000;
 
-const form = document.querySelector("form");
+const form = document.querySelector("form.editor");
 const { q: editor, live } = form.elements;
 const status = form.querySelector("output");
 const result = () => document.getElementById("result");
 
 editor.addEventListener("keydown", (event) => {
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) form.requestSubmit();
+});
+
+// Live mode watches the query that was run, so one that has been edited since is run first.
+live.addEventListener("change", () => {
+  if (live.checked && (editor.value !== editor.defaultValue || !result())) form.requestSubmit();
 });
 
 if (editor.dataset.line) selectMistake(Number(editor.dataset.line), Number(editor.dataset.column));
@@ -32,14 +37,15 @@ async function follow(q, since) {
 }
 
 async function refresh(q, since) {
-  const asked = new URLSearchParams({ q, since, seen: result().dataset.revision });
+  const number = new URLSearchParams(location.search).get("page") ?? 1;
+  const asked = new URLSearchParams({ q, since, seen: result().dataset.revision, page: number });
   try {
     // The origin has no password in it, and fetch refuses an address that does.
     const response = await fetch(`${location.origin}/query/live?${asked}`);
     const page = new DOMParser().parseFromString(await response.text(), "text/html");
     if (!response.ok) return page.querySelector("[role=alert]")?.textContent ?? response.statusText;
     if (response.status === 200) result().replaceWith(page.getElementById("result"));
-    return "Watching for changes";
+    return editor.value === q ? "Watching for changes" : "Run the edited query to watch it";
   } catch {
     return "UWM does not answer. Trying again…";
   }

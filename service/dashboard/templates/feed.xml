@@ -1,8 +1,8 @@
 <?xml version="1.0" encoding="utf-8"?>
-{% set asked = {"q": query.text} | urlencode %}
+{% set asked = {"q": text} | urlencode %}
 <feed xmlns="http://www.w3.org/2005/Atom">
   <id>{{ id }}</id>
-  <title>{{ query.text | truncate(200) }}</title>
+  <title>{{ text | truncate(200) }}</title>
   <updated>{{ updated | text }}</updated>
   <author><name>UWM</name></author>
   <link rel="self" href="{{ origin }}/feed?{{ asked }}"/>

@@ -7,23 +7,24 @@ from itertools import chain, islice
 from aiohttp import web
 
 from uwm.errors import InputError, PlacedError
-from uwm.kif import Query
+from uwm.kif import Query, is_short
 from uwm.kif.replies import Row
+from uwm.service.dashboard.context import Service, number_in
 from uwm.service.dashboard.examples import examples
-from uwm.service.dashboard.service import Service
-from uwm.service.dashboard.templating import number_in, render
+from uwm.service.dashboard.templating import Pagination, render
 from uwm.store.answers import Answer, Delta
 
-_ROWS_SHOWN = 200
+_ROWS_A_PAGE = 200
 
 
 @dataclass(frozen=True)
 class _Result:
-    """The first rows of an answer, each marked as `added`, `removed` or neither."""
+    """A page of the rows of an answer, each marked as `added`, `removed` or neither."""
 
     query: Query
     answer: Answer
     change: Delta
+    pager: Pagination
 
     @property
     def rows(self) -> list[tuple[str, Row]]:
@@ -33,7 +34,7 @@ class _Result:
             (("removed", row) for row in self.change.removed),
             (("", row) for row in self.answer.rows if row not in added),
         )
-        return list(islice(marked, _ROWS_SHOWN))
+        return list(islice(marked, self.pager.start, self.pager.end))
 
 
 def console(service: Service, request: web.Request) -> web.Response:
@@ -44,15 +45,17 @@ def console(service: Service, request: web.Request) -> web.Response:
         try:
             query = service.answers.check(text)
             sql = service.answers.sql(query)
-            result = _Result(query, service.answers.answer(query), Delta([], []))
+            result = _result(request, query, service.answers.answer(query), Delta([], []))
         except InputError as mistake:
             error = mistake
     return render(
+        request,
         "console.html",
         text=text,
         result=result,
         sql=sql,
         error=error,
+        is_short=is_short(text),
         placed=isinstance(error, PlacedError),
         live="live" in request.query,
         relations=service.settings.relations.values(),
@@ -68,7 +71,13 @@ def live(service: Service, request: web.Request) -> web.Response:
     if query.relations.isdisjoint(store.changed_relations(number_in(request, "seen", 0, now), now)):
         return web.Response(status=HTTPStatus.NO_CONTENT)
     change = answers.change(query, number_in(request, "since", store.oldest_revision(), now), now)
-    return render("result.html", result=_Result(query, answers.answer(query, now), change))
+    result = _result(request, query, answers.answer(query, now), change)
+    return render(request, "result.html", result=result, text=_query_text(request), live=True)
+
+
+def _result(request: web.Request, query: Query, answer: Answer, change: Delta) -> _Result:
+    pager = Pagination.asked(request, len(answer.rows) + len(change.removed), _ROWS_A_PAGE)
+    return _Result(query, answer, change, pager)
 
 
 def _query_text(request: web.Request) -> str:

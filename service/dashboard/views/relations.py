@@ -1,48 +1,92 @@
 """Relations: their rows, and the life of one record."""
 
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 
 from aiohttp import web
 
-from uwm.errors import InputError
+from uwm.errors import InputError, PlacedError, suggest
+from uwm.kif import check, parse
+from uwm.kif.syntax import Form
 from uwm.ontology import Datatype
 from uwm.service.dashboard.charts import Chart, Sample, step_chart
-from uwm.service.dashboard.service import Service
+from uwm.service.dashboard.context import Service
+from uwm.service.dashboard.filters import Filter
 from uwm.service.dashboard.templating import Pagination, render
 from uwm.store import Version
+from uwm.store.tables import RECORD
 
 # A row starts with what names it. Long values come last, where they push nothing off the screen.
-_PLACES = {Datatype.TITLE: -1, Datatype.LINK: 1, Datatype.IMAGE: 2, Datatype.TEXT: 3}
+_COLUMN_ORDER = {Datatype.IMAGE: -2, Datatype.TITLE: -1, Datatype.LINK: 1, Datatype.TEXT: 2}
 
 
 def overview(service: Service, request: web.Request) -> web.Response:
     """Every relation, with its size and attributes."""
     relations = service.settings.relations
     counts = {name: service.store.history.count(name) for name in relations}
-    return render("relations.html", relations=relations.values(), counts=counts)
+    return render(request, "relations.html", relations=relations.values(), counts=counts)
 
 
 def rows(service: Service, request: web.Request) -> web.Response:
-    """A page of a relation's rows, the newest first unless `sort` names an attribute."""
+    """A page of the rows that pass the filter, the newest first unless `sort` says otherwise."""
     relation = service.settings.relation(request.match_info["name"])
-    history = service.store.history
-    sort = request.query.get("sort", "-first_seen")
-    pager = Pagination.asked(request, history.count(relation.name))
-    found = history.rows(
-        relation.name,
-        order_by=sort.removeprefix("-"),
-        descending=sort.startswith("-"),
-        limit=pager.size,
-        offset=pager.start,
-    )
+    sort, chosen = request.query.get("sort", "-first_seen"), Filter.asked(relation, request.query)
+    order, descending = sort.removeprefix("-"), sort.startswith("-")
+    if order not in relation.attributes:
+        raise InputError(f"{relation.name} has no {order}. {suggest(order, relation.attributes)}")
+    history, mistake = service.store.history, None
+    if chosen.values:
+        try:
+            records = _passing(service, chosen, order, descending)
+        except InputError as error:
+            records, mistake = [], error.cause if isinstance(error, PlacedError) else str(error)
+        pager = Pagination.asked(request, len(records))
+        found = [
+            {**version.values, RECORD: record}
+            for record in records[pager.start : pager.end]
+            for version in history.versions(relation.name, record)[-1:]
+        ]
+    else:
+        pager = Pagination.asked(request, history.count(relation.name))
+        found = list(history.rows(relation.name, None, order, descending, pager.size, pager.start))
     return render(
+        request,
         "relation.html",
         relation=relation,
-        attributes=sorted(relation.attributes.items(), key=lambda item: _PLACES.get(item[1], 0)),
-        rows=list(found),
+        attributes=shown_attributes(relation.attributes, found, keep=order),
+        filter=chosen,
+        mistake=mistake,
+        rows=found,
         sort=sort,
         pager=pager,
     )
+
+
+def shown_attributes(
+    attributes: Mapping[str, Datatype], rows: Sequence[Mapping[str, object]], keep: str = ""
+) -> list[tuple[str, Datatype]]:
+    """Return a table's columns in order, without those that are missing in all of its rows."""
+    filled = [
+        (name, datatype)
+        for name, datatype in attributes.items()
+        if name == keep or any(row.get(name) is not None for row in rows)
+    ]
+    return sorted(filled, key=lambda item: _COLUMN_ORDER.get(item[1], 0))
+
+
+def _passing(service: Service, chosen: Filter, order: str, descending: bool) -> list[str]:
+    """Return the ids of the records that the filter's own query gives, with missing values last."""
+    relation, limits = chosen.relation, service.settings.limits
+    # No query can name the id, which a row's history needs, so here it is one more attribute.
+    with_id = replace(relation, attributes={**relation.attributes, RECORD: Datatype.STRING})
+    whole = parse(check(chosen.query, {relation.name: with_id}, limits.query_size).text)
+    assert isinstance(whole, Form)
+    narrow = check(f"(kappa (?{order} ?{RECORD}) {whole.items[-1]})", {relation.name: with_id})
+    pairs = service.answers.answer(narrow).rows
+    if descending:
+        pairs = sorted(pairs[::-1], key=lambda pair: pair[0] is None)
+    return [str(record) for _, record in pairs]
 
 
 def record(service: Service, request: web.Request) -> web.Response:
@@ -67,6 +111,7 @@ def record(service: Service, request: web.Request) -> web.Response:
     titles = (name for name, kind in relation.attributes.items() if kind is Datatype.TITLE)
     title = next((last.values[name] for name in titles), None)
     return render(
+        request,
         "record.html",
         relation=relation,
         heading=title or f"A record of {relation.name}",
@@ -78,9 +123,9 @@ def record(service: Service, request: web.Request) -> web.Response:
 
 
 def _chart(versions: list[Version], name: str, until: datetime) -> Chart | None:
-    readings = [
+    samples = [
         Sample(version.time, value)
         for version in versions
         if version.time and isinstance(value := version.values[name], float)
     ]
-    return step_chart(readings, until)
+    return step_chart(samples, until)
