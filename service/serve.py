@@ -221,7 +221,7 @@ async def _listeners(agent: UwmAgent, settings: Settings, store: Store) -> Async
             from uwm.service.dashboard import serve_dashboard
 
             token = admin_token(settings.dashboard, store.id)
-            dashboard = serve_dashboard(store, settings, agent.is_connected)
+            dashboard = serve_dashboard(store, settings, agent.is_connected, token)
             text += f", dashboard at {await parts.enter_async_context(dashboard)}"
             # A token of the user's own is not printed, since a server's output is often kept.
             if token and not settings.dashboard.admin_token:

@@ -85,7 +85,8 @@ def _passing(service: Service, chosen: Filter, order: str, descending: bool) -> 
     narrow = check(f"(kappa (?{order} ?{RECORD}) {whole.items[-1]})", {relation.name: with_id})
     pairs = service.answers.answer(narrow).rows
     if descending:
-        pairs = sorted(pairs[::-1], key=lambda pair: pair[0] is None)
+        filled = [pair for pair in pairs if pair[0] is not None]
+        pairs = filled[::-1] + pairs[len(filled) :]
     return [str(record) for _, record in pairs]
 
 
