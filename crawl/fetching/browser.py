@@ -60,21 +60,39 @@ _CLICK = """([tag, classes, text, skipped]) => {
     control?.scrollIntoView();
     control?.click();
 }"""
-# It goes a screen at a time, since a list may watch for its last record to come into view. Without
-# its style sheets a page may be too short to scroll, so the event is also sent by hand.
+# It goes a screen at a time, from the links that were last added, since a list may watch for its
+# last record to come into view. It stops early if links are taken out, as in a list that holds only
+# the records in view, and returns whether it reached the foot. Without its style sheets a page may
+# be too short to scroll, so the event is also sent by hand.
 _SCROLL = """async () => {
+    const hasLink = node => node.matches?.('a[href], :has(a[href])');
+    if (!window.uwmScroll) {
+        window.uwmScroll = {};
+        new MutationObserver(changes => changes.forEach(change => {
+            uwmScroll.added = [...change.addedNodes].findLast(hasLink) || uwmScroll.added;
+            uwmScroll.removed ||= [...change.removedNodes].some(hasLink);
+        })).observe(document, {childList: true, subtree: true});
+    }
     const frame = () => new Promise(done => requestAnimationFrame(() => setTimeout(done)));
-    const panes = [...document.querySelectorAll('body *')].filter(each =>
+    const inner = [...document.querySelectorAll('body *')].filter(each =>
         each.scrollHeight > each.clientHeight + 1
         && /auto|scroll/.test(getComputedStyle(each).overflowY));
-    for (const pane of [document.scrollingElement, ...panes.slice(0, 3)]) {
-        const end = pane.scrollHeight, screen = Math.max(pane.clientHeight, end / 50);
-        for (let top = Math.max(pane.scrollTop - 2 * screen, 0); top < end; top += screen) {
+    const panes = [...inner.slice(0, 3), document.scrollingElement]
+        .map(pane => [pane, pane.scrollTop]);
+    if (!uwmScroll.midway) uwmScroll.added?.scrollIntoView({block: 'end', behavior: 'instant'});
+    for (const [pane, before] of panes) {
+        const end = pane.scrollHeight, screen = Math.max(pane.clientHeight * 0.9, end / 500);
+        for (let top = Math.min(pane.scrollTop, before); top < end; top += screen) {
+            uwmScroll.removed = false;
             pane.scrollTo({top, behavior: 'instant'});
             await frame();
+            await frame();
+            uwmScroll.midway = uwmScroll.removed && pane.scrollTop > before;
+            if (uwmScroll.midway) return false;
         }
     }
     document.dispatchEvent(new Event('scroll', {bubbles: true}));
+    return true;
 }"""
 
 
@@ -128,6 +146,8 @@ class Tab:
     def __init__(self, browser: Browser, page: Fetched) -> None:
         self.refusal: str | None = None
         """Why the site kept back some data that the last click or scroll asked for."""
+        self.is_midway = False
+        """Whether the last scroll stopped short of the foot."""
         self._browser = browser
         self._fetcher = browser.fetcher
         self._page = page
@@ -166,19 +186,20 @@ class Tab:
             self._is_clicking = False
 
     async def scroll(self) -> None:
-        """Scroll to the foot of the page."""
-        await self._act(_SCROLL, None)
+        """Scroll to the foot of the page, or as far as no record is lost from it."""
+        self.is_midway = not await self._act(_SCROLL, None)
 
     async def close(self) -> None:
         if hasattr(self, "_tab"):
             with suppress(FetchError):
                 await self._run(self._tab.close())
 
-    async def _act(self, script: str, argument: object) -> None:
+    async def _act(self, script: str, argument: object) -> object:
         await self._fetcher.wait_for_turn(self._page.url)
         self.refusal = None
-        await self._run(self._tab.evaluate(script, argument))
+        result = await self._run(self._tab.evaluate(script, argument))
         await self._run(self._settle())
+        return result
 
     async def _run(self, work: Coroutine[Any, Any, T]) -> T:
         try:

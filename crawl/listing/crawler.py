@@ -12,6 +12,7 @@ from uwm.crawl.addresses import Site, shown
 from uwm.crawl.fetching import Fetched, FetchError, Trouble, first_request
 from uwm.crawl.listing import comparing
 from uwm.crawl.listing.completeness import BY_AGE, PagesRead, Stop
+from uwm.crawl.listing.details import Details
 from uwm.crawl.listing.notes import Notes
 from uwm.crawl.listing.pages import Pages, open_pages
 from uwm.crawl.listing.reader import ListingReader
@@ -51,8 +52,6 @@ async def read_source(
         outcome = Outcome(stop.state, stop.reason, started, read, stop.not_before)
         is_settled = stop.state is State.OK
         if source.details and not reader.is_item:
-            from uwm.crawl.listing.details import Details
-
             details, count = Details(source, settings, pages, reader, notes), len(records)
             records = await details.added_to(
                 records, stop, lambda *done: progress(read, count, *done)
@@ -96,6 +95,7 @@ class _ListCrawler:
         self._rows: dict[PageRequest, _Rows] = {}  # of the pages that were read well
         self._first: ListPage | None = None
         self._last: ListPage | None = None
+        self._idle_scrolls = 0
         self._misfit: str | None = None
 
     async def run(self, progress: Progress) -> Stop:
@@ -166,6 +166,9 @@ class _ListCrawler:
         rows = self._not_yet_read(reading.rows, step)
         if not rows:
             self.pages_read -= step.way is not Way.LINK
+            if step.way is Way.SCROLL and self._pages.is_midway:
+                self._idle_scrolls += 1
+                return step if self._idle_scrolls < self._most else self._at_max_pages()
             return _other_way(step) or self._so_far().at_repeat(step, self._pages.refusal)
         if self.pages_read > self._most:
             self.pages_read -= 1

@@ -40,6 +40,11 @@ class Pages:
         """Why the site kept back some data that the last click or scroll asked for."""
         return self._tab.refusal if self._tab else None
 
+    @property
+    def is_midway(self) -> bool:
+        """Whether the last scroll stopped short of the page's foot."""
+        return self._tab is not None and self._tab.is_midway
+
     async def fetch(self, request: PageRequest) -> Fetched:
         """Return a page of the list as it now is, or raise FetchError."""
         is_cached = request.method == "GET"

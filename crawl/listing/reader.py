@@ -98,7 +98,7 @@ class ListingReader:
             listed,
             count=len(reading.rows),
             find_records=partial(_record_elements, reading.wrapper, listed.page),
-            in_data=getattr(reading.wrapper, "json", None) is not None,
+            in_data=reading.wrapper is not None and reading.wrapper.json is not None,
         )
 
     def read_again(self, page: Page) -> list[dict[str, Value]]:
@@ -123,7 +123,7 @@ def _with_link(rules: Rules) -> Rules:
 
 def _record_elements(wrapper: Wrapper | None, page: Page) -> list[Element]:
     """Return the records' elements in the page. Records that come from JSON have none there."""
-    if wrapper is None or getattr(wrapper, "is_json", False):
+    if wrapper is None or wrapper.is_json:
         return []
     return [element for region in wrapper.regions(page) for element in region.elements]
 

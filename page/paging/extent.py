@@ -18,7 +18,7 @@ from uwm.page.text import UNSEEN, visible_text
 
 _OF = r"out of|of|von|de|sur|di|su|van|av|af|z|ze|od|iz|din|dari|trên|από|из|із|з|от|من|از|מתוך|/"
 _N = r"\d{1,3}(?:[.,\s'’]\d{3})+|\d{1,9}"
-_RANGE = rf"(?<![\d.,])(?:(?P<first>{_N})\s?(?:[-–—~〜]|[^\W\d]{{1,3}})\s?)?(?P<last>{_N})"
+_RANGE = rf"(?<![\d.,])(?:(?P<first>{_N})\s?(?:[-–—~〜～]|[^\W\d]{{1,3}})\s?)?(?P<last>{_N})"
 _WORD = r"(?:[^\W\d]+\.?\s)"
 _STATEMENTS = (
     re.compile(

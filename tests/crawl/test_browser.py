@@ -5,7 +5,7 @@ import pytest
 from tests.support import needs
 from tests.support.processes import uwm, uwm_rows
 from tests.support.site import Response, Site
-from tests.support.watching import RULES, framed, listed, redirect
+from tests.support.watching import RULES, cards, framed, listed, redirect
 from uwm.crawl.single import render_page
 from uwm.page import visible_text
 
@@ -87,3 +87,70 @@ def test_the_browser_reaches_no_private_address(site):
 def test_renders_a_saved_page_that_has_no_address():
     page = render_page("<body><script>document.write('£' + 6 * 7)</script>".encode())
     assert (visible_text(page.root), page.url) == ("£42", None)
+
+
+_LOAD_MORE = """<script>
+let page = 1, ended = false;
+async function more() {
+    const answer = await fetch('/more?page=' + ++page);
+    const html = answer.ok ? await answer.text() : '';
+    document.querySelector('.results').insertAdjacentHTML('beforeend', html);
+    if (page === 3) { ended = true; document.querySelector('main > button')?.remove(); }
+}
+</script>"""
+
+
+@pytest.fixture
+def growing(site, lettings):
+    """Let a script add the pages of `lettings` to its first."""
+
+    def more(request):
+        start = 4 * (int(request.path.partition("=")[2]) - 1)
+        return cards(lettings.flats[start : start + 4]).partition(">")[2].removesuffix("</div>")
+
+    site.routes["/more"] = more
+    return lambda foot: framed(cards(lettings.flats[:4]) + foot + _LOAD_MORE)
+
+
+async def test_clicks_the_lists_own_button(growing, watch, lettings, site):
+    filters = """<aside><button onclick="fetch('/filters')">Show more</button></aside>"""
+    reloads = '<meta http-equiv="refresh" content="1">'
+    site.routes["/flats"] = growing(
+        f'<button onclick="more()">Show more</button>{filters}{reloads}'
+    )
+    watcher = watch(render=True, retire_after=1)
+    crawl = await watcher.crawl()
+    assert (crawl.reason, crawl.pages, crawl.complete) == (None, 3, True)
+    assert watcher.prices == listed(lettings)
+    assert site.paths == ["/robots.txt", "/flats", "/more?page=2", "/more?page=3"]
+
+    site.routes["/more?page=3"] = Response(status=403)
+    crawl = await watcher.crawl()
+    assert (crawl.complete, crawl.removed) == (False, 0)
+    assert "/more?page=3 answered 403" in crawl.reason
+
+
+async def test_scrolls_to_the_end(growing, watch, lettings, site):
+    site.routes["/flats"] = growing("""<style>.card { height: 400px }</style>
+    <div id="foot"></div><div style="height: 3000px"></div><script>
+    new IntersectionObserver(([foot]) => foot.isIntersecting && !ended && more()).observe(foot);
+    </script>""")
+    watcher = watch(render=True)
+    assert (await watcher.crawl()).complete
+    assert watcher.prices == listed(lettings)
+
+
+async def test_scrolls_a_list_that_holds_only_the_records_in_view(watch, lettings, site):
+    each = [cards([one]).partition(">")[2].removesuffix("</div>") for one in lettings.flats]
+    site.routes["/flats"] = framed(f"""<style>.card {{ height: 300px }}</style>
+    <div class="results" style="height: 3600px; box-sizing: border-box"></div><script>
+    const cards = {json.dumps(each)}, list = document.querySelector('.results');
+    (onscroll = () => {{
+        const first = Math.min(Math.floor(scrollY / 300), 7);
+        list.style.paddingTop = 300 * first + 'px';
+        list.innerHTML = cards.slice(first, first + 5).join('');
+    }})();
+    </script>""")
+    watcher = watch(render=True)
+    assert (await watcher.crawl()).complete
+    assert watcher.prices == listed(lettings)

@@ -132,6 +132,30 @@ async def test_a_redesign_is_no_news(watcher, lettings, layout):
     assert watcher.status.wrapper_version == version
 
 
+async def test_layouts_that_alternate_use_their_wrappers_again(watcher, lettings):
+    crawls = []
+    for lettings.layout in [table, cards, table, table]:
+        crawls.append(await watcher.crawl())
+    assert [crawl.wrapper_version for crawl in crawls] == [2, 1, 2, 2]
+    assert [crawl.repaired for crawl in crawls] == [True, True, True, False]
+    assert watcher.store.sources.last_page("lettings").records == 4
+
+
+async def test_an_example_teaches_a_column_that_outlasts_its_record(watch, lettings):
+    def with_agents(flats):
+        agent = '<i class="by">Agent {}</i></div>'
+        parts = [cards([each])[21:-12] + agent.format(each["href"][6:]) for each in flats]
+        return f'<div class="results">{"".join(parts)}</div>'
+
+    lettings.layout = with_agents
+    watcher = watch(examples={"agent": "Agent 2"}, retire_after=1)
+    await watcher.crawl()
+    lettings.flats[1] = flat(13)
+    assert (await watcher.crawl()).state == "ok"
+    agents = {row["agent"] for row in watcher.store.history.rows("flats")}
+    assert agents == {f"Agent {number}" for number in range(1, 14) if number != 2}
+
+
 async def test_a_pinned_wrapper_is_reported_and_not_replaced(watcher, watch, lettings, tmp_path):
     (tmp_path / "pinned").write_text(watcher.store.sources.wrapper("lettings").text, "utf-8")
     pinned = watch(wrapper="pinned", retire_after=1)
@@ -186,6 +210,8 @@ async def test_a_bad_page_keeps_the_wrapper_and_the_table(watcher, lettings, pag
     status = watcher.status
     assert status.state in states
     assert words in status.reason
+    if sent := getattr(page, "body", page):
+        assert watcher.store.sources.trouble_page("lettings").html == sent
     assert (status.wrapper_version, status.records, status.last_success) == (1, 12, success)
     assert watcher.prices == listed(lettings)
 

@@ -9,6 +9,7 @@ from tests.support.newspaper import Newspaper, section, story, warc
 from tests.support.processes import UWM, uwm, uwm_rows
 from tests.support.site import Response
 from tests.support.watching import write_settings
+from uwm.store import open_store
 
 
 def test_crawl_and_status(tmp_path, site, lettings):
@@ -34,18 +35,33 @@ def test_crawl_and_status(tmp_path, site, lettings):
     assert rows[1]["last_success"] is None
 
 
-def test_progress_shows_on_a_terminal(tmp_path, lettings):
+def test_status_shows_paused_and_removed_sources(tmp_path, site, lettings):
+    sources = [{"name": name, "url": f"{lettings.url}?{name}"} for name in ("resting", "old")]
+    open_store(write_settings(tmp_path, sources)).close()
+    write_settings(tmp_path, [{**sources[0], "paused": True}])
+    assert "resting: paused" in uwm("crawl", cwd=tmp_path).stderr
+    assert site.requests == []
+    rows = uwm_rows("status", cwd=tmp_path)
+    assert [(row["source"], row["state"], row["paused"], row["next_crawl"]) for row in rows] == [
+        ("resting", "new", True, None),
+        ("old", "removed", False, None),
+    ]
+
+
+def test_progress_shows_on_a_terminal(tmp_path, site, lettings):
     lettings.overrides[3] = lambda _: time.sleep(1.5) or lettings.page(3)
-    write_settings(tmp_path, [{"name": "[flats]", "url": lettings.url}])
+    site.routes["/flat/2"] = lambda _: time.sleep(1.5) or Response(status=404)
+    write_settings(tmp_path, [{"name": "[flats]", "url": lettings.url, "details": True}])
     screen, terminal = pty.openpty()
     environment = os.environ | {"TERM": "xterm"}
     with subprocess.Popen([*UWM, "crawl"], cwd=tmp_path, stderr=terminal, env=environment):
         shown = b""
-        while b"12 new" not in shown:
+        while b"retired" not in shown:
             shown += os.read(screen, 4096)
     os.close(screen)
     os.close(terminal)
     assert b"[flats]: 2 pages, 8 records" in shown
+    assert b"1 of 12 detail pages" in shown
 
 
 def test_news_needs_no_settings_file(tmp_path, site):

@@ -121,6 +121,7 @@ async def test_a_full_disk(watcher, lettings, tmp_path):
     assert "Traceback" not in done.stderr
     assert is_whole(tmp_path)
     assert watcher.prices == before
+    assert (watcher.status.state, "disk" in watcher.status.reason) == ("failed", True)
 
     await watcher.crawl()
     assert watcher.prices == listed(lettings)

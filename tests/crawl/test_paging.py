@@ -98,3 +98,67 @@ async def test_unchanged_pages_are_not_sent_again(watch, lettings, site):
     assert sent == [1, 2, 3, 2]
     assert (crawl.pages, crawl.changed, crawl.removed) == (3, 1, 0)
     assert watcher.prices == listed(lettings)
+
+
+def always_next(lettings, past_the_end):
+    def page(number):
+        if (number - 1) * lettings.per_page >= len(lettings.flats):
+            return past_the_end
+        return lettings.page(number, f"/flats?page={number + 1}")
+
+    lettings.per_page, lettings.flats = 10, [flat(number) for number in range(30)]
+    lettings.overrides = {n: lambda _, n=n: page(n) for n in range(1, 5)}
+
+
+@pytest.mark.parametrize("count", [18, 20, 9])
+@pytest.mark.parametrize(
+    "past_the_end", [framed("<p>That is all.</p>"), Response(status=404)], ids=["empty", "404"]
+)
+async def test_a_site_whose_habit_is_to_offer_a_next_loses_records_in_two_crawls(
+    watch, lettings, past_the_end, count
+):
+    always_next(lettings, past_the_end)
+    watcher = watch()
+    await watcher.crawl()
+    del lettings.flats[count:]
+    assert [(await watcher.crawl()).removed for _ in range(2)] == [0, 30 - count]
+
+
+async def test_an_outage_on_such_a_site_is_not_its_usual_end(watch, lettings):
+    always_next(lettings, framed("<p>That is all.</p>"))
+    watcher = watch(retire_after=1)
+    await watcher.crawl()
+    lettings.overrides[3] = framed("<p>Our search is down for now.</p>")
+    assert "Page 3" in (await watcher.crawl(times=2)).reason
+    assert watcher.prices == listed(lettings)
+
+
+async def test_between_full_crawls_the_first_page_with_nothing_new_is_the_last(
+    watch, lettings, store_url
+):
+    watcher = watch(full_every="1h", retire_after=1, store_url=store_url)
+    assert (await watcher.crawl()).complete
+    gone = lettings.flats.pop()
+    crawl = await watcher.crawl()
+    assert (crawl.state, crawl.reason, crawl.pages, crawl.complete) == ("ok", None, 1, False)
+    lettings.flats.insert(0, flat(13))
+    lettings.flats[5]["price"] = 99
+    crawl = await watcher.crawl()
+    assert (crawl.pages, crawl.added, crawl.changed) == (3, 1, 1)
+
+    lettings.flats.append(gone)
+    del lettings.flats[2]
+    assert (await watcher.crawl()).removed == 0
+    assert (await watch(full_every="1ms", retire_after=1, store_url=store_url).crawl()).complete
+    assert watcher.prices == listed(lettings)
+
+
+async def test_the_crawl_after_a_failed_one_is_full(watch, lettings):
+    watcher = watch(full_every="1h")
+    await watcher.crawl()
+    lettings.flats[:0] = [flat(number) for number in range(13, 19)]
+    lettings.overrides[2] = Response(status=500)
+    await watcher.crawl()
+    lettings.overrides.clear()
+    await watcher.crawl()
+    assert watcher.prices == listed(lettings)

@@ -1,17 +1,23 @@
 import asyncio
+import logging
 import os
 import re
 import signal
 import sys
+from contextlib import asynccontextmanager
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
 
 from tests.support.processes import Process, wait_for
 from tests.support.site import Response
-from tests.support.watching import Lettings, flat, listed, prices, trickle, write_settings
+from tests.support.watching import RULES, Lettings, flat, listed, prices, trickle, write_settings
+from uwm.config import load_settings
+from uwm.crawl import run_scheduler
 from uwm.crawl.schedule.scheduler import crawl_when_due
-from uwm.store import open_store
+from uwm.service.manage import Manager
+from uwm.store import Outcome, State, open_store
 
 # What `uwm serve` does with the scheduler, without an XMPP server to wait for.
 _HOST = """
@@ -27,7 +33,12 @@ async def main():
         print("scrapy" in sys.modules, flush=True)
         await asyncio.sleep(200)
 
-asyncio.run(main())
+class LikeSpadesOnWindows(asyncio.SelectorEventLoop):
+    async def _make_subprocess_transport(self, *_, **__):
+        raise NotImplementedError
+
+with asyncio.Runner(loop_factory=LikeSpadesOnWindows) as runner:
+    runner.run(main())
 """
 
 
@@ -45,6 +56,83 @@ def is_running(pid):
 async def schedule(store, seconds=0.1):
     """Run the scheduler as a newly started `serve` would, and let its crawls end."""
     await asyncio.gather(*await crawl_when_due(store, seconds))
+
+
+@asynccontextmanager
+async def scheduling(store):
+    task = asyncio.create_task(crawl_when_due(store, 200))
+    try:
+        yield
+    finally:
+        task.cancel()
+
+
+async def until(condition, what):
+    await asyncio.to_thread(wait_for, condition, what, 90)
+
+
+async def test_follows_edits_of_the_file_the_rules_and_the_store(
+    tmp_path, site, lettings, store_url
+):
+    added = Lettings(site, 4, path="/added")
+    added.flats = [flat(number) for number in range(20, 24)]
+    with open_store(write_settings(tmp_path, [], store_url)) as store:
+        async with scheduling(store):
+            source = {"name": "lettings", "url": lettings.url, "every": "100ms"}
+            write_settings(
+                tmp_path, [source], store_url, rules_text=RULES + "number n = Flat {\\d+}"
+            )
+            await until(lambda: prices(store) == listed(lettings), "the file's source")
+            assert {row["n"] for row in store.history.rows("flats")} == set(range(1, 13))
+
+            with open_store(load_settings(tmp_path / "uwm.toml")) as other:
+                keys = {"url": added.url, "relation": "flats", "delay": "0s"}
+                await asyncio.to_thread(Manager(other).add_source, keys)
+            await until(lambda: len(prices(store)) == 16, "the store's source")
+
+
+async def test_a_paused_source_is_crawled_only_on_request(tmp_path, site, lettings):
+    settings = write_settings(tmp_path, [{"name": "lettings", "url": lettings.url, "paused": True}])
+    with open_store(settings) as store, open_store(settings) as other:
+        await schedule(store)
+        assert site.requests == []
+        other.sources.request_crawl("lettings")
+        await schedule(store)
+        await schedule(store)
+        assert site.paths.count("/flats") == 1
+
+
+async def test_a_running_crawl_shows_in_the_store(tmp_path, lettings):
+    settings = write_settings(tmp_path, [{"name": "lettings", "url": lettings.url}])
+    with open_store(settings) as store, open_store(settings) as other:
+
+        def when_seen(_request):
+            wait_for(lambda: other.sources.progress()["lettings"].records == 8, "the progress")
+            return lettings.page(3)
+
+        lettings.overrides[3] = when_seen
+        await schedule(store)
+        assert (prices(store), other.sources.progress()) == (listed(lettings), {})
+
+
+async def test_a_crawl_under_a_wrong_clock_does_not_stop_the_schedule(watch, lettings, site):
+    watcher = watch(every="1h")
+    tomorrow = datetime.now(UTC) + timedelta(days=1)
+    outcome = Outcome(State.FAILED, "Tomorrow's", started=tomorrow, not_before=tomorrow)
+    watcher.store.finish_crawl(watcher.settings.sources[0], outcome)
+    await schedule(watcher.store)
+    await schedule(watcher.store)
+    assert site.paths.count("/flats") == 1
+    watcher.store.finish_crawl(watcher.settings.sources[0], outcome)
+    assert (await watcher.crawl()).state == "ok"
+
+
+async def test_a_scheduler_that_cannot_start_says_so_and_tries_again(watch, monkeypatch, caplog):
+    monkeypatch.setattr("uwm.crawl.schedule.supervisor._CHILD", ["/no/such/python"])
+    task = asyncio.create_task(run_scheduler(watch().store))
+    with caplog.at_level(logging.ERROR):
+        await until(lambda: caplog.text.count("could not be started") > 1, "a second try")
+    task.cancel()
 
 
 async def test_the_schedule_outlasts_a_restart(tmp_path, site):

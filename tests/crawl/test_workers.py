@@ -3,14 +3,19 @@ import itertools
 import threading
 import time
 from contextlib import ExitStack, asynccontextmanager
+from pathlib import Path
 
+import psycopg
 import pytest
+from procrastinate.schema import SchemaManager
 
 from tests.support.newspaper import story, warc
 from tests.support.processes import start_uwm, uwm, wait_for
 from tests.support.site import Response
-from tests.support.watching import Lettings, flat, listed, prices, trickle, write_settings
+from tests.support.watching import RULES, Lettings, flat, listed, prices, trickle, write_settings
 from uwm.crawl import scheduled_crawls
+from uwm.crawl.schedule.queue import open_queue, queue_crawl
+from uwm.service.manage import Manager
 from uwm.store import open_store
 
 _WORKERS = "[crawl]\nworkers = true"
@@ -64,6 +69,43 @@ async def test_one_host_is_crawled_by_one_worker_at_a_time(tmp_path, site, postg
         assert {status.state for status in store.sources.status()} == {"ok"}
         assert [worker.stop() for worker in workers] == [0, 0]
     assert all(one[1] <= next_one[0] for one, next_one in itertools.pairwise(sorted(visits)))
+
+
+async def test_workers_follow_the_store_and_the_file(
+    tmp_path, site, lettings, postgres, start_worker
+):
+    async with serving(tmp_path, [], postgres) as store:
+        worker = start_worker()
+        await until(lambda: "ready" in worker.output, "the worker")
+        manager = Manager(store)
+        keys = {"name": "added", "url": lettings.url, "relation": "flats", "delay": "0s"}
+        await asyncio.to_thread(manager.add_source, keys)
+        await until(lambda: prices(store) == listed(lettings), "the added source")
+
+        await asyncio.to_thread(manager.pause_source, "added")
+        rules = RULES + "number n = Flat {\\d+}"
+        write_settings(tmp_path, [], store.settings.store.url, _WORKERS, rules)
+        await until(lambda: "edited settings" in worker.output, "the worker to see the new rule")
+        await asyncio.to_thread(manager.crawl_now, "added")
+        await until(lambda: "12 changed" in worker.output, "the crawl that was asked for")
+
+
+@pytest.mark.parametrize("version", ["02.05", "03.01.00_50"])
+async def test_the_tables_of_an_older_procrastinate_are_migrated(tmp_path, postgres, version):
+    url = postgres.new_database()
+    settings = write_settings(tmp_path, [{"name": "a", "url": "http://a.invalid/"}], url, _WORKERS)
+    with psycopg.connect(url, autocommit=True) as database:
+        for migration in sorted(Path(SchemaManager.get_migrations_path()).glob("*.sql")):
+            if migration.name[: len(version)] <= version:
+                database.execute(migration.read_bytes())
+        database.execute(
+            "INSERT INTO procrastinate_jobs (queue_name, task_name) VALUES ('q', 'old')"
+        )
+    for _ in range(2):
+        async with open_queue(settings) as app:
+            await queue_crawl(app, settings.sources[0])
+            jobs = await app.job_manager.list_jobs_async()
+    assert [job.task_name for job in jobs] == ["old", "uwm.crawl"]
 
 
 def test_warc_files_spread_over_the_workers(tmp_path, site, postgres, start_worker):

@@ -1,7 +1,9 @@
+from urllib.parse import unquote
+
 import pytest
 
 from uwm.page import parse_page
-from uwm.page.paging import next_page
+from uwm.page.paging import ListPage, PageRequest, find_extent, next_page
 
 FIRST = "https://homes.example/flats/list"
 
@@ -36,6 +38,8 @@ def test_a_word_for_next(label):
         '<a href="?page=2">›</a>',
         '<a href="?page=2">»</a>',
         '<a href="?page=2">Show more</a>',
+        '<button data-url="?page=2">Load more flats</button>',
+        '<ul class="pages"><li><a href="?page=2">« Starší články</a></li></ul>',
         '<a href="?page=2" aria-label="Go to next page"><svg></svg></a>',
         '<a href="?page=2"><i class="fa fa-angle-right"></i></a>',
         '<a href="?page=2"><img src="/i/next.gif"></a>',
@@ -82,8 +86,48 @@ def test_the_last_page_is_not_the_next():
         '<a href="/brands/next">Next</a>',
         '<a href="delivery">Next day delivery</a>',
         '<div class="carousel"><a href="photo-b">Next</a></div>',
+        '<a class="next" href="?mini=2026-06" title="Go to next month">»</a>',
+        '<a href="?page=2&amp;more=filters">More filters and options for you</a>',
+        '<form method="post" class="pager"><button name="page" value="2">Next</button></form>',
         '<p>Buses: 49 <a href="/bus/50/">50</a> <a href="/bus/51/">51</a></p>',
     ],
 )
 def test_links_that_do_not_page(body):
     assert following(body) is None
+
+
+@pytest.mark.parametrize(
+    "link",
+    [
+        '<a rel="prev" href="?page=2"><i class="icon-arrow-right"></i></a>',
+        '<a class="next" href="?limit=all">Show all</a>',
+    ],
+)
+def test_the_last_page_does_not_lead_back(link):
+    assert following(f'<div class="pager">{link}<b>3</b></div>', f"{FIRST}?page=3") is None
+
+
+@pytest.mark.parametrize(
+    ("text", "has_more"),
+    [
+        ("Showing 1–10 of 1,240 flats", True),
+        ("1 bis 10 von 24", True),
+        ("10 résultats sur 1 240", True),
+        ("240件中 1～10件", True),
+        ("Página 1 de 4", True),
+        ("1 - 10 of 10", False),
+        ("Photo 3 of 12", None),
+        ("Open 10/12/2026", None),
+    ],
+)
+def test_what_a_page_says_of_its_length(text, has_more):
+    listed = ListPage(parse_page(f"<p>{text}</p>", FIRST), PageRequest(FIRST), count=10)
+    extent = find_extent(listed)
+    assert (extent and extent.has_more) is has_more
+
+
+def test_a_parameter_changes_within_json_within_an_address():
+    request = PageRequest(FIRST + '?q=a+b&variables={"page":1,"town":"York"}')
+    [page] = [each for each in request.parameters() if each.name == "page"]
+    following = request.with_parameter(page._replace(value=2))
+    assert unquote(following.url) == FIRST + '?q=a+b&variables={"page":2,"town":"York"}'

@@ -93,9 +93,15 @@ def write_settings(folder, sources, store_url=None, more="", rules_text=RULES):
     lines += ["[[relation]]", 'name = "flats"', 'rules = ["flats.rules"]']
     for source in sources:
         keys = {"relation": "flats", "delay": "0s", "retries": 0, **source}
-        lines += ["[[source]]", *(f"{key} = {json.dumps(value)}" for key, value in keys.items())]
+        lines += ["[[source]]", *(f"{key} = {_toml(value)}" for key, value in keys.items())]
     (folder / "uwm.toml").write_text("\n".join(lines), encoding="utf-8")
     return load_settings(folder / "uwm.toml")
+
+
+def _toml(value):
+    if isinstance(value, dict):
+        return f"{{ {', '.join(f'{key} = {_toml(each)}' for key, each in value.items())} }}"
+    return json.dumps(value)
 
 
 class Watcher:
