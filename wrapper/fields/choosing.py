@@ -92,11 +92,14 @@ class Chooser:
                 if selectors
                 else ()
             )
-            if given and all((c := given[i]) and c.value == wanted[i] for i in option.cells):
+            if given and all(
+                (c := given[i]) and c.element is own.element for i, own in option.cells.items()
+            ):
                 continue
             # The earlier selectors have settled their records, whatever this one would give there.
             settled = {index for index, cell in enumerate(given) if cell}
-            selectors.append(describe(option.column, reader, wanted, settled))
+            is_spare = settled >= option.cells.keys()
+            selectors.append(describe(option.column, reader, wanted, () if is_spare else settled))
         if reader.rule.datatype is Datatype.COLUMN:
             return Position(tuple(selectors), anywhere=False)
         position = Position(tuple(dict.fromkeys(selectors)))
@@ -122,15 +125,38 @@ class Chooser:
         for option in fit:
             if len(taken) == _MOST_SELECTORS or option is taken[0]:
                 continue
-            if option.features.get("reduced") and any(_undercuts(option, each) for each in taken):
+            if option.features.get("reduced", 0) > 0.5 and any(
+                _undercuts(option, each) for each in taken
+            ):
                 taken.insert(0, option)
                 cells |= option.cells
-            elif not cells.keys() >= option.column.texts.keys() and _fills_in(
-                self.filled(option, reader), cells, reader
+            elif len(cells) < len(self.grid.regions) and self._fills_in(
+                option, taken, cells, reader
             ):
                 taken.append(option)
                 cells = option.cells | cells
         return taken
+
+    def _fills_in(
+        self, option: Option, taken: Sequence[Option], cells: Mapping[int, Cell], reader: CellReader
+    ) -> bool:
+        """Whether a column has the attribute in other records, and not something else in these."""
+        features = option.features
+        if cells.keys() >= option.column.texts.keys() and not isinstance(reader, ValueReader):
+            return False
+        if features.get("prose", 0) > 0.5 and reader.rule.datatype is Datatype.MONEY:
+            return False
+        own = self.filled(option, reader).cells
+        differing = sum(i in cells and cells[i].value != cell.value for i, cell in own.items())
+        if not own.keys() - cells.keys() - option.borrowed:
+            # A second place that has always agreed may have the value in records not seen.
+            is_apart = not option.borrowed and not any(each.borrowed for each in taken)
+            return len(own) > 1 and not differing and is_apart and isinstance(reader, ValueReader)
+        if reader.rule.datatype is Datatype.TITLE:
+            return True
+        if features.get("action") or features.get("decoration") or features.get("excluded"):
+            return False
+        return differing <= len(own) / 3 and features.get("contradicted", 0) < 0.5
 
 
 def model_of(reader: CellReader) -> str:
@@ -153,30 +179,21 @@ def _is_fit(option: Option, reader: CellReader) -> bool:
     if datatype is Datatype.COLUMN:
         is_named = features.get("label") or (features["last_word"] and features["common"] > 0.5)
         is_other = any(features[name] for name in ("is_label", "other_rule", "button", "box"))
-        return option.score > 0 or bool(is_named and not is_other)
+        is_likely = option.score > 0 and features["letters"] > 0.5
+        is_usual = features["common"] > 0.5 or features["last_word"]
+        return bool((is_likely and is_usual) or (is_named and not is_other))
     if datatype in (Datatype.MONEY, Datatype.QUANTITY):
         in_prose = (
-            features["prose"] > 0.5 and not features["labelled"] and datatype is Datatype.MONEY
+            datatype is Datatype.MONEY and features["prose"] > 0.5 and not features["labelled"]
         )
         return not (features["excluded"] or features["contradicted"] > 0.5 or in_prose)
     return True
 
 
 def _undercuts(option: Option, other: Option) -> bool:
-    return bool(other.features.get("undercut")) and option.column.outer is other.column.outer
-
-
-def _fills_in(option: Option, cells: Mapping[int, Cell], reader: CellReader) -> bool:
-    """Whether a column has the attribute in other records, and not something else in these."""
-    if not option.cells.keys() - cells.keys() - option.borrowed:
-        return False
-    if reader.rule.datatype is Datatype.TITLE:
-        return True
-    features = option.features
-    if features.get("action") or features.get("decoration") or features.get("excluded"):
-        return False
-    differing = sum(i in cells and cells[i].value != cell.value for i, cell in option.cells.items())
-    return differing <= len(option.cells) / 3 and features.get("contradicted", 0) < 0.5
+    shared = option.cells.keys() & other.cells.keys()
+    is_lower = all(float(option.cells[i].value) < float(other.cells[i].value) for i in shared)
+    return bool(other.features.get("undercut") and shared) and is_lower
 
 
 def _is_rival(

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
 from typing import Literal
@@ -197,6 +197,10 @@ class Column:
         """Return the column that is a part of this one."""
         whole = self.parts + parts
         return Column(self.grid, self.slot, self.kind, whole, self.leaves, outer=self.outer)
+
+    def moved_to(self, elements: dict[int, Element]) -> Column:
+        """Return a column like this one, whose cells are these siblings of its own."""
+        return replace(self, slot=Slot(self.slot.parent, elements), inner=[])
 
     def by_label(self, label: str) -> Column:
         """Return this column as the one of its like siblings whose text has `label`."""

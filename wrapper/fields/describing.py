@@ -85,7 +85,8 @@ def descriptions(column: Column, name: str, index: int | None = None) -> Iterato
         yield Selector((), column.parts)
         return
     index = next(iter(column.elements)) if index is None else index
-    lineage = _Lineage(column.grid.regions[index], [s.elements[index] for s in slots], slots, name)
+    region = column.grid.regions[index]
+    lineage = _Lineage(region, region.lineage(column.elements[index]), slots, name)
     seen = set()
     for paths in (lineage.named, lineage.plain, lineage.counted):
         for steps in paths():

@@ -12,6 +12,7 @@ from uwm.wrapper.fields.values import DEEPEST_CUT, DIGIT, PHRASE, ValueReader
 _PROMINENT = frozenset({"b", "strong", "ins", "big", *HEADINGS})
 _MOST_LEAVES = 6  # of a box that has no text of its own, for it to be about one value
 _MOST_OPTIONS = 40  # later ones are in running text
+_NO_PRICE = ("contradicted", "hidden", "prose", "excluded")
 _PROBES = 3
 _CONTEXT = 24  # characters on either side of a value that can name it
 
@@ -25,11 +26,30 @@ def value_options(grid: Grid, reader: ValueReader) -> list[Option]:
     for option in options.values():
         option.borrowed = _borrowed(option, options, reader)
     kept = [each for each in options.values() if not _is_redundant(each, options)]
+    kept = _with_shifted(kept)
     for at, option in enumerate(kept):
         option.features = _features(option, options, reader) | {"first": 1 / (1 + at)}
     if reader.is_money and not reader.wants_former:
-        _compare_sums(kept)
+        _compare_sums(options, kept)
     return kept
+
+
+def _with_shifted(options: list[Option]) -> list[Option]:
+    """Add, for like siblings among which a value moves, the first of them that has one."""
+    families: dict[object, list[Option]] = {}
+    for option in options:
+        column = option.column
+        if column.holders and column.holders[-1].repeat and not column.parts:
+            families.setdefault((column.outer, column.markup), []).append(option)
+    found = list(options)
+    for first, *later in families.values():
+        cells = {i: cell for each in (*reversed(later), first) for i, cell in each.cells.items()}
+        if len(cells) > len(first.cells):
+            elements = {
+                i: cell.element for i, cell in sorted(cells.items()) if cell.element is not None
+            }
+            found.insert(found.index(first), Option(first.column.moved_to(elements), cells=cells))
+    return found
 
 
 def _searched(grid: Grid, reader: ValueReader) -> Iterator[Column]:
@@ -101,7 +121,9 @@ def _features(
         "labelled": names.occur_in(label) or any(names.occur_in(_beside(cell)) for cell in some),
         "named": names.occur_in(markup),
         "named_around": names.occur_in(outer),
-        "excluded": exclusions.occur_in(label)
+        "excluded": any(
+            len(each.split()) <= 3 and exclusions.occur_in(each) for each in column.labels
+        )
         or (exclusions.occur_in(markup) and not names.occur_in(f"{label} | {markup}")),
         "misnamed": exclusions.occur_in(f"{markup} | {outer}"),
         "upper": _ends_range(column),
@@ -146,43 +168,46 @@ def _contradicted(option: Option, options: dict[Column, Option], reader: ValueRe
     return differing / len(option.cells)
 
 
-def _compare_sums(options: list[Option]) -> None:
+def _compare_sums(options: dict[Column, Option], kept: list[Option]) -> None:
     """Add the features that need no words: a price drops, and postage is small beside it."""
-    plain = [o for o in options if not o.features["contradicted"] and not o.features["hidden"]]
+    plain = [o for o in kept if not any(o.features[name] for name in _NO_PRICE)]
     highest: dict[int, float] = {}
     for option in plain:
         for index, cell in option.cells.items():
-            if (
-                not cell.is_doubtful
-                and not option.features["prose"]
-                and not option.features["excluded"]
-            ):
+            if not cell.is_doubtful:
                 highest[index] = max(highest.get(index, 0), float(cell.value))
-    for option in options:
+    for option in kept:
         option.features["dwarfed"] = mean(
             float(cell.value) < DEEPEST_CUT * highest.get(index, 0)
             for index, cell in option.cells.items()
         )
-    for one, other in pairwise(
-        each for each in plain if not each.column.inner or each.column.is_bare
-    ):
-        outer = one.column.outer
-        if outer is None or outer is not other.column.outer or one.column.slot.first.tag == "td":
-            continue
-        both = [(cell, other.cells[i]) for i, cell in one.cells.items() if i in other.cells]
-        is_bare = min(one.features["alone"], other.features["alone"]) > 0.7
-        is_next = outer.inner.index(other.column) - outer.inner.index(one.column) == 1
-        if (
-            both
-            and is_bare
-            and is_next
-            and not (one.features["excluded"] or other.features["excluded"])
+    sums = {option.column: option for option in plain}
+    for outer in {each.outer for each in options if each.outer}:
+        row = [_all_in(each, sums) for each in outer.inner if not each.parts]
+        for one, other in (
+            pairwise(row) if outer.slot.parent and outer.slot.first.tag != "tr" else ()
         ):
-            for high, low, pairs in (
-                (one, other, both),
-                (other, one, [pair[::-1] for pair in both]),
-            ):
-                cuts = [float(b.value) / (float(a.value) or 1) for a, b in pairs]
-                if max(cuts) < 1 and mean(cuts) >= DEEPEST_CUT and not low.features["doubtful"]:
-                    high.features["undercut"] = len(both) / len(high.cells)
-                    low.features["reduced"] = len(both) / len(low.cells)
+            if one and other:
+                _compare_neighbours(one, other)
+                _compare_neighbours(other, one)
+
+
+def _all_in(column: Column, options: dict[Column, Option]) -> list[Option]:
+    """Return the options that a short phrase and its parts are."""
+    inner = [each for part in column.inner for each in _all_in(part, options)]
+    found = [options[column], *inner] if column in options else inner
+    return found if column.leaves <= _MOST_LEAVES else []
+
+
+def _compare_neighbours(high: list[Option], low: list[Option]) -> None:
+    """Mark a sum that always has a somewhat lower one beside it, and that one."""
+    shared = high[0].cells.keys() & low[0].cells.keys()
+    cuts = [float(low[0].cells[i].value) / (float(high[0].cells[i].value) or 1) for i in shared]
+    alone = min(high[0].features["alone"], low[0].features["alone"])
+    if cuts and max(cuts) < 1 and mean(cuts) >= DEEPEST_CUT and not low[0].features["doubtful"]:
+        # Words beside the two may as well say that the lower sum is something else.
+        strength = 1 if alone > 0.9 else 0.5 * (alone > 0.5)
+        for option in high:
+            option.features["undercut"] = strength * len(cuts) / len(high[0].cells)
+        for option in low:
+            option.features["reduced"] = strength * len(cuts) / len(low[0].cells)
