@@ -15,8 +15,12 @@ from w3lib.encoding import html_to_unicode
 
 from tests.support import layouts
 from tests.support.listings import listings
+from tests.support.tables import shipped_rules
+from uwm.ontology import amounts, money, naming, quantities
 from uwm.page import parse_page
 from uwm.wrapper import learn, parse_wrapper
+
+TEXTS_KEPT = amounts.find_amounts.cache_info().maxsize
 
 
 def scrape_by_hand(listing):
@@ -48,20 +52,26 @@ def learn_and_extract(html, rules, url=None):
 
 
 def cpu_seconds(work):
+    # These remember whole texts, and a page that is read again would have nothing new.
+    for module in (amounts, money, naming, quantities):
+        for function in vars(module).values():
+            if hasattr(function, "cache_info") and function.cache_info().maxsize == TEXTS_KEPT:
+                function.cache_clear()
     start = time.process_time()
     work()
     return time.process_time() - start
 
 
-def against_parsel(rounds):
+def against_parsel(rounds, rules_of):
     times = {"parsel": [], "stored wrapper": [], "learning": [], "learning and extracting": []}
     for listing in listings():
-        stored = parse_wrapper(str(learn([listing.html], listing.rules)), listing.rules)
+        rules = rules_of(listing)
+        stored = parse_wrapper(str(learn([listing.html], rules, listing.url)), rules)
         jobs = [
             partial(scrape_by_hand, listing),
             partial(stored.extract, listing.html, listing.url),
-            partial(learn, [listing.html], listing.rules, listing.url),
-            partial(learn_and_extract, listing.html, listing.rules, listing.url),
+            partial(learn, [listing.html], rules, listing.url),
+            partial(learn_and_extract, listing.html, rules, listing.url),
         ]
         for column, job in zip(times.values(), jobs, strict=True):
             column.append(min(cpu_seconds(job) for _ in range(rounds)))
@@ -72,6 +82,23 @@ def against_parsel(rounds):
             f"{name:24} {1000 * sum(column) / len(column):6.1f} ms a page "
             f"{sum(column) / sum(peer):5.2f}x in all {median(ratios):5.2f}x on the median page"
         )
+
+
+def widths():
+    """Time learning as a table gets more columns, and as a page gets more kinds of sibling."""
+    for count in (50, 200, 800):
+        head = "".join(f"<th>Head {n}" for n in range(count))
+        rows = ("".join(f"<td>w{r}x{n} £{r + n}" for n in range(count)) for r in range(20))
+        html = layouts.site(f"<table><tr>{head}{''.join(f'<tr>{row}' for row in rows)}</table>")
+        plain = cpu_seconds(partial(learn, [html], layouts.RULES))
+        wide = cpu_seconds(partial(learn, [html], layouts.RULES, all_columns=True))
+        print(f"{count:7,} columns: learning {plain:6.3f} s, with all columns {wide:6.3f} s")
+    for count in (500, 2000):
+        line = '<p class="{0}">Some <b>bold</b> and <i>slanted</i> words on <a href="/{0}">{0}</a>'
+        names = ("".join(chr(97 + int(digit)) for digit in f"{n:04}") for n in range(count))
+        html = layouts.site("".join(map(line.format, names)))
+        learning = cpu_seconds(partial(learn, [html], layouts.RULES))
+        print(f"{count:7,} siblings, each with its own class: learning {learning:6.3f} s")
 
 
 def growth(most):
@@ -90,5 +117,9 @@ if __name__ == "__main__":
     parser.add_argument("--rounds", type=int, default=3, help="runs a page; the quickest counts")
     parser.add_argument("--records", type=int, default=10_000, help="on the largest page")
     arguments = parser.parse_args()
-    against_parsel(arguments.rounds)
+    print("With the corpus's own regexps:")
+    against_parsel(arguments.rounds, lambda listing: listing.rules)
+    print("With the shipped sets, which give more attributes than the scraper does:")
+    against_parsel(arguments.rounds, lambda listing: shipped_rules(listing.label["domain"]))
+    widths()
     growth(arguments.records)

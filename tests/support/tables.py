@@ -3,7 +3,6 @@
 import importlib.util
 import sys
 import zlib
-from dataclasses import replace
 from functools import cache
 
 from tests.support import needs
@@ -12,7 +11,6 @@ from uwm.errors import InputError
 from uwm.ontology import load_rules
 from uwm.page import parse_page
 from uwm.wrapper import learn
-from uwm.wrapper.fields import choose
 
 
 @cache
@@ -67,21 +65,16 @@ def is_held_out(listing):
 
 
 def score(listing):
-    """Return the scorer's figures for one page. Its list is found once, without the examples."""
+    """Return the scorer's figures for one page."""
     page = parse_page(listing.html, listing.url)
     rules = shipped_rules(listing.label["domain"])
-    wrapper = learn([page], rules)
 
     def extract(*flags):
-        if not flags:
-            return wrapper.extract(page)
         examples = dict(flag.split("=", 2)[1:] for flag in flags if flag != "--all")
         try:
-            choice = choose(
-                wrapper.regions(page), rules, page, examples=examples, all_columns="--all" in flags
-            )
+            wrapper = learn([page], rules, examples=examples, all_columns="--all" in flags)
         except InputError:
-            return [{}]
-        return replace(wrapper, rules=choice.rules, positions=choice.positions).extract(page)
+            return [{}]  # a wrong row, so that a refusal is not taken for "no records"
+        return wrapper.extract(page)
 
     return scorer().score_list(listing.label, listing.html, extract)

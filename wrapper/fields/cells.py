@@ -45,7 +45,7 @@ class Cell(NamedTuple):
     """The text that the value was found in, if it is only part of that."""
     span: tuple[int, int] = (0, 0)
     is_doubtful: bool = False
-    """Whether it is hidden, or is called an old price or the postage."""
+    """Whether it is hidden, or is a sum in running text, an old price or the postage."""
     digits: str = ""
     """What a `number` rule's braces captured."""
 

@@ -24,6 +24,7 @@ _LENGTH = (4, 50)  # characters
 _LONGEST = 160
 _MOST_LEAVES = 12
 _MOST_COLUMNS = 200  # whose texts are looked at; later ones count only by their names
+_LEAST_EVIDENCE = 0.4
 _CELLS = 6
 _PARAMETER = re.compile(r"(\w+)=")
 _LOWER_CASE_WORD = re.compile(r"(?<!\S)[a-zа-я]{3}")
@@ -104,7 +105,7 @@ def named_options(
             if is_firm:
                 evidence["logo"] = _has_logo(column)
                 evidence["after_title"] = column is after_title and rule.is_named_by("employer")
-        if not any(evidence.values()) or rule.is_excluded_by(
+        if max(evidence.values(), default=0) < _LEAST_EVIDENCE or rule.is_excluded_by(
             f"{names['label']} | {each.last_words}"
         ):
             continue

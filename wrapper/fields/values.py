@@ -142,7 +142,8 @@ class ValueReader(CellReader):
 
     def instead_of(self, doubtful: Cell, region: Region) -> Cell | None:
         """Where a price has become the old one, return the lower one that stands near it."""
-        if not self.is_money or not isinstance(high := doubtful.value, float):
+        high = doubtful.value
+        if not self.is_money or not isinstance(high, float) or len(doubtful.text) > PHRASE:
             return doubtful
         others = self._all_over(region, [doubtful.element])
         return next((c for c in others if DEEPEST_CUT * high <= float(c.value) < high), doubtful)
@@ -191,7 +192,7 @@ class ValueReader(CellReader):
 
     def _placed(self, cell: Cell, region: Region, element: Element | None) -> Cell | None:
         """Return a value as its element has it: not at all if struck out, doubtful if hidden."""
-        is_doubtful = cell.is_doubtful
+        is_doubtful = cell.is_doubtful or (self.is_money and len(cell.text) > PHRASE)
         for each in region.lineage(element, _NEAR):
             if self._is_struck(each):
                 return None
