@@ -161,6 +161,11 @@ class Identity:
         return sorted(name for name, datatype in self.attributes.items() if datatype not in vague)
 
     @cached_property
+    def pictures(self) -> list[str]:
+        """The attributes that are addresses of pictures."""
+        return [name for name, kind in self.attributes.items() if kind is Datatype.IMAGE]
+
+    @cached_property
     def _titles(self) -> list[str]:
         return [name for name, kind in self.attributes.items() if kind is Datatype.TITLE]
 
@@ -184,7 +189,7 @@ class Identity:
         if not record[name]:
             return None
         link = self._reduce(str(record[name])) if name == "link" else self._other(str(record[name]))
-        return link.masked(self._noise[name])
+        return (link.picture() if name in self.pictures else link).masked(self._noise[name])
 
     def _other(self, address: str) -> SplitUrl:
         """The link's per-view parameters may be in other addresses too, but not its segments."""
@@ -206,8 +211,13 @@ class Identity:
         return tuple(self.compared(record, name) for name in sorted(self.attributes))
 
     def _sightings(self, records: Iterable[Record]) -> list[Sighting]:
+        def picture(record: Record) -> Hashable:
+            return tuple(
+                str(record[name]).partition("?")[0].rpartition("/")[2] for name in self.pictures
+            )
+
         return [
-            Sighting(link, self.values(record), self.title(record))
+            Sighting(link, self.values(record), self.title(record), picture(record))
             for record in records
             if (link := self.link(record))
         ]

@@ -17,6 +17,10 @@ USUALLY_PER_VIEW = frozenset(
 )
 HOST = "//"
 
+# The parameters of signed addresses at Amazon, Google, Akamai and Facebook, and their usual names.
+_SIGNATURE = re.compile(
+    r"x-(amz|goog)-.*|sig(nature)?|exp(ires?)?|policy|key-pair-id|hmac|hdnts|oh|oe|_nc_.*"
+)
 _ORIGIN = re.compile(r"(?:\w+://([^/]*))?")
 _RUNS = re.compile(r"[^\W_]+")
 _RANDOM = re.compile(r"(?=[A-Za-z]*\d)(?=\d*[A-Za-z])[A-Za-z\d]{8}")
@@ -49,6 +53,14 @@ class SplitUrl(NamedTuple):
         place = "/".join([host.partition(".")[2] if HOST in names else host, *kept])
         is_same = HOST not in names and kept == segments
         return SplitUrl(self.place if is_same else place, self.without(names.__contains__)[1])
+
+    def picture(self) -> "SplitUrl":
+        """Return a picture's address without its signature, and on any of its host's mirrors."""
+        unsigned = self.without(lambda name: bool(_SIGNATURE.fullmatch(name)))
+        host, segments = self._split()
+        if host.count(".") < 2:
+            return unsigned
+        return SplitUrl("/".join([f"any://{host.partition('.')[2]}", *segments]), unsigned[1])
 
     def parts(self) -> dict[str, str]:
         """Return the text of each part, by its name."""

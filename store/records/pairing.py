@@ -68,7 +68,7 @@ class Pairing:
         self._new = _Side(seen, [name for name in seen if name not in matched], identity)
         self._most = max(1.0, min(expected or len(stored), len(seen)) / 2)
         self._pairs: dict[Hashable, Hashable] = {}
-        self._pictures = [n for n, kind in identity.attributes.items() if kind is Datatype.IMAGE]
+        self._matched = dict(matched)
         self._texts = [n for n, kind in identity.attributes.items() if kind is Datatype.TEXT]
 
     def run(self) -> dict[Hashable, Hashable]:
@@ -207,7 +207,9 @@ class Pairing:
 
     def _similar(self, is_wanted: Callable[[Record], bool]) -> Iterator[_Pair]:
         """Yield the pairs that have one title and few other differences."""
-        identity = self._identity
+        known = (self._matched | self._pairs).items()
+        pairs = [self._records((old, new)) for new, old in known if old in self._old.records]
+        identity = self._identity.taught(pairs)
 
         def twins(mark: _Mark) -> list[_Pair]:
             return self._twins(lambda record: is_wanted(record) and mark(record))
@@ -218,7 +220,7 @@ class Pairing:
         titles = Counter(map(identity.title, self._old.records.values()))
         if sum(count == 1 for count in titles.values()) > len(self._old.records) / 2:
             namesakes = twins(identity.title)
-            names = [*identity.telling, *self._pictures]
+            names = [*identity.telling, *identity.pictures]
             conflicts = {
                 pair: identity.conflicts(*self._records(pair), names) for pair in namesakes
             }
@@ -235,11 +237,12 @@ class Pairing:
             if len(found) > max(2, self._most):
                 yield from found
             elif identity.attributes[name] is Datatype.NUMBER:
-                yield from (pair for pair in found if self._is_same_but_for_numbers(pair))
+                yield from (pair for pair in found if self._is_repriced(identity, pair))
 
-    def _is_same_but_for_numbers(self, pair: _Pair) -> bool:
+    def _is_repriced(self, identity: Identity, pair: _Pair) -> bool:
+        """Whether nothing that the two records show differs, other than in its numbers."""
         old, new = self._records(pair)
-        if not self._identity.title(old) or self._identity.conflicts(old, new, self._pictures):
+        if not identity.title(old) or identity.conflicts(old, new, identity.pictures):
             return False
         return all(_letters(old[name]) == _letters(new[name]) for name in self._texts)
 

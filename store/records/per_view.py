@@ -5,17 +5,11 @@ show the same records twice. A parameter that differs between such twins is a su
 suspect is dropped unless it is needed to tell different records apart.
 """
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from typing import NamedTuple
 
-from uwm.store.records.links import HOST, USUALLY_PER_VIEW, SplitUrl, has_digit, looks_random
-
-# The parameters of signed addresses at Amazon, Google, Akamai and Facebook, and their usual names.
-_SIGNATURE = re.compile(
-    r"x-(amz|goog)-.*|sig(nature)?|exp(ires?)?|policy|key-pair-id|hmac|hdnts|oh|oe|_nc_.*"
-)
+from uwm.store.records.links import USUALLY_PER_VIEW, SplitUrl, has_digit, looks_random
 
 
 class Sighting(NamedTuple):
@@ -23,7 +17,8 @@ class Sighting(NamedTuple):
 
     link: SplitUrl
     values: Hashable
-    title: Hashable
+    title: Hashable = None
+    picture: Hashable = None
 
 
 class PerView(NamedTuple):
@@ -47,13 +42,14 @@ def find_per_view(
         twins = _twins(stored, seen, lambda sighting: sighting.title)
     changes = Counter(name for old, new in twins for name in _differences(old, new))
     known = names & USUALLY_PER_VIEW.union(learned)
+    in_repeats = {name for one, other in _repeats(seen) for name in _differences(one, other)}
 
     def suspicion(name: str) -> tuple[float, str]:
         # One change may be a relisting under a new id, so it counts for less than a known name.
         return max(changes[name], 1.5 * (name in known)), name
 
     dropped: set[str] = set()
-    for name in sorted(known | set(changes), key=suspicion, reverse=True):
+    for name in sorted(known | set(changes) | in_repeats, key=suspicion, reverse=True):
         proven = changes[name] and (name in known or _is_token(name, twins, stored))
         if proven or not any(tells_apart(name, dropped, crawl) for crawl in (stored, seen)):
             dropped.add(name)
@@ -75,6 +71,17 @@ def _twins(
 
     before, after = unique(stored), unique(seen)
     return [(link, after[key]) for key, link in before.items() if key in after]
+
+
+def _repeats(crawl: Sequence[Sighting]) -> _Twins:
+    """Pair the links of records that one crawl shows twice, if each record has its own place."""
+    links, values = defaultdict(list), defaultdict(set)
+    for sighting in crawl:
+        links[sighting.link.place, sighting.values, sighting.picture].append(sighting.link)
+        values[sighting.link.place].add(sighting.values)
+    if len(values) == 1 or any(len(found) > 1 for found in values.values()):
+        return []
+    return [(first, other) for first, *others in links.values() for other in others]
 
 
 def _differences(old: SplitUrl, new: SplitUrl) -> set[str]:
@@ -121,40 +128,30 @@ def find_noise(pairs: _Twins, suspected: Collection[str], is_picture: bool) -> N
     A redesign also changes every address, but only once, and it leaves words and numbers where a
     session or a signature leaves random text.
     """
-    changes: dict[str, list[tuple[str, str]]] = defaultdict(list)
-    if all(old == new for old, new in pairs):
-        return Noise(set(), set())
-    having: Counter[str] = Counter()
-    for old, new in pairs:
-        before, after = old.parts(), new.parts()
-        for name in before.keys() & after.keys():
-            having[name] += 1
-            if before[name] != after[name]:
-                changes[name].append((before[name], after[name]))
-    now = [Sighting(new, at, None) for at, (_, new) in enumerate(pairs)]
     noise = Noise(set(), set())
+    changes: dict[str, list[tuple[str, str]]] = defaultdict(list)
+    for old, new in pairs:
+        if old != new:
+            before, after = old.parts(), new.parts()
+            # A picture's address may gain a signature, but a link that gains a part has moved.
+            gained = {name for name, _ in old.parameters + new.parameters} if is_picture else set()
+            for name in (before.keys() & after.keys()) | gained:
+                if before.get(name) != after.get(name):
+                    changes[name].append((before.get(name, ""), after.get(name, "")))
+    now = [Sighting(new, at) for at, (_, new) in enumerate(pairs)] if changes else []
+    having = Counter(name for sighting in now for name in sighting.link.parts())
     for name, values in changes.items():
-        if is_picture and _is_delivery(name, values):
+        is_common = len(values) >= max(2, min(3, len(pairs)), len(pairs) / 2)
+        if not (is_common or len(values) == having[name]):
+            continue
+        texts = [text for pair in values for text in pair if text]
+        is_random = sum(map(looks_random, texts)) >= len(texts) * 3 / 4
+        if len(pairs) == 1 or tells_apart(name, (), now):
+            is_token = is_random and not is_picture
+        else:
+            is_token = is_random or (is_common and all(map(has_digit, texts)))
+        if is_token or (is_common and name in suspected):
             noise.proven.add(name)
-        elif len(values) == having[name] or len(values) >= max(3, having[name] / 2):
-            is_id = len(pairs) == 1 or tells_apart(name, (), now)
-            is_token = _are_tokens(values, is_id) and not (is_picture and is_id)
-            if is_token or (name in suspected and len(values) > 1):
-                noise.proven.add(name)
-            else:
-                noise.suspected.add(name)
+        elif is_common:
+            noise.suspected.add(name)
     return noise
-
-
-def _are_tokens(values: list[tuple[str, str]], is_id: bool) -> bool:
-    texts = [text for pair in values for text in pair]
-    if sum(map(looks_random, texts)) >= len(texts) * 3 / 4:
-        return True
-    return not is_id and all(map(has_digit, texts))
-
-
-def _is_delivery(name: str, values: list[tuple[str, str]]) -> bool:
-    """Whether a part of a picture's address says only who may fetch it, or from which mirror."""
-    if name == HOST:
-        return all(old.partition(".")[2] == new.partition(".")[2] != "" for old, new in values)
-    return bool(_SIGNATURE.fullmatch(name))
