@@ -1,12 +1,22 @@
 """What a release stored opens whole in this one."""
 
+import asyncio
+import pickle
+import shutil
 import sqlite3
-from contextlib import closing
+from contextlib import aclosing, closing
 from datetime import UTC, datetime
 from pathlib import Path
 
+import psycopg
+import pytest
+
+from tests.support.processes import free_port, start_uwm
 from tests.support.stores import column, counts, flat, listing, settings_for
+from uwm.agents import Client
 from uwm.agents.acl.conversation import Conversation
+from uwm.config import load_settings
+from uwm.crawl.runner import crawl_source
 from uwm.store import open_store
 from uwm.store.answers import Answers
 from uwm.wrapper import parse_wrapper
@@ -36,3 +46,84 @@ def test_a_store_of_format_1(tmp_path):
         same = listing([first, flat(2, query="?id=Ö")])
         assert counts(store.commit_listing(settings.source("north"), same)) == (0, 0, 1)
         assert counts(store.load("flats", [flat(9)])) == (0, 0, 0)
+
+
+FIRST_RELEASE = Path(__file__).with_name("first_release")
+QUERY = "(kappa (?t ?p ?b ?s) (homes ?p ?b :title ?t :seller ?s))"
+
+
+@pytest.fixture
+def upgraded(store_url, site, tmp_path, monkeypatch):
+    """The settings of a folder and a store as commit cc22381 left them: see `write.py` there."""
+    shutil.copytree(FIRST_RELEASE, tmp_path, dirs_exist_ok=True)
+    site.routes = {f"/{page.name}": page.read_text("utf-8") for page in tmp_path.glob("*.html")}
+    for name, value in {"STORE": store_url, "SITE": site.url(""), "XMPP_PORT": free_port()}.items():
+        monkeypatch.setenv(name, str(value))
+    kind, _, place = store_url.partition(":")
+    dump = (
+        (tmp_path / f"{kind}.sql").read_text("utf-8").replace("http://site.invalid", site.url(""))
+    )
+    if kind == "sqlite":
+        with closing(sqlite3.connect(place.removeprefix("///"))) as database:
+            database.executescript(dump)
+    else:
+        with psycopg.connect(store_url) as database:
+            database.execute(dump)
+            database.execute("CREATE VIEW public.mine AS SELECT title FROM public.homes")
+    return load_settings(tmp_path / "uwm.toml")
+
+
+def told(change):
+    return [sorted(tuple(row.values()) for row in rows) for rows in (change.added, change.removed)]
+
+
+async def test_a_subscriber_of_the_first_release_hears_only_of_changes_and_corrections(upgraded):
+    bookmark = pickle.loads((FIRST_RELEASE / "bookmark.pickle").read_bytes())
+    client = Client("ann@localhost", "secret", agent="uwm@localhost", port=upgraded.xmpp.port)
+
+    with start_uwm("serve", cwd=upgraded.folder) as serve:
+        serve.wait_for_line("ready", timeout=120)
+        with open_store(upgraded) as store:
+            assert [each.query for each in store.subscriptions.all()] == [QUERY]
+            records = {row["title"]: row["_record"] for row in store.history.rows("homes")}
+            async with (
+                client,
+                aclosing(client.subscribe(QUERY, id="homes", since=bookmark)) as changes,
+            ):
+                flat = "Mill Lane flat"
+                assert told(await anext(changes)) == [
+                    [(flat, 350_000, 2, 71)],
+                    [(flat, 375_000, 2, 71)],
+                ]
+                for name in "pinned", "agent", "board":
+                    crawl = await crawl_source(upgraded.source(name), upgraded, store)
+                    assert (crawl.state, crawl.added, crawl.records) == ("ok", 0, 6)
+                for house in "Abbey Road house", "Abbey North Road house":
+                    assert told(await asyncio.wait_for(anext(changes), 60)) == [
+                        [(house, 1_200_000, 5, 72)],
+                        [(house, 1.2, 5, 72)],
+                    ]
+            rows = list(store.history.rows("homes"))
+
+    assert {row["title"]: row["_record"] for row in rows} == records
+    assert {row["price_currency"] for row in rows if row["source"] != "pinned"} == {"GBP"}
+
+
+def test_a_store_of_the_first_release_gains_what_later_ones_keep(upgraded):
+    with open_store(upgraded) as store, store.read() as connection:
+        history = "SELECT price, valid_from, _valid_from, valid_to FROM homes_history"
+        old, new = connection.exec_driver_sql(
+            f"{history} WHERE title = 'Mill Lane flat' ORDER BY 3"
+        )
+        assert (old.price, new.price, bool(new.valid_from)) == (375_000, 350_000, False)
+        assert (old.valid_to, new.valid_to) == (new._valid_from, None)
+        assert connection.exec_driver_sql("SELECT count(last_success) FROM sources").scalar() == 3
+        assert store.sources.first_revisions() == {"agent": 0, "board": 0, "pinned": 0}
+        assert [crawl.changed for crawl in store.sources.crawls("agent")] == [1, 0]
+        assert store.sources.wrapper("agent").version == 1
+        assert "Mill Lane" in store.sources.last_page("agent").html
+
+    text = upgraded.file.read_text("utf-8")
+    upgraded.file.write_text(text[: text.rindex("[[source]]")], encoding="utf-8")
+    with open_store(load_settings(upgraded.file)) as store:
+        assert column(store, "state", "sources") == ["ok", "ok", "removed"]
