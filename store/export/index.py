@@ -8,6 +8,7 @@ from http import HTTPStatus
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
+from uuid import uuid4
 
 import urllib3
 
@@ -17,6 +18,7 @@ from uwm.ontology import Datatype
 from uwm.store.export.fields import Fields
 from uwm.store.export.mirroring import DocumentUpdate, Receipt, document_name
 
+_STAMP = "uwm_uuid"
 _BULK_DOCUMENTS = 1000
 _BULK_BYTES = 5_000_000
 _TIMEOUT = urllib3.Timeout(connect=10, read=120)
@@ -69,17 +71,20 @@ class Index:
 
     def prepare(self) -> None:
         wanted = {name: self._mapping(datatype) for name, datatype in self._fields.types.items()}
-        indexes = self._describe()
-        if not indexes:
+        if not self._describe():
             self._request("PUT", "", json.dumps({"mappings": {"properties": wanted}}).encode())
-            return
+        indexes = self._describe()
+        if len(indexes) == 1 and not _stamp_of(indexes[0]):
+            # A new `_meta` replaces the old one whole.
+            meta = indexes[0]["mappings"].get("_meta", {}) | {_STAMP: uuid4().hex}
+            self._request("PUT", "/_mapping", json.dumps({"_meta": meta}).encode())
         # A field that the index has already is its owner's choice.
         mapped = {name for index in indexes for name in index["mappings"].get("properties", ())}
         if lacking := {name: mapping for name, mapping in wanted.items() if name not in mapped}:
             self._request("PUT", "/_mapping", json.dumps({"properties": lacking}).encode())
 
     def stamp(self) -> str:
-        return " ".join(sorted(index["settings"]["index"]["uuid"] for index in self._describe()))
+        return " ".join(sorted(map(_stamp_of, self._describe())))
 
     def send(self, updates: Iterable[DocumentUpdate]) -> Iterator[Receipt]:
         batch: list[DocumentUpdate] = []
@@ -170,6 +175,12 @@ class Index:
             f"{self.address} does not answer as an Elasticsearch or OpenSearch index does. "
             "Check the port and the index's name."
         )
+
+
+def _stamp_of(index: dict[str, Any]) -> str:
+    """Elasticsearch Serverless shows no uuid, so there the index gets one from `prepare`."""
+    own = index.get("settings", {}).get("index", {}).get("uuid")
+    return str(own or index["mappings"].get("_meta", {}).get(_STAMP, ""))
 
 
 def _login(userinfo: str | None) -> dict[str, str]:
