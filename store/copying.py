@@ -32,6 +32,7 @@ def copy_store(store: Store, url: str) -> Copied:
     Relations and columns that have left the settings come too.
     """
     with closing(open_database(url)) as database:
+        database.check()
         database.prepare()
         with store.read() as origin, database.write() as target:
             _refuse_unless_empty(database, target)

@@ -2,6 +2,8 @@
 
 from uwm.errors import UwmError
 
+DISK_FULL = "The store's disk is full or failing, so crawls cannot be stored. Free some space."
+
 
 class StoreError(UwmError):
     """The database could not do what was asked. A commit that raises this has written nothing."""

@@ -11,6 +11,7 @@ import sqlalchemy as sa
 from uwm.config import Source
 from uwm.ontology.relations import SOURCES
 from uwm.store import schema
+from uwm.store.errors import DISK_FULL
 from uwm.store.records.values import digest
 from uwm.store.reports import CachedPage, CrawlEntry, CrawlProgress, SavedPage, State
 from uwm.store.state import LAST_SUCCESS_IS_WATCHED, StoredState
@@ -77,6 +78,14 @@ class Sources:
                 url=source.url,
             )
             for source in self._sources
+        ]
+        # The failure itself may have found no room.
+        marks = self._database.full_marks()
+        found = [
+            replace(status, state=State.FAILED, reason=DISK_FULL)
+            if digest(status.source) in marks
+            else status
+            for status in found
         ]
         if removed:
             found += [status for status in stored.values() if status.state is State.REMOVED]

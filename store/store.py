@@ -2,8 +2,8 @@
 
 import threading
 import time
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import AbstractContextManager, closing
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from datetime import UTC, datetime
 from typing import Any, Self
 
@@ -16,14 +16,14 @@ from uwm.store.alert_cursors import AlertCursors
 from uwm.store.articles import write_articles, write_outcome
 from uwm.store.cursors import Cursors
 from uwm.store.databases import Database, Lock, open_database
-from uwm.store.errors import StoreUnavailableError
+from uwm.store.errors import DISK_FULL, DiskFullError, StoreError, StoreUnavailableError
 from uwm.store.history import History
 from uwm.store.listings import write_listing
 from uwm.store.live import LiveSettings
 from uwm.store.opening import make_ready
-from uwm.store.records.values import Record
-from uwm.store.reports import Commit, Listing, Outcome
-from uwm.store.revisions import new_revision
+from uwm.store.records.values import Record, digest
+from uwm.store.reports import Commit, Listing, Outcome, State
+from uwm.store.revisions import PendingRevision, new_revision
 from uwm.store.sources import Sources
 from uwm.store.state import StoredState
 from uwm.store.subscriptions import Subscriptions
@@ -37,6 +37,7 @@ def open_store(settings: Settings) -> "Store":
     """Open the store that the settings name, creating or extending it as they require."""
     database = open_database(settings.store.url)
     try:
+        database.check()
         return Store(database, settings)
     except BaseException:
         database.close()
@@ -140,7 +141,7 @@ class Store:
 
     def commit_listing(self, source: Source, listing: Listing) -> Commit:
         """Commit all that one crawl of a listing site found, and retire what is gone."""
-        with new_revision(self._catalog) as pending:
+        with self._crawl_revision(source) as pending:
             return write_listing(pending, source, listing)
 
     def commit_articles(
@@ -150,12 +151,13 @@ class Store:
         visited: Mapping[str, str | None] | None = None,
     ) -> Commit:
         """Commit a batch of articles by their links, with addresses for `Sources.seen`."""
-        with new_revision(self._catalog) as pending:
+        with self._crawl_revision(source) as pending:
             return write_articles(pending, source, articles, visited or {})
 
     def finish_crawl(self, source: Source, outcome: Outcome) -> Commit:
         """Record how a crawl ended that has no rows left to commit. This retires nothing."""
-        with new_revision(self._catalog) as pending:
+        # A small note of a failure may fit where the crawl's records did not.
+        with self._crawl_revision(source, outcome.state is State.OK) as pending:
             return write_outcome(pending, source, outcome)
 
     def load(
@@ -179,7 +181,9 @@ class Store:
     def trouble(self) -> str | None:
         """Return why the store, though it answers, cannot be written to. None if it can."""
         self.revision()
-        return self._database.trouble()
+        marks = self._database.full_marks()
+        is_marked = any(digest(source.name) in marks for source in self.settings.sources)
+        return DISK_FULL if is_marked or not self._database.has_room() else None
 
     def prune(self) -> int:
         """Forget history older than `store.keep_history`. Return how many row versions went."""
@@ -197,6 +201,21 @@ class Store:
             self.sources = Sources(catalog, settings.sources)
             if list(self.relations.items()) != list(catalog.relations.items()):
                 self.relations = catalog.relations
+
+    @contextmanager
+    def _crawl_revision(
+        self, source: Source, proves_room: bool = True
+    ) -> Iterator[PendingRevision]:
+        """Lend the next revision. If the disk refuses it, let the source and `trouble` say so."""
+        try:
+            with new_revision(self._catalog) as pending:
+                yield pending
+        except DiskFullError:
+            self._database.mark_full(digest(source.name))
+            raise
+        if proves_room:
+            with suppress(StoreError):
+                self._database.unmark_full(digest(source.name))
 
     def _head(self, column: str) -> Any:
         return self._database.value(_HEAD[column])

@@ -1,5 +1,6 @@
 """What the store asks of a database."""
 
+import logging
 from abc import ABC, abstractmethod
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -8,6 +9,8 @@ from typing import Any, ClassVar
 import sqlalchemy as sa
 
 from uwm.store.errors import DiskFullError, StoreError, StoreUnavailableError
+
+FORMS = "Write it as sqlite:///uwm.db or postgresql://user:password@host/database."
 
 
 class Lock(ABC):
@@ -35,6 +38,7 @@ class Database(ABC):
         """`name` stands for the database in messages, so it holds no password."""
         self.engine = engine
         self.name = name
+        engine.pool.logger.addFilter(_is_no_interruption)  # type: ignore[union-attr]
 
     @contextmanager
     def explained(self) -> Iterator[None]:
@@ -143,9 +147,25 @@ class Database(ABC):
     def lock(self, name: str) -> Lock:
         """Return the lock of that name, not yet held."""
 
-    def trouble(self) -> str | None:
-        """Return why nothing can be written, or None."""
-        return None
+    @abstractmethod
+    def check(self) -> None:
+        """Raise StoreError if this is not a database that the store can rely on."""
+
+    @abstractmethod
+    def mark_full(self, name: str) -> None:
+        """Let other processes know, with as little room as can be, that a write found none."""
+
+    @abstractmethod
+    def unmark_full(self, name: str) -> None:
+        """Take the mark of that name away, if it is there."""
+
+    @abstractmethod
+    def full_marks(self) -> set[str]:
+        """Return the names of the marks, unless room has plainly been made since."""
+
+    def has_room(self) -> bool:
+        """Return False if the disk is known to be full."""
+        return True
 
     def close(self) -> None:
         """Close every idle connection."""
@@ -159,6 +179,14 @@ class Database(ABC):
             f"The disk is full, so nothing was written to {self.name}. "
             "The store is whole: free some space and try again."
         )
+
+
+def _is_no_interruption(record: logging.LogRecord) -> bool:
+    """SQLAlchemy drops a connection that Ctrl-C interrupts, and logs that it cannot tidy it up."""
+    error = record.exc_info[1] if record.exc_info else None
+    while error is not None and not isinstance(error, KeyboardInterrupt):
+        error = error.__context__
+    return error is None
 
 
 def overwriting(insert: Any, columns: Iterable[str]) -> Any:

@@ -1,22 +1,28 @@
 """A store in PostgreSQL, shared by processes on any number of machines."""
 
 import hashlib
+import re
 import selectors
 import threading
 from collections.abc import Generator, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from typing import Any, cast
 
 import psycopg
 import sqlalchemy as sa
+from psycopg.conninfo import conninfo_to_dict
 from psycopg.types.json import Json
 from sqlalchemy.dialects.postgresql import insert
+from sqlalchemy.dialects.postgresql.psycopg import PGDialect_psycopg
 
+from uwm.errors import InputError
 from uwm.kif.dialects import POSTGRES_FUNCTIONS
-from uwm.store.databases.base import Database, Lock, overwriting
+from uwm.store import schema
+from uwm.store.databases.base import FORMS, Database, Lock, overwriting
 from uwm.store.errors import StoreError, StoreUnavailableError
 
 _CHANNEL = "uwm_revisions"
+_FULL = "disk full "
 # Both ends probe an idle link. If a machine vanishes, its side gives up after about 15 seconds,
 # and only after about 30 does the server hand its locks to somebody else.
 _CLIENT_OPTIONS = {
@@ -42,11 +48,11 @@ class Postgres(Database):
 
     driver_errors = (psycopg.Error,)
 
-    def __init__(self, url: sa.URL) -> None:
-        engine = _pool(url, "READ COMMITTED", _SERVER_OPTIONS)
-        super().__init__(engine, url.set(query={}).render_as_string(hide_password=True))
+    def __init__(self, address: str) -> None:
+        self._login, name = _read_address(address)
+        super().__init__(_pool(self._login, "READ COMMITTED", _SERVER_OPTIONS), name)
         # Queries have their own pool: its settings last, which saves each three round trips.
-        self._queries = _pool(url, "AUTOCOMMIT", f"{_SERVER_OPTIONS}; {_QUERY_OPTIONS}")
+        self._queries = _pool(self._login, "AUTOCOMMIT", f"{_SERVER_OPTIONS}; {_QUERY_OPTIONS}")
         self._locks = _LockSession(self)
 
     @contextmanager
@@ -58,6 +64,38 @@ class Postgres(Database):
     def write_aside(self) -> Iterator[sa.Connection]:
         with self.connect() as connection, connection.begin():
             yield connection
+
+    def check(self) -> None:
+        with self.connect() as connection:
+            self.begin_none(connection)
+            # A pooler makes up the process id that it gives a client.
+            driver = _driver(connection)
+            if driver.info.backend_pid == _process(driver) or self._keeps_sessions(driver):
+                return
+        raise StoreError(
+            f"{self.name} is behind a pooler, such as PgBouncer, in transaction mode. UWM's locks "
+            "and notifications need a session of their own: without it, two `uwm serve` could both "
+            "be active. Set pool_mode = session for this database, or connect to PostgreSQL itself."
+        )
+
+    def _keeps_sessions(self, connection: psycopg.Connection[Any]) -> bool:
+        """Whether a connection keeps its server process while another is in a transaction."""
+        with closing(psycopg.connect(**self._login)) as other:
+            first = _process(connection)
+            return _process(other) != first and all(_process(connection) == first for _ in range(5))
+
+    def mark_full(self, name: str) -> None:
+        with suppress(StoreError), self.write_aside() as connection:
+            self.upsert(connection, schema.state, [{"key": _FULL + name, "value": True}])
+
+    def unmark_full(self, name: str) -> None:
+        with self.write_aside() as connection:
+            connection.execute(schema.state.delete().filter_by(key=_FULL + name))
+
+    def full_marks(self) -> set[str]:
+        keys = sa.select(schema.state.c.key).where(schema.state.c.key.startswith(_FULL))
+        with self.read() as connection:
+            return {key.removeprefix(_FULL) for key in connection.scalars(keys)}
 
     def prepare(self) -> None:
         with self.connect() as connection:
@@ -149,9 +187,35 @@ class Postgres(Database):
         return StoreError(f"The store {self.name} cannot be used: {cause}. Nothing was written.")
 
 
-def _pool(url: sa.URL, isolation: str, options: str) -> sa.Engine:
+def _read_address(address: str) -> tuple[dict[str, Any], str]:
+    """Return the arguments with which to connect, and a name that holds no password.
+
+    Only libpq reads several hosts or an escaped one, and only SQLAlchemy an unescaped password.
+    """
+    hosts = re.split("[/?]", re.sub("^[^?]*@", "", address.partition("://")[2]))[0]
+    try:
+        if "," in hosts or "%" in hosts:
+            login = {"target_session_attrs": "read-write", **conninfo_to_dict(address)}
+            name = f"postgresql://{hosts}/{login.get('dbname', '')}"
+        else:
+            url = sa.make_url(address)
+            _, login = PGDialect_psycopg().create_connect_args(url)
+            login.pop("context", None)
+            name = url.set(query={}).render_as_string(hide_password=True)
+    except (sa.exc.ArgumentError, ValueError, psycopg.ProgrammingError):
+        raise InputError(f"The store's address cannot be read. {FORMS}") from None
+    return _CLIENT_OPTIONS | login, name
+
+
+def _process(connection: psycopg.Connection[Any]) -> int:
+    [(process,)] = connection.execute("SELECT pg_backend_pid()", prepare=False)
+    return int(process)
+
+
+def _pool(login: dict[str, Any], isolation: str, options: str) -> sa.Engine:
     engine = sa.create_engine(
-        url.set(drivername="postgresql+psycopg", query={**_CLIENT_OPTIONS, **url.query}),
+        "postgresql+psycopg://",
+        connect_args=login,
         isolation_level=isolation,
         pool_size=8,
         max_overflow=8,

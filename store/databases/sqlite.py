@@ -2,20 +2,29 @@
 
 import errno
 import hashlib
+import logging
+import re
+import shutil
 import sqlite3
 import time
 from collections.abc import Generator, Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
+from urllib.parse import parse_qsl, unquote
 
 import sqlalchemy as sa
 from filelock import FileLock, Timeout
 from sqlalchemy.dialects.sqlite import insert
 
 from uwm.store.databases.base import Database, Lock, overwriting
-from uwm.store.errors import StoreError, StoreUnavailableError
+from uwm.store.errors import DiskFullError, StoreError, StoreUnavailableError
 
+log = logging.getLogger(__name__)
+
+_OLDEST_SQLITE = (3, 35)  # for MATERIALIZED, with which subscriptions' changes are worked out
+_LEAST_BYTES, _ENOUGH_BYTES = 256_000, 16_000_000
+_OPTIONS = re.compile(r"\?(\w+=[^/]*)$")
 _BUSY_SECONDS = 300
 _POLL_SECONDS = 0.005
 _CACHE_KIB = 32_000
@@ -27,13 +36,55 @@ class SQLite(Database):
 
     driver_errors = (sqlite3.Error,)
 
-    def __init__(self, url: sa.URL) -> None:
+    def __init__(self, address: str) -> None:
+        """`address` is what follows `sqlite:///`."""
+        url = _url(address)
         # The driver's own BEGIN comes too late for a writer and never for a reader.
         options = {"isolation_level": None, "timeout": _BUSY_SECONDS}
         engine = sa.create_engine(url, connect_args=options, max_overflow=-1)
         sa.event.listen(engine, "connect", _configure)
         super().__init__(engine, str(url.database))
         self._path = Path(self.name).resolve()
+        self._locks = self._path.with_name(f"{self._path.name}-locks")
+
+    def check(self) -> None:
+        if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
+            raise StoreError(
+                f"This Python has SQLite {sqlite3.sqlite_version}, and UWM needs "
+                f"{'.'.join(map(str, _OLDEST_SQLITE))} or later. Use a newer Python, such as one "
+                "from `uv python install`, or keep the store in PostgreSQL."
+            )
+
+    def mark_full(self, name: str) -> None:
+        # An empty file takes no room, so what it has to say is in its name.
+        self.unmark_full(name)
+        with suppress(OSError):
+            self._locks.mkdir(exist_ok=True)
+            (self._locks / f"full {name} {self._free_bytes()}").touch()
+        # After a checkpoint, a small transaction can use the log's old room.
+        with suppress(StoreError), self.connect() as connection:
+            connection.exec_driver_sql("PRAGMA wal_checkpoint(PASSIVE)")
+
+    def unmark_full(self, name: str) -> None:
+        for mark in self._locks.glob(f"full {name} *"):
+            mark.unlink(missing_ok=True)
+
+    def full_marks(self) -> set[str]:
+        marks = (mark.name.split() for mark in self._locks.glob("full * *"))
+        return {
+            name
+            for _, name, free in marks
+            if not int(free) < _ENOUGH_BYTES <= self._free_bytes() - int(free)
+        }
+
+    def has_room(self) -> bool:
+        return self._free_bytes() >= _LEAST_BYTES
+
+    def _free_bytes(self) -> int:
+        try:
+            return shutil.disk_usage(self._path.parent).free
+        except OSError as error:
+            raise StoreError(f"The folder of {self.name} cannot be read: {error}.") from error
 
     @contextmanager
     def write_aside(self) -> Iterator[sa.Connection]:
@@ -103,8 +154,8 @@ class SQLite(Database):
         return _FileLock(self, self._lock_file(name))
 
     def _lock_file(self, name: str) -> FileLock:
-        folder = self._path.with_name(f"{self._path.name}-locks")
-        return FileLock(folder / hashlib.sha256(name.encode()).hexdigest()[:16], thread_local=False)
+        file = self._locks / hashlib.sha256(name.encode()).hexdigest()[:16]
+        return FileLock(file, thread_local=False)
 
     def _explain(self, error: BaseException) -> StoreError:
         # An extended result code has the primary one in its low byte.
@@ -116,7 +167,10 @@ class SQLite(Database):
                     f"Another process has kept {self.name} locked. Try again when it has finished."
                 )
             case sqlite3.SQLITE_IOERR:
-                advice = "The disk may be full or failing; nothing was written."
+                return DiskFullError(
+                    f"The store {self.name} cannot be used: {error}. "
+                    "The disk may be full or failing; nothing was written."
+                )
             case sqlite3.SQLITE_CANTOPEN | sqlite3.SQLITE_READONLY:
                 advice = "Check that its folder exists and that you may write there."
             case sqlite3.SQLITE_NOTADB | sqlite3.SQLITE_CORRUPT:
@@ -124,6 +178,26 @@ class SQLite(Database):
             case _:
                 advice = "Nothing was written."
         return StoreError(f"The store {self.name} cannot be used: {error}. {advice}")
+
+
+def _url(address: str) -> sa.URL:
+    """Take the folders as they are written, since the settings put the current one in front.
+
+    Only the file's own name has a URL's escapes and options, and folders that do not exist as
+    they are written.
+    """
+    options = _OPTIONS.search(address)
+    written = Path(address[: options.start()] if options else address)
+    folder = written.parent if written.parent.is_dir() else Path(unquote(str(written.parent)))
+    path = folder / unquote(written.name)
+    # The first release cut the path at a question mark, and made its store there.
+    misplaced = Path(str(path).partition("?")[0])
+    if not path.exists() and Path(f"{misplaced}-locks").is_dir() and misplaced.is_file():
+        log.warning("The store is at %s. Stop UWM and move it to %s.", misplaced, path)
+        path = misplaced
+    return sa.URL.create(
+        "sqlite", database=str(path), query=dict(parse_qsl(options and options[1]))
+    )
 
 
 def _configure(connection: sqlite3.Connection, _: object) -> None:

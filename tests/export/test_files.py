@@ -3,6 +3,7 @@ import shutil
 from datetime import UTC, datetime
 
 import pytest
+import sqlalchemy as sa
 from lxml import etree
 
 from tests.support.flats import flat, write_settings
@@ -158,3 +159,17 @@ def test_an_interrupted_export_is_put_right_by_the_next(store, tmp_path):
     store.load("flats", [flat(3, price=3.0)], replace=True)
     send(store, tmp_path / "out")
     assert prices(tmp_path / "out") == [3]
+
+
+def test_ctrl_c_inside_the_driver_logs_no_traceback(store, caplog):
+    def interrupt(_cursor, row):
+        if "Flat 1500" in row:
+            raise KeyboardInterrupt
+        return row
+
+    store.load("flats", map(flat, range(2000)))
+    sa.event.listen(store.engine, "checkout", lambda c, *_: setattr(c, "row_factory", interrupt))
+
+    with pytest.raises(KeyboardInterrupt):
+        list(store.history.rows("flats"))
+    assert not caplog.text

@@ -1,17 +1,19 @@
 """Several processes on one store, and what happens when they or the database die."""
 
+import sqlite3
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from textwrap import dedent
 
+import psycopg
 import pytest
 import sqlalchemy as sa
 
 from tests.support.needs import ROOT
 from tests.support.processes import Process, wait_for
 from tests.support.stores import column, flat, listing, settings_for
-from uwm.store import StoreError, StoreUnavailableError, open_store
+from uwm.store import DiskFullError, Outcome, State, StoreError, StoreUnavailableError, open_store
 
 PRELUDE = """
 import sys, time
@@ -144,3 +146,27 @@ def test_a_full_disk_says_so_and_leaves_the_store_whole(tmp_path):
     with open_store(settings) as store:
         assert (store.revision(), column(store, "title")) == (before, ["Flat -1"])
         assert store.commit_listing(north, listing(many)).added == 999
+
+
+def test_a_full_disk_shows_in_every_process_until_that_source_is_stored(store, settings, crawl):
+    def refuse(connection, _cursor, statement, *_):
+        if statement.startswith("INSERT INTO uwm_crawls"):
+            raise psycopg.errors.DiskFull if store.dialect == "postgresql" else full
+
+    full = sqlite3.OperationalError("database or disk is full")
+    full.sqlite_errorcode = sqlite3.SQLITE_FULL
+    crawl([flat(1)])
+    sa.event.listen(store.engine, "before_cursor_execute", refuse)
+    with pytest.raises(DiskFullError):
+        crawl([flat(2)])
+    sa.event.remove(store.engine, "before_cursor_execute", refuse)
+    crawl([flat(3)], source="south")
+
+    with open_store(settings) as other:
+        north, south, _ = other.sources.status()
+        assert (north.state, south.state) == ("failed", "ok")
+        assert "disk is full" in north.reason == other.trouble()
+        store.finish_crawl(settings.source("north"), Outcome(State.FAILED, "full"))
+        assert other.trouble()
+        crawl([flat(2)])
+        assert (other.trouble(), other.sources.status()[0].state) == (None, "ok")

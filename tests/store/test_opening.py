@@ -1,5 +1,6 @@
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -8,10 +9,12 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
+from tests.support.postgres import PgBouncer
 from tests.support.processes import free_port
 from tests.support.stores import RULES, column, counts, flat, listing, settings_for
 from uwm.errors import InputError
 from uwm.store import StoreError, StoreUnavailableError, migrations, open_store, schema
+from uwm.store.databases import open_database
 
 
 def select(store, statement):
@@ -107,3 +110,59 @@ def test_an_absent_server_is_explained_without_the_password(tmp_path):
     with pytest.raises(StoreUnavailableError, match="PostgreSQL is running") as raised:
         open_store(settings_for(url, tmp_path))
     assert "opensesame" not in str(raised.value)
+
+
+def test_an_old_sqlite_is_refused_before_anything_is_made(tmp_path, monkeypatch):
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 34, 1))
+
+    with pytest.raises(StoreError, match=r"needs 3\.35 or later"):
+        open_store(settings_for("sqlite:///uwm.db", tmp_path))
+    assert not (tmp_path / "uwm.db").exists()
+
+
+@pytest.mark.parametrize("name", ["a?b", "a?b=c", "p%20q", "100%", "x#y @z"])
+@pytest.mark.parametrize(
+    ("address", "file"), [("uwm.db", "uwm.db"), ("my%20store.db?timeout=9", "my store.db")]
+)
+def test_the_store_is_made_in_its_folder_whatever_that_is_called(tmp_path, name, address, file):
+    (folder := tmp_path / name).mkdir()
+    open_store(settings_for(f"sqlite:///{address}", folder)).close()
+
+    assert list(tmp_path.iterdir()) == [folder]
+    assert (folder / file).is_file()
+
+
+def test_a_store_that_the_first_release_misplaced_is_still_found(tmp_path, caplog):
+    (folder := tmp_path / "a?b").mkdir()
+    with open_store(settings_for("sqlite:///a", tmp_path)) as misplaced:
+        assert not caplog.text
+    with open_store(settings_for("sqlite:///uwm.db", folder)) as store:
+        assert store.id == misplaced.id
+    assert f"move it to {folder / 'uwm.db'}" in caplog.text
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "postgresql://uwm:open%40sesame@127.0.0.1:{dead},127.0.0.1:{port}/{name}",
+        "postgres://uwm@127.0.0.1:{port},127.0.0.1:{dead}/{name}?target_session_attrs=any",
+        "postgresql://uwm@/{name}?host=127.0.0.1,127.0.0.1&port={dead},{port}",
+        "postgresql://uwm:100%,sesame@127.0.0.1:{port}/{name}",
+    ],
+)
+def test_postgres_addresses_with_several_hosts(postgres, tmp_path, form):
+    url = form.format(dead=free_port(), port=postgres.port, name="postgres")
+
+    with closing(open_database(url)) as database:
+        assert database.value(sa.select(sa.func.inet_server_port())) == postgres.port
+        assert "sesame" not in database.name
+
+
+def test_a_pooler_is_refused_unless_it_keeps_sessions(postgres, tmp_path):
+    with PgBouncer(postgres, postgres.new_database()) as pooler:
+        for database in "transaction", "transaction", "single":
+            with pytest.raises(StoreError, match=r"transaction mode.*pool_mode = session"):
+                open_store(settings_for(pooler.url(database), tmp_path))
+        settings = settings_for(pooler.url("session"), tmp_path)
+        with open_store(settings) as one, open_store(settings) as other:
+            assert [one.serve_lock().acquire(), other.serve_lock().acquire()] == [True, False]

@@ -5,10 +5,11 @@ import os
 import shutil
 import subprocess
 import tempfile
+from contextlib import ExitStack
 from pathlib import Path
 
 from tests.support import needs
-from tests.support.processes import free_port
+from tests.support.processes import Process, free_port, is_listening, wait_for
 
 
 class Postgres:
@@ -71,3 +72,40 @@ class Postgres:
             text=True,
         )
         assert done.returncode == 0, f"{program}: {done.stdout}{done.stderr}"
+
+
+class PgBouncer:
+    """Use it in a `with` statement. It has one database under three names, for its pool modes."""
+
+    def __init__(self, postgres, url):
+        self._program = needs.program("pgbouncer")
+        self.port = free_port()
+        server = f"host=127.0.0.1 port={postgres.port} user=uwm dbname={url.rpartition('/')[2]}"
+        self._settings = f"""[databases]
+session = {server} pool_mode=session
+transaction = {server} pool_mode=transaction
+single = {server} pool_mode=transaction pool_size=1
+[pgbouncer]
+listen_addr = 127.0.0.1
+listen_port = {self.port}
+unix_socket_dir =
+auth_type = any
+"""
+
+    def __enter__(self):
+        with ExitStack() as stack:
+            file = stack.enter_context(tempfile.NamedTemporaryFile("w", suffix=".ini"))
+            file.write(self._settings)
+            file.flush()
+            # It too refuses to run as root.
+            user = ["--user", "postgres"] if os.geteuid() == 0 else []
+            stack.enter_context(Process([self._program, *user, file.name]))
+            wait_for(lambda: is_listening(self.port), "PgBouncer")
+            self._stack = stack.pop_all()
+        return self
+
+    def __exit__(self, *_):
+        self._stack.close()
+
+    def url(self, database):
+        return f"postgresql://uwm@127.0.0.1:{self.port}/{database}"

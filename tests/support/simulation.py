@@ -11,7 +11,7 @@ from tests.support.watching import Watcher
 from uwm.agents.updates import Updates
 from uwm.store.answers import Answers
 
-RULES = "title title\nlink link\nimage image\ntext text\nnumber price = £{[0-9]+}\nnumber beds = {[0-9]} bed\n"
+RULES = 'title title\nlink link\nimage image\ntext text\nmoney price\nquantity beds = "bed"'
 # With `first_seen`, a record that loses its history is a change too.
 QUERY = """(kappa (?t ?p ?b ?l ?i ?f)
     (flats :title ?t :price ?p :beds ?b :link ?l :image ?i :first_seen ?f))"""
@@ -88,7 +88,8 @@ class _Judge:
             self._habit_began = self._crawl - 1
         if "shuffled" in site.habits:
             self._shuffled_at = self._crawl
-        self._context = f"{site.links}; {sorted(site.habits)}; after {site.events}; {entry.state} {entry.reason}"
+        crawl = f"{entry.state} {entry.reason}"
+        self._context = f"{site.links}; {sorted(site.habits)}; after {site.events}; {crawl}"
         self.score.visits += len(site.served)
         self.score.events.update(site.events)
         self._check_update({Told(*row) for row in added}, {Told(*row) for row in removed})
