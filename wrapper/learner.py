@@ -146,8 +146,12 @@ class _Learner:
         best = self.candidates[0] if self.candidates and self._is_plausible else None
         wrapper, regions = self._grammar(self._settle(best)) if best else (None, [])
         may_be_item = self.item is None and self.pages[0].data is None
-        if may_be_item and is_item(
-            self.pages[0], self._on_first_page(regions), best.score if best else 0
+        is_list = best and self.evidence and self.evidence.fills_page(best)
+        score = best.score if best else 0
+        if (
+            may_be_item
+            and not is_list
+            and is_item(self.pages[0], self._on_first_page(regions), score)
         ):
             yield self._item_unless_json_lists
         if best and wrapper:

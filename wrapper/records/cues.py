@@ -7,7 +7,7 @@ from enum import Flag, auto
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from uwm.page import Visibility
+from uwm.page import Visibility, is_hidden
 from uwm.page.classes import name_words
 from uwm.wrapper.records.outline import Node, Outline
 
@@ -72,20 +72,19 @@ class PageCues:
         """Return the cues that a node has from itself and from its ancestors."""
         if node not in self._around and node is not None:
             cues = own_cues(node) & ~Cue.RECORD
-            if self.is_hidden(node):
+            if is_hidden_node(node):
                 cues |= Cue.HIDDEN
             if cues and self._is_main(node):
                 cues = Cue.NONE
             self._around[node] = cues | self.around(node.parent)
         return self._around[node]
 
-    def is_hidden(self, node: Node) -> bool:
-        """Whether a node with some text is itself hidden. Its ancestors are not looked at."""
-        return (
-            node.end > node.start
-            and not node.tag.startswith("#")
-            and self._visibility[self._outline.root_of(node)].hides(node.element)
-            and not _STREAMED.fullmatch(node.element.get("id", ""))
+    def is_in_view(self, node: Node) -> bool:
+        """Whether a node has no cues, and no style sheet of its page hides it."""
+        hides = self._visibility[self._outline.root_of(node)].hides
+        return not self.around(node) and not any(
+            hides(each.element) and not (self._is_main(each) or _is_streamed(each))
+            for each in node.lineage()
         )
 
     def is_in_content(self, node: Node) -> bool:
@@ -105,6 +104,15 @@ class PageCues:
         return self._outline.size(node) > _MOST_OF_PAGE * self._page_size or (
             node.tag != "header" and next(node.element.iter("main", "h1"), None) is not None
         )
+
+
+def is_hidden_node(node: Node) -> bool:
+    """Whether a node's own start tag hides it."""
+    return not node.tag.startswith("#") and is_hidden(node.element) and not _is_streamed(node)
+
+
+def _is_streamed(node: Node) -> bool:
+    return _STREAMED.fullmatch(node.element.get("id", "")) is not None
 
 
 def names_of(node: Node) -> list[str]:

@@ -14,6 +14,7 @@ from uwm.wrapper.records.clusters import likeness, template
 from uwm.wrapper.records.cues import (
     Cue,
     PageCues,
+    is_hidden_node,
     names_of,
     own_links,
     url_pattern,
@@ -48,12 +49,12 @@ def settle(members: list[Node], outline: Outline, cues: PageCues) -> list[Node]:
             node
             for node in _others_nearby(records, profile, outline)
             if not cues.around(node.parent) & unusual
-            and not (Cue.HIDDEN in unusual and cues.is_hidden(node))
+            and not (Cue.HIDDEN in unusual and is_hidden_node(node))
         ]
     if records[0].tag == "tr":
         tables = {record.parent: record for record in records if len(record.children) > 1}
         rows = (row for record in spread([*tables.values()], _TABLES) for row in data_rows(record))
-        records = [*dict.fromkeys([*records, *(row for row in rows if not cues.is_hidden(row))])]
+        records = [*dict.fromkeys([*records, *(row for row in rows if not is_hidden_node(row))])]
     return _without_copies(sorted(records, key=lambda node: node.start), outline, cues)
 
 

@@ -17,23 +17,35 @@ from uwm.wrapper.fields import Region
 from uwm.wrapper.records.cues import Cue, PageCues
 from uwm.wrapper.records.outline import Node, Outline
 
-_NOTHING_FOUND = re.compile(
-    r"""
-      \b(?:no|zero)\ (?:\w+\ ){0,2}(?:results?|match(?:es)?)\b
-    | \bno\ (?:\w+\ ){1,4}(?:found|match\w*)\b | \bnothing\ (?:\w+\ )?(?:found|match)
-    | (?:n['’]t|not)\ (?:find|match|return)\ any | \bpage\ not\ found
-    | (?<![\d.,])(?<!\d\ )\b0\ (?:search\ )?(?:r[eé]sult|risultat|treffer|ergebnis|wynik|результат)
-    | \bkeine\ (?:\w+\ ){0,2}(?:ergebnis|treffer|suchergebnis|gefunden) | \bnichts\ gefunden
-    | \baucune?\ (?:résultat|annonce|offre|produit|article|bien)
-    | \bsin\ resultados | \bno\ (?:se\ |hemos\ )?(?:han?\ )?encontr | \bno\ hay\ resultados
-    | \bnenhum\ (?:resultado|produto|anúncio) | \bnão\ (?:\w+\ )?encontr
-    | \bnessun\ (?:risultato|prodotto|annuncio) | \bgeen\ (?:\w+\ ){0,2}(?:resultaten|gevonden)
-    | \bbrak\ wyników | \bnie\ znale[zź] | \bin(?:ga|gen)\ (?:resultat|träffar|treff)
-    | \bžádné\ výsledky | \bei\ tuloksia | \bnincs\ találat | \bsonuç\ bulunamadı
-    | \bне\ (?:найден|нашл|знайден) | 見つかりません | 没有找到 | 未找到 | 找不到 | 결과가\ 없
-    """,
-    re.VERBOSE,
-)
+# Each pattern stands under a string that all its matches hold. Seeking those strings in a page's
+# text costs a tenth of trying the patterns everywhere.
+_NOTHING_FOUND = {
+    "no ": r"\bno (?:\w+ ){0,2}(?:results?|match(?:es)?)\b|\bno (?:\w+ ){1,4}(?:found|match\w*)\b"
+    r"|\bno (?:se |hemos )?(?:han? )?encontr|\bno hay resultados",
+    "zero ": r"\bzero (?:\w+ ){0,2}(?:results?|match(?:es)?)\b",
+    "nothing ": r"\bnothing (?:\w+ )?(?:found|match)",
+    " any": r"(?:n['’]t|not) (?:find|match|return) any",
+    "not found": r"\bpage not found",
+    "0 ": r"(?<![\d.,])(?<!\d )\b0 (?:search )?"
+    r"(?:r[eé]sult|risultat|treffer|ergebnis|wynik|результат)",
+    "keine ": r"\bkeine (?:\w+ ){0,2}(?:ergebnis|treffer|suchergebnis|gefunden)",
+    "aucun": r"\baucune? (?:résultat|annonce|offre|produit|article|bien)",
+    "nenhum ": r"\bnenhum (?:resultado|produto|anúncio)",
+    "não ": r"\bnão (?:\w+ )?encontr",
+    "nessun ": r"\bnessun (?:risultato|prodotto|annuncio)",
+    "geen ": r"\bgeen (?:\w+ ){0,2}(?:resultaten|gevonden)",
+    "nie znale": r"\bnie znale[zź]",
+    "inga ": r"\binga (?:resultat|träffar)",
+    "ingen ": r"\bingen (?:resultat|treff)",
+    "не ": r"\bне (?:найден|нашл|знайден)",
+} | {
+    phrase: phrase
+    for phrase in (
+        *("nichts gefunden", "sin resultados", "brak wyników", "žádné výsledky", "ei tuloksia"),
+        *("nincs találat", "sonuç bulunamadı", "見つかりません", "没有找到", "未找到", "找不到"),
+        "결과가 없",
+    )
+}
 _SUGGESTING = re.compile(
     r"""
       \b(?:may|might|could|['’]ll|will)\ (?:also\ )?(?:like|love|enjoy|be\ interested|interest)
@@ -81,11 +93,10 @@ class Notices:
     def shown(self) -> list[int]:
         """The texts that say that nothing was found, and are neither hidden nor in a menu."""
         texts = self._outline.texts
-        found = [at for at, text in enumerate(texts) if says_nothing_found(text)]
         return [
             at
-            for at in found[:_MOST_NOTICES]
-            if texts[at] not in self._idle and not self._cues.around(self._outline.holder(at))
+            for at in _notices_in(texts)[:_MOST_NOTICES]
+            if texts[at] not in self._idle and self._cues.is_in_view(self._outline.holder(at))
         ]
 
     def against(self, members: Sequence[Node], is_rich: bool) -> float:
@@ -109,6 +120,10 @@ class Notices:
             for at in range(max(first.start - 2, 0), first.start)
         )
 
+    def has_heading(self, first: Node) -> bool:
+        """Whether a lesser heading stands just before a list's first node."""
+        return first.start > 0 and self._lies_in(first.start - 1, _HEADINGS)
+
     def _weight(self, notice: int, members: Sequence[Node], is_rich: bool) -> float:
         start, texts = members[0].start, self._outline.texts
         idle = (0.2 if len(members) >= _FULL else 0.4) if is_rich else 1
@@ -122,7 +137,7 @@ class Notices:
         is_announced = between and between[-1].endswith(":") and between[-1].count(" ") > 2
         if is_announced or any(map(says_suggestions, [texts[notice], *between])):
             return CONFIRMED
-        if between and self._lies_in(start - 1, _HEADINGS):
+        if between and self.has_heading(members[0]):
             return 1
         return idle if len(members) >= _FULL or start - notice <= _NEAR else 1
 
@@ -151,7 +166,7 @@ def results_among(
         return len(regions)
     # This runs on every page, so the outline is built only if some words give cause.
     before = list(islice(_texts_before(heads[0]), _LOOKED_AT))
-    has_notice = any(map(says_nothing_found, before))
+    has_notice = bool(_notices_in(before))
     starts = [at for at in range(1, len(heads)) if _follows_suggestion(regions[at - 1], heads[at])]
     if not has_notice and not starts:
         return len(regions)
@@ -196,7 +211,23 @@ def _texts_before(element: Element, stop: Element | None = None) -> Iterator[str
 
 def says_nothing_found(text: str) -> bool:
     """Whether a text of a page reads like the notice that stands in place of results."""
-    return 4 < len(text) <= _LONGEST and _NOTHING_FOUND.search(text.lower()) is not None
+    return bool(_notices_in([text]))
+
+
+def _notices_in(texts: Sequence[str]) -> list[int]:
+    """Return the indexes of the texts that say that nothing was found."""
+    lines = "\0".join(texts).lower()
+    found = set()
+    for part, pattern in _NOTHING_FOUND.items():
+        at, search = lines.find(part), None
+        while at >= 0:
+            start, end = lines.rfind("\0", 0, at) + 1, lines.find("\0", at)
+            end = len(lines) if end < 0 else end
+            search = search or re.compile(pattern).search
+            if 4 < end - start <= _LONGEST and search(lines, start, end):
+                found.add(start)
+            at = lines.find(part, end)
+    return [lines.count("\0", 0, start) for start in sorted(found)[: 5 * _MOST_NOTICES]]
 
 
 def says_advert(text: str) -> bool:

@@ -136,17 +136,20 @@ class Outline:
         self.nodes.append(node)
         if tag == "a" and (href := element.get("href")):
             links.append(href)
-        if (text := element.text) and (text := text.strip()):
-            texts.append(" ".join(text.split()))
-        for child in element:
-            child_tag = child.tag
-            if child_tag not in _SKIPPED:
-                read = self._read(child, str(child_tag), node, tag)
-                node.children.append(read)
-                shape |= read.shape
-            if (text := child.tail) and (text := text.strip()):
-                texts.append(" ".join(text.split()))
-        node.shape, node.end, node.links_end = shape, len(texts), len(links)
+        if (text := element.text) and (words := text.split()):
+            texts.append(" ".join(words))
+        if len(element):
+            children = node.children
+            for child in element:
+                child_tag: str = child.tag  # type: ignore[assignment]
+                if child_tag not in _SKIPPED:
+                    children.append(read := self._read(child, child_tag, node, tag))
+                    shape |= read.shape
+                if (text := child.tail) and (words := text.split()):
+                    texts.append(" ".join(words))
+        node.shape = shape
+        node.end = len(texts)
+        node.links_end = len(links)
         return node
 
     def _new_bits(self, key: tuple[str, str, str]) -> int:

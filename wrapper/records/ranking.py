@@ -1,5 +1,7 @@
 """The sets of subtrees that might be a page's records, ranked by a few weighted signals."""
 
+from __future__ import annotations
+
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Container, Iterator, Sequence
@@ -21,6 +23,9 @@ from uwm.wrapper.scores import run_together
 _SAMPLE = 9
 _RULE_SAMPLE = 4
 _RULE_REACH = 500  # characters of a member that the rules see
+_FULL = 9  # records
+_CLEAR = 4.0  # the score of a list that needs no rival
+_PROSE = 120  # characters
 _HEADINGS = frozenset({"h2", "h3", "h4", "h5"})
 
 
@@ -118,6 +123,25 @@ class Evidence:
             + 2 * ("h1" in tags and len(members) == 1),
             notice=self.notices.against(members, is_rich or is_table(members)),
         )
+
+    def fills_page(self, candidate: Candidate) -> bool:
+        """Whether a list is plainly what the first page is for, so that it is not about an item.
+
+        An item's page has its description between the heading and any list.
+        """
+        outline, signals, first = self.outline, candidate.signals, candidate.members[0]
+        if len(candidate.members) < _FULL or candidate.score < _CLEAR or signals.links < 0.7:
+            return False
+        if signals.furniture or signals.container:
+            return False
+        size = sum(map(outline.size, candidate.members))
+        if size > 0.4 * self._page_size:
+            return True
+        ends = [title.end for title in outline.titles if title.start < title.end <= first.start]
+        if not ends or self.notices.has_heading(first):
+            return False
+        lengths = [len(text) for text in outline.texts[ends[-1] : first.start]]
+        return size > 3 * sum(lengths) and max(lengths, default=0) < _PROSE
 
     def _surroundings(self, members: Sequence[Node], is_rich: bool) -> tuple[float, float]:
         """Return the signals `furniture` and `container`."""
@@ -254,7 +278,7 @@ def rank(evidence: Evidence, thorough: bool = False) -> list[Candidate]:
     """Return the candidates, best first. Lone subtrees count only if no list is a clear winner."""
     clusters = evidence.clusters
     candidates = [_score(found, evidence) for found in _lists(clusters, evidence)]
-    if thorough or all(candidate.score < 4 for candidate in candidates):
+    if thorough or all(candidate.score < _CLEAR for candidate in candidates):
         candidates += [_score(found, evidence) for found in _singles(clusters, evidence)]
     return sorted(candidates, key=lambda candidate: -candidate.score)
 
