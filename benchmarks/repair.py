@@ -6,8 +6,9 @@ Run: python -m benchmarks.repair [--only NAME] [--verbose]
 import argparse
 from collections import defaultdict
 from statistics import mean
+from typing import NamedTuple
 
-from tests.support.listings import listings
+from tests.support.listings import listings, scorer
 from tests.support.redesigns import OTHER_RESULTS, REDESIGNS, as_saved
 from uwm.wrapper import learn, read_listing
 
@@ -17,22 +18,33 @@ def stored_values(rows):
     return sorted(repr([value for name, value in row.items() if name != "text"]) for row in rows)
 
 
-def outcomes(listing, other_results=OTHER_RESULTS):
-    """Yield each change's name with whether the records, and their values, came through."""
+class Trial(NamedTuple):
+    """How a stored wrapper fared with one change to one page."""
+
+    change: str
+    exact: bool
+    """Whether the records are the labelled ones, and no others."""
+    unchanged: bool
+    """Whether a subscriber would hear of nothing that did not happen."""
+    cells: dict
+    """After a redesign, the F1 of each attribute by the labels."""
+
+
+def trials(listing, other_results=OTHER_RESULTS):
     _, before = listing.changed(as_saved)
     wrapper = learn([before], listing.rules)
-    known = wrapper.extract(before)
-    for name, change in REDESIGNS.items():
-        specimen, page = listing.changed(change)
-        reading = read_listing(page, listing.rules, wrapper, before)
-        same = not reading.trouble and stored_values(reading.rows) == stored_values(known)
-        yield name, same or specimen.f1([row["text"] for row in reading.rows]) == 1, same
-    for name, change in other_results.items():
+    known = stored_values(wrapper.extract(before))
+    for name, change in {**REDESIGNS, **other_results}.items():
         specimen, page = listing.changed(change)
         reading = read_listing(page, listing.rules, wrapper, before)
         exact = specimen.f1([row["text"] for row in reading.rows]) == 1
-        unchanged = set(stored_values(reading.rows)) <= set(stored_values(known))
-        yield name, exact, unchanged and not reading.learned and not reading.trouble
+        values = stored_values(reading.rows)
+        if name in REDESIGNS:
+            same = values == known
+            cells = scorer().score_page(listing.label, listing.html, reading.rows).cells
+        else:
+            same, cells = {*values} <= {*known} and not reading.learned, {}
+        yield Trial(name, exact, same and not reading.trouble, cells)
 
 
 if __name__ == "__main__":
@@ -42,11 +54,13 @@ if __name__ == "__main__":
     arguments = parser.parse_args()
     results = defaultdict(list)
     for listing in listings(arguments.only):
-        for name, records, values in outcomes(listing) if listing.label.get("records") else ():
-            results[name].append((records, values))
-            if arguments.verbose and not (records and values):
-                print(f"{listing.name}, {name}: {'values' if records else 'records'}")
-    print(f"{'change':22} right records  no spurious change")
-    for name, pairs in results.items():
-        records, values = map(mean, zip(*pairs, strict=True))
-        print(f"{name:22} {records:13.3f} {values:19.3f}")
+        for trial in trials(listing) if listing.label.get("records") else ():
+            results[trial.change].append(trial)
+            if arguments.verbose and not (trial.exact and trial.unchanged):
+                faults = "records " * (not trial.exact) + "changed" * (not trial.unchanged)
+                print(f"{listing.name}, {trial.change}: {faults}", flush=True)
+    print(f"{'change':22} right records  no spurious change  cells")
+    for name, each in results.items():
+        exact, unchanged = mean(t.exact for t in each), mean(t.unchanged for t in each)
+        cells = [f1 for trial in each for f1 in trial.cells.values()]
+        print(f"{name:22} {exact:13.3f} {unchanged:19.3f}", f"{mean(cells):6.3f}" if cells else "")

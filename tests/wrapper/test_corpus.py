@@ -1,7 +1,7 @@
 from statistics import mean
 
 from benchmarks.listings import score
-from benchmarks.repair import outcomes
+from benchmarks.repair import trials
 from tests.support.listings import listings, scorer
 
 # Just under what docs/benchmarks.md reports, so that one spoiled page shows.
@@ -15,5 +15,5 @@ def test_the_figures_on_real_pages_hold():
 
 def test_real_pages_come_through_redesigns():
     pages = [listing for listing in listings() if listing.label.get("records")]
-    results = [each for listing in pages for each in outcomes(listing, other_results={})]
-    assert mean(unchanged for _, _, unchanged in results) >= 0.95
+    results = [each for listing in pages for each in trials(listing, other_results={})]
+    assert mean(each.unchanged for each in results) >= 0.95

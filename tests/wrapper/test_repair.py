@@ -127,10 +127,10 @@ def test_a_narrowed_rule_leaves_its_values_missing():
 
 def test_another_sum_does_not_stand_in_for_a_missing_price():
     def page(items, rent):
-        return homes(items, "£{f.price} pw</p>", f"{rent}</p><i>£{{f.number}}</i>")
+        return homes(items, "£{f.price} pw</p>", f"{rent}</p><i>£{{f.price}}</i>")
 
-    first, reading = crawl(page(flats(9), "£{f.price} pw"), page(flats(3, 50), "On application"))
-    assert column(first, "price") == [flat.price for flat in flats(9)]
+    first, reading = crawl(page(flats(9), "£{f.number} pw"), page(flats(3, 50), "On application"))
+    assert column(first, "price") == [flat.number for flat in flats(9)]
     assert (column(reading, "price"), reading.learned) == ([None] * 3, False)
 
 
