@@ -103,7 +103,8 @@ def _variable(match: re.Match[str]) -> str:
         return match[0][1:]
     if name not in os.environ:
         raise InputError(
-            f"the environment variable {name} is not set. Set it, or remove {match[0]}."
+            f"the environment variable {name} is not set. "
+            f"Set it, or write ${match[0]} for the text {match[0]} itself."
         )
     return os.environ[name]
 

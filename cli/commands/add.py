@@ -42,6 +42,9 @@ def add(
     details: Details = None,
     item: Item = None,
     render: RenderPages = None,
+    allow_private: Annotated[
+        bool, typer.Option("--allow-private", help="Its host name is on your own network.")
+    ] = False,
     preview: Preview = True,
     format: RowFormat = Format.TABLE,
     config: Config = DEFAULT_CONFIG,
@@ -58,7 +61,11 @@ def add(
 
     keys = {"url": url, "name": name, "relation": relation, "rules": rules or None, "item": item}
     keys |= {"every": every, "delay": delay, "details": details, "render": render}
-    given = {**keys, "examples": parse_examples(example) or None}
+    given = {
+        **keys,
+        "examples": parse_examples(example) or None,
+        "allow_private": allow_private or None,
+    }
     with open_store(load_settings(config, create=True)) as store:
         manager = Manager(store)
         if preview:

@@ -72,7 +72,7 @@ class RecordQuery:
         if self.relation.name == SOURCES.name:
             return list(self._events(sa.true(), since, until))
         by_start = defaultdict(list)
-        for source, first in {**self._store.sources.first_revisions(), LOAD_SOURCE: 0}.items():
+        for source, first in self._first_revisions().items():
             if first < until:
                 by_start[max(since, first)].append(source)
         return [
@@ -102,6 +102,24 @@ class RecordQuery:
                 for batch in batches(records)
                 for record, *rest in connection.execute(query.where(table.c[RECORD].in_(batch)))
             }
+
+    def _first_revisions(self) -> dict[str, int]:
+        """Return the revision after which each source's changes are news."""
+        firsts = {**self._store.sources.first_revisions(), LOAD_SOURCE: 0}
+        # A list that is always cut short by trouble still brings news on its first pages.
+        never_whole = [
+            source.name
+            for source in self._store.settings.sources
+            if source.relation == self.relation.name
+            and source.name not in firsts
+            and not source.is_news  # Its first crawl is committed in many batches.
+        ]
+        if never_whole:
+            source, began = self._table.c["source", BEGAN]
+            query = sa.select(source, sa.func.min(began)).where(source.in_(never_whole))
+            with self._store.read() as connection:
+                firsts |= dict(connection.execute(query.group_by(source)).all())
+        return firsts
 
     def _events(self, scope: Sql, since: int, until: int) -> Iterator[RecordEvent]:
         changed = self._changed(scope, since, until)

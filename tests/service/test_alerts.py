@@ -174,6 +174,15 @@ def test_a_first_crawl_is_not_news_but_what_follows_is(store_url, portals):
     assert "Flat b" not in body
 
 
+def test_a_source_that_is_always_cut_short_still_brings_news(portals, store):
+    portals.alert()
+    portals.add("west")
+    for count in [2, 3]:
+        found = [flat(number, 300, "west") for number in range(count)]
+        store.commit_listing(store.settings.source("west"), listing(found, "blocked", False))
+    assert [title for title, _ in portals.told()] == ["cheap: trouble with west", "cheap: 1 new"]
+
+
 def test_a_new_column_and_a_removed_source_are_not_news(portals):
     portals.crawl("north", flat(1, 300), flat(2, 310))
     portals.alert(on=["new", "changed", "gone"])
