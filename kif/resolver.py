@@ -21,6 +21,7 @@ from uwm.kif.schema import ATTRIBUTE, match_arguments
 from uwm.kif.scopes import Scopes
 from uwm.kif.syntax import Expression, Form, Keyword, Literal, Symbol, Variable, Word, operator_of
 from uwm.ontology import Relation
+from uwm.ontology.currencies import CURRENCY_SIGNS
 
 _CONSTANTS = {"true": True, "false": False, "bottom": None}
 _SETS = ("kappa", "setofall")
@@ -165,7 +166,7 @@ def _instead_of(word: str) -> str:
         return "Give each position a variable such as ?x, or leave the last ones out."
     if word.casefold() in ("null", "none", "nil"):
         return "A missing value is bottom."
-    if word.lstrip("£$€+-")[:1].isdigit():
+    if word.lstrip("".join(CURRENCY_SIGNS) + "+-")[:1].isdigit():
         return f"Write a number plainly, as in 1250.5, or '{word} for text."
     return f"Write '{word} for text, or ?{word} for a variable."
 

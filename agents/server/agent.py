@@ -35,8 +35,6 @@ from uwm.errors import UwmError
 from uwm.store import Store
 from uwm.store.answers import Answers
 
-__all__ = ["UwmAgent", "first_cause"]
-
 log = logging.getLogger(__name__)
 
 _DISCONNECTS = Counter("uwm_xmpp_disconnects", "Times that the XMPP server was lost.")

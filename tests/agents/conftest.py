@@ -12,7 +12,7 @@ def service(request, tmp_path_factory):
     with Service(
         tmp_path_factory.mktemp("service"),
         prosody,
-        xmpp={"allow": ["user*@localhost"]},
+        xmpp={"allow": ["user*@localhost"], "manage": ["boss*@localhost"]},
         limits={"subscriptions": 5, "waiting_messages": 50, "answer_time": "5s"},
     ) as running:
         running.start()

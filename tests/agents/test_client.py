@@ -1,4 +1,5 @@
 import asyncio
+import pickle
 import subprocess
 import sys
 from contextlib import aclosing
@@ -7,7 +8,7 @@ import pytest
 
 from tests.support.processes import Process, free_port
 from tests.support.service import PASSWORD, new_jid
-from uwm.agents import Client, RequestError
+from uwm.agents import Bookmark, Client, RequestError
 from uwm.errors import InputError, UwmError
 
 ATTACHED = """
@@ -63,6 +64,36 @@ async def test_queries_of_every_kind(service, area):
     assert sorted(row["note"] for row in rows) == sorted(notes)
     assert (count, truth) == ([{"cardinality": 1000}], [{"holds": False}])
     assert missing == [{"p": 10, "b": None}]
+
+
+async def test_a_short_query_takes_its_columns_from_the_reply(service, area):
+    short = f'rentals where pcode = "{area.code}"'
+    async with service.client() as uwm:
+        first = await anext(changes := uwm.subscribe(short))
+        assert (first.added, first.columns[:2]) == ([], ("price", "beds"))
+        service.put(area.flat("a", 10, note="(kappa (?x) y)"))
+        (row,) = (await anext(changes)).added
+        assert (row["price"], row["note"], row["source"]) == (10, "(kappa (?x) y)", "load")
+        assert await uwm.query(short) == [row]
+        resumed = await anext(uwm.subscribe(short, since=str(first.bookmark)))
+        assert (resumed.reset, resumed.added) == (False, [row])
+
+
+def test_a_bookmark_pickled_by_the_first_release_loads():
+    pickled = (
+        b"\x80\x04\x95I\x00\x00\x00\x00\x00\x00\x00\x8c\x12uwm.agents.changes\x94\x8c\x08Bookmark"
+        b"\x94\x93\x94)\x81\x94}\x94(\x8c\x08revision\x94K*\x8c\x05store\x94\x8c\x065f3a9c\x94ub."
+    )
+    assert pickle.loads(pickled) == Bookmark(42, "5f3a9c")
+
+
+def test_a_bookmark_has_a_text_form():
+    for bookmark, text in [(Bookmark(42, "5f3a9c"), "42@5f3a9c"), (Bookmark(0), "0")]:
+        assert str(bookmark) == text
+        assert Bookmark.parse(f"\ufeff{text}\r\n") == bookmark
+    for text in ["", "soon", "4.2", "42@", "9" * 5000]:
+        with pytest.raises(InputError, match="is not a bookmark"):
+            Bookmark.parse(text)
 
 
 async def test_a_refusal_is_raised_with_its_code(service):

@@ -1,5 +1,6 @@
 """Encodings and parts, over more inputs than a server test has time for."""
 
+import json
 import re
 
 import pytest
@@ -7,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.support.needs import ROOT
+from uwm.agents.acl.actions import Action, read_action
 from uwm.agents.acl.conversation import Conversation, Encoding, read_request
 from uwm.agents.acl.fipa import AgentIdentifier, read_fipa, write_fipa
 from uwm.agents.acl.informs import Composer
@@ -15,7 +17,7 @@ from uwm.agents.acl.reasons import PERFORMATIVE_OF
 from uwm.agents.changes import Update
 from uwm.agents.client.inbox import Assembler
 from uwm.agents.xmpp.stanza import Stanza
-from uwm.kif import read_question
+from uwm.kif import QueryError, read_question
 
 seeded = settings(derandomize=True, deadline=None, database=None)
 awkward = st.text("\"'\\()#:; \n<&é🏠a1", max_size=30)
@@ -71,6 +73,43 @@ def test_a_stored_conversation_of_the_first_release_can_be_restored():
     stored = {"peer": "a@b/c", "encoding": "fipa", "echo": {"conversation-id": "x"}}
     conversation = Conversation.restore(stored | {"spade_thread": "", "xmpp_thread": "t"})
     assert (conversation.owner, conversation.id) == ("a@b", "x")
+
+
+def test_a_stored_conversation_keeps_the_agent_that_asked_in_an_envelope():
+    body = '(subscribe :sender (agent-identifier :name "a b" :addresses (sequence x;y)))'
+    conversation = read_request(Stanza("a@b/c", body, envelope="")).conversation
+    restored = Conversation.restore(json.loads(json.dumps(conversation.stored())))
+    reply = restored.stanza(Message("agree", "true"), "uwm@b")
+    assert '(agent-identifier :name "a b" :addresses (sequence "x;y"))' in reply.body
+    assert "<name>a b</name>" in reply.envelope
+
+
+@seeded
+@given(awkward, st.lists(awkward), st.booleans(), st.integers(0, 99))
+def test_actions_round_trip(text, texts, truth, number):
+    keys = {"url": text, "rules": texts, "details": truth, "pages": number, "examples": {"a": text}}
+    assert read_action(str(Action("add-source", keys))).keys == keys
+
+
+def test_an_action_as_jade_and_people_write_it():
+    content = '((action (agent-identifier :name uwm@b) (ADD-SOURCE :URL "u" :full-every \'1h)))'
+    assert read_action(content) == Action("add-source", {"url": "u", "full_every": "1h"})
+
+
+@pytest.mark.parametrize(
+    ("content", "advice"),
+    [
+        ("(crawl)", "crawl needs :name"),
+        ('(crawl "n")', "A :key and its value"),
+        ('(crawl :name "n" :name "m")', "already given"),
+        ('(remove-source :name "n" :url "u")', "takes only :name"),
+        ("(add-source :url ?x)", "A value belongs here"),
+        ('(and (crawl :name "n"))', "This is no action"),
+    ],
+)
+def test_a_mistake_in_an_action_is_explained(content, advice):
+    with pytest.raises(QueryError, match=advice):
+        read_action(content)
 
 
 def test_every_reason_code_is_documented():

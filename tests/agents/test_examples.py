@@ -41,6 +41,20 @@ def test_a_plain_spade_agent(service):
     assert (lines[1], lines[4]) == ("agree true", "inform true")
 
 
+def test_the_spade_agent_resumes_when_serve_restarts_the_embedded_server(tmp_path):
+    with Service(tmp_path) as service:
+        service.start()
+        command = [sys.executable, EXAMPLES / "spade_agent.py", new_jid(), service.port]
+        with Process(command, env=service.env | {"SSL_CERT_FILE": ""}) as example:
+            wait_for(lambda: len(example.stdout) == 3)
+            service.process.stop()
+            service.put({"name": "large", "price": 900, "beds": 6, "pcode": "W1"})
+            service.start()
+            assert example.popen.wait(60) == 0, example.output
+        assert example.stdout[3].startswith('inform (subset (setof (listof 900 6 "W1"))')
+        assert service.store.subscriptions.all() == []
+
+
 def test_an_aioxmpp_client(service):
     if not AIOXMPP.exists():
         needs.missing("aioxmpp's environment is not in .tools/ (see .ci/run)")

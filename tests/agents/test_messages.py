@@ -2,8 +2,10 @@
 
 import asyncio
 import re
+from xml.sax.saxutils import escape
 
 import pytest
+from lxml import etree
 
 from tests.support import paper
 from tests.support.service import new_jid
@@ -151,6 +153,61 @@ async def test_fipa_strings_are_answered_in_kind_to_the_true_sender(service, ask
         assert rf':content "(= {quoted} (setof (listof \"a \\"fine\\" flat\")))"' in reply.body
         assert ':in-reply-to "1"' in reply.body
         assert f":receiver (set (agent-identifier :name {asker.jid}))" in reply.body
+
+
+async def test_jades_envelope_is_answered_in_kind(service, asker, area):
+    address = "xmpp://ann@localhost/jade;port=1"
+    sender = f"( agent-identifier :name buyer@host:1099/JADE :addresses (sequence {address} ))"
+    body = f"(SUBSCRIBE :sender {sender} :content {area.prices} :protocol fipa-subscribe)"
+    envelope = '<?xml version="1.0"?>\n<envelope><params index="1"></params></envelope>'
+    asker.xmpp.send_raw(
+        f'<message to="{service.jid}"><body>{escape(body)}</body><x xmlns="jabber:x:fipa" '
+        f'content-type="fipa.mts.env.rep.xml.std">{escape(envelope)}</x></message>'
+    )
+    replies = [await asker.hear(), await asker.hear()]
+    service.put(area.flat("a", 10))
+    replies.append(await asker.hear())
+    assert [reply.body.split()[0] for reply in replies] == ["(agree", "(inform", "(inform"]
+    for reply in replies:
+        assert reply.stanza["type"] == "normal"
+        receiver = f':name buyer@host:1099/JADE :addresses (sequence "{address}")'
+        assert f":receiver (set (agent-identifier {receiver}))" in reply.body
+        assert ":protocol fipa-subscribe\n" in reply.body
+        carried = reply.stanza.xml.find("{jabber:x:fipa}x")
+        assert carried.get("content-type") == "fipa.mts.env.rep.xml.std"
+        params = etree.fromstring(carried.text).find("params")
+        for role in "to", "intended-receiver":
+            assert params.xpath(f"{role}//text()") == ["buyer@host:1099/JADE", address]
+        assert params.findtext("from//name") == service.jid
+        assert int(params.findtext("payload-length")) == len(reply.body.encode())
+
+
+async def test_a_protocol_that_jade_could_not_read_is_not_echoed(asker):
+    reply = await asker.ask('(query-if :content "(= 1 1)" :protocol "fipa query")')
+    assert reply.body.startswith("(inform")
+    assert "protocol" not in reply.body
+
+
+async def test_a_short_query_is_answered_as_kif_and_in_chat(service, asker, area):
+    service.put(area.flat("a", 10), area.flat("b", 500))
+    short = f'rentals where pcode = "{area.code}" and price < 400'
+    reply = await asker.ask(short, "query-ref")
+    assert re.fullmatch(r"\(= \(kappa \(\?price .*\(setof \(listof 10 [^()]*\)\)\)", reply.body)
+    assert (await asker.ask(short.capitalize().replace('"z', '"Z'))).body.startswith(
+        "1 row\nprice: 10"
+    )
+    assert "Did you mean rentals?" in (await asker.ask("rentls where price < 1")).body
+    assert "relation: rentals" in (await asker.ask("attribute")).body
+    await asker.ask(f"subscribe {short}")
+    await asker.hear()
+    service.put(area.flat("c", 20))
+    assert "1 new, 0 gone\n+ price: 20" in (await asker.hear()).body
+
+
+async def test_a_sender_outside_the_manage_list_changes_no_source(asker):
+    reply = await asker.ask('(add-source :url "https://example.org/")', "request")
+    assert reason(reply) == ("refuse", "not-allowed")
+    assert "xmpp.manage" in reply.body
 
 
 async def test_a_person_can_chat(service, asker, area):

@@ -9,6 +9,10 @@ c2s_ports = { tonumber(ENV_PROSODY_PORT) }
 network_settings = { nagle = false }
 
 modules_enabled = { "disco", "ping", "register", "roster", "saslauth", "smacks", "tls" }
+if ENV_PROSODY_RATE then
+  modules_enabled = { "disco", "limits", "ping", "register", "roster", "saslauth", "smacks", "tls" }
+  limits = { c2s = { rate = ENV_PROSODY_RATE } }
+end
 modules_disabled = { "s2s", "s2s_auth_certs" }
 authentication = "internal_hashed"
 allow_registration = true

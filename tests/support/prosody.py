@@ -13,12 +13,14 @@ _CONFIG = Path(__file__).with_name("prosody.cfg.lua")
 class Prosody:
     """Use it in a `with` statement. Clients verify its certificate with `ca_file`."""
 
-    def __init__(self, folder):
+    def __init__(self, folder, rate=None):
+        """`rate` limits each client. Debian's own settings have "10kb/s"."""
         self._program = needs.program("prosody")
         self.port = free_port()
         self.folder = Path(folder)
         self.ca_file = self.folder / "localhost.crt"
         self._env = {"PROSODY_FOLDER": str(folder), "PROSODY_PORT": str(self.port)}
+        self._env |= {"PROSODY_RATE": rate} if rate else {}
 
     def __enter__(self):
         (self.folder / "data").mkdir(parents=True)
