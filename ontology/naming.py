@@ -28,7 +28,8 @@ class NamingWords:
     """Finds a rule's words in texts, whatever their letter case, accents and punctuation.
 
     A word of four letters or more may have an ending of up to three, so that `room` is also
-    `rooms`, and `комнат` is `комнатная`. A shorter one may have an `s`.
+    `rooms`, and `комнат` is `комнатная`. A shorter one may have an `s`. A small letter by itself
+    is a unit after a number, and a capital is a code before one, as in `T3`.
     """
 
     def __init__(self, words: Iterable[str]) -> None:
@@ -36,8 +37,11 @@ class NamingWords:
         plain = {word: plain_words(word) for word in written}
         # A word such as "%" or "°" has no letters, and is sought as it is written.
         self._symbols = tuple(word for word in written if not plain[word])
-        self._letters = {word for word in plain.values() if _is_one_letter(word)}
-        longest_first = sorted(set(plain.values()) - self._letters - {""}, key=len, reverse=True)
+        letters = {word for word in written if _is_one_letter(plain[word])}
+        self._capitals = {word for word in letters if word.isupper()}
+        self._letters = {plain[word] for word in letters - self._capitals}
+        longer = {plain[word] for word in written if plain[word] and word not in letters}
+        longest_first = sorted(longer, key=lambda word: (-len(word), word))
         unspaced = [re.escape(word) for word in longest_first if UNSPACED.search(word)]
         spaced = [word for word in longest_first if not UNSPACED.search(word)]
         stems = _either([word for word in spaced if len(word) >= _SHORTEST_STEM])
@@ -66,7 +70,7 @@ class NamingWords:
     def end(self, text: str) -> bool:
         """Whether a text ends with one of the words, as what precedes a number does its label."""
         plain = plain_words(text)
-        if text[-1:].isupper() and plain.rpartition(" ")[2] in self._letters:
+        if text[-1:] in self._capitals and not text[-2:-1].isalnum():
             return True
         return any(match.end() == len(plain) for match in self._word.finditer(plain))
 

@@ -80,7 +80,9 @@ def _rank(each: LabelledAmount, text: str, vocabulary: Vocabulary, labels_lead: 
     unit = _BEFORE_UNIT.sub("", following, count=1)
     if exclusions.end(each.before) or exclusions.occur_in(each.after) or exclusions.start(unit):
         return None
-    has_label = names.end(each.before)
+    # The `T` in `2013-06-01T19:00` is inside a word.
+    is_inside = len(each.before) == 1 and amount.start > 1
+    has_label = names.end(each.before) and not is_inside
     # In `Baths 2 Beds 3` and `2 Beds: 3`, the word after a number is the next one's label.
     is_next_label = _LABEL.match(unit) or (labels_lead and _WORD_AND_NUMBER.match(unit))
     has_unit = unit[:1] not in ",;|/(·•" and not is_next_label and names.start(unit)

@@ -11,19 +11,20 @@ from uwm.page.text import INLINE
 from uwm.wrapper.fields.region import Region
 from uwm.wrapper.items.layout import HEADINGS, ItemLayout, item_layout
 from uwm.wrapper.items.markup import likeness
+from uwm.wrapper.items.prices import says_no_price
 from uwm.wrapper.records.notices import says_nothing_found
 
 _SORTING = re.compile(r"(?<![a-z])(?:sort(?!iment)|order_?-?by|ordenar|ordina|trier|сортир)", re.I)
 _RESULT_COUNT = re.compile(
     r"\b\d[\d., ]*\+? (?:\w+ )?(?:r[eé]sult|risultat|treffer|ergebnis|wynik|результат|products"
-    r"|properties|listings|jobs|homes|ads\b|annonces|anuncios|produ[ck]t[eo]s?\b|produits)"
-    r"|\b(?:search|results|suchergebnis\w*|résultats|resultados|catalog\w*|category)\b",
+    r"|properties|listings|jobs|homes|ads\b|annonces|anuncios|produ[ck]t[eo]s?\b|produits)",
     re.IGNORECASE,
 )
+_RESULTS_TITLE = re.compile(r"\b(?:search|results|suchergebnis\w*|résultats|resultados)\b", re.I)
 _PROSE = 100  # characters of one line
 _PHRASE = 60
 _NEAR = range(-300, 1500)  # characters from the heading
-_FAIR_LIST, _SURE_LIST = 2.0, 5.0  # scores
+_FAIR_LIST, _SURE_LIST, _STRONGEST = 2.0, 5.0, 8.0  # scores
 
 
 class ItemSignals(NamedTuple):
@@ -35,6 +36,8 @@ class ItemSignals(NamedTuple):
     """1 if a few prices that belong to no record stand near the heading."""
     action: float
     """1 if a few buttons that belong to no record buy or apply."""
+    offered: float
+    """With such a button, a half for it and for the price, if they come before the list."""
     prose: float
     """The log of the running text between the heading and the list."""
     facts: float
@@ -44,7 +47,7 @@ class ItemSignals(NamedTuple):
     address: float
     """1 if the address has a long number, as an item's does, and -1 for a home page."""
     strength: float
-    """The list's score, unless it lies in the frame or is said to be of other items."""
+    """The list's score: half if it has a heading of its own, and 0 if that says "similar"."""
     listed: float
     """The share of the text that records and cards have."""
     searched: float
@@ -54,7 +57,8 @@ class ItemSignals(NamedTuple):
 WEIGHTS = ItemSignals(
     stated=4.5,
     priced=2.0,
-    action=2.0,
+    action=1.5,
+    offered=2.5,
     prose=1.0,
     facts=0.5,
     headed=0.8,
@@ -82,45 +86,76 @@ def item_points(layout: ItemLayout, regions: Sequence[Region], score: float) -> 
 def measure(layout: ItemLayout, regions: Sequence[Region], score: float) -> ItemSignals | None:
     """Return a page's signals, or None if it cannot be about one item."""
     spans, heading = layout.spans, layout.heading
-    tops = [top for region in regions for top in region.elements if top in spans]
-    # The likeliest list on an item's page is often two of its sections, or its specifications.
-    is_weak = len(regions) == 1 or score < _FAIR_LIST
-    if is_weak and 2 * sum(_is_card(each, layout) for each in regions[:9]) <= len(regions[:9]):
-        tops = []
-    if len(regions) > 2 and any(map(layout.holds_heading, tops)) and score > _SURE_LIST:
+    tops = _records(layout, regions, score)
+    if len(regions) > 2 and score > _SURE_LIST and any(map(layout.holds_heading, tops)):
         return None
-    aside = {*layout.frame, *layout.others}
     tops = [top for top in tops if not layout.holds_heading(top)]
+    aside = {*layout.frame, *layout.others}
     shown = [top for top in tops if aside.isdisjoint((top, *top.iterancestors()))]
     records = {*layout.cards, *tops}
     passed_over = aside | records
-    listed = [each for each in records - aside if passed_over.isdisjoint(each.iterancestors())]
-    lines = list(_lines(layout.body, layout, passed_over))
     start, end = spans[heading] if heading is not None else (0, 0)
-    first = min(
-        (spans[top][0] for top in shown if spans[top][0] >= end), default=spans[layout.body][1]
-    )
+    starts = (spans[top][0] for top in shown if spans[top][0] >= end)
+    first = min(starts, default=spans[layout.body][1])
+
+    lines = sorted(_lines(layout.body, layout, passed_over), key=lambda line: spans[line[0]])
     lead = [size for block, size in lines if end <= spans[block][1] and spans[block][0] < first]
-    near = [
-        block for block, size in lines if size < 2 * _PHRASE and spans[block][0] - start in _NEAR
-    ]
+    near = [block for block, size in _near(lines, start, layout) if size < 2 * _PHRASE]
     texts = [visible_text(block) for block in near if layout.size(block) < 3 * _PHRASE]
     stated = _is_stated(layout)
     if not stated and any(map(says_nothing_found, texts)):
         return None
-    listed_size = sum(map(layout.size, listed))
+    # A sum in a sentence before the heading is the site's, as in `Free delivery over £50`.
+    prices = [
+        block
+        for block in near
+        if (spans[block][0] >= start or layout.size(block) < _PHRASE / 3)
+        and (layout.has_price(block) or says_no_price(visible_text(block)))
+    ]
+    buttons = list(layout.action_buttons(passed_over))
+    priced, action = 0 < len(prices) < 12, 0 < len(buttons) < 5
+    firsts = [each[0] for each in (prices, buttons) if each and spans[each[0]][0] <= first]
+    last = next((block for block, _ in reversed(lines) if spans[block][1] <= first), heading)
+    is_introduced = last is not None and last is not heading and last.tag in HEADINGS
+    strength = min(max(score, 0), _STRONGEST) * len(shown) / (len(tops) or 1)
+    listed = sum(
+        layout.size(e) for e in records - aside if passed_over.isdisjoint(e.iterancestors())
+    )
     return ItemSignals(
         stated=float(stated),
-        priced=float(0 < sum(map(layout.has_price, near)) < 12),
-        action=float(0 < sum(1 for _ in layout.action_buttons(passed_over)) < 5),
+        priced=float(priced),
+        action=float(action),
+        offered=len(firsts) / 2 if action else 0,
         prose=min(log1p(sum(size for size in lead if size > _PROSE) / 100), 3),
         facts=min(log1p(sum(size <= _PROSE for size in lead) / 2), 2.5),
         headed=float(heading is not None and heading.tag == "h1"),
         address=_address_signal(layout.page.url),
-        strength=min(max(score, 0), 8) * len(shown) / (len(tops) or 1),
-        listed=listed_size / (listed_size + sum(size for _, size in lines) + 1),
-        searched=float(_is_searched(layout, first, [layout.title, *texts[:3]])),
+        strength=strength / 2 if is_introduced and len(lead) > 2 else strength,
+        listed=listed / (listed + sum(size for _, size in lines) + 1),
+        searched=float(_is_searched(layout, first, [layout.title, *texts[:8]])),
     )
+
+
+def _near(
+    lines: Sequence[tuple[Element, int]], start: int, layout: ItemLayout
+) -> Iterator[tuple[Element, int]]:
+    """Yield the lines around a place, however long the cards and menus between them are."""
+    at = -sum(size for block, size in lines if layout.spans[block][0] < start)
+    for block, size in lines:
+        if at in _NEAR:
+            yield block, size
+        at += size
+
+
+def _records(layout: ItemLayout, regions: Sequence[Region], score: float) -> list[Element]:
+    """Return the elements of a list's records, unless they seem to be the sections of one item."""
+    tops = [top for region in regions for top in region.elements if top in layout.spans]
+    sample = regions[:9]
+    if len(regions) > 1 and score >= _FAIR_LIST:
+        return tops
+    if len(regions) > 2 and all(any(map(layout.has_price, each.elements)) for each in sample):
+        return tops
+    return tops if 2 * sum(_is_card(each, layout) for each in sample) > len(sample) else []
 
 
 def _address_signal(url: str | None) -> float:
@@ -155,6 +190,8 @@ def _is_card(region: Region, layout: ItemLayout) -> bool:
 def _is_searched(layout: ItemLayout, first: int, texts: Sequence[str]) -> bool:
     """Whether a page has what only a list has. `first` is where its first record starts."""
     if layout.markup.states_list and not layout.stated:
+        return True
+    if len(layout.title) < _PHRASE and _RESULTS_TITLE.search(layout.title):
         return True
     if any(len(text) < _PHRASE and _RESULT_COUNT.search(text) for text in texts):
         return True

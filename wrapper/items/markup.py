@@ -216,7 +216,9 @@ def _stated_item(thing: _Thing) -> StatedItem:
         facts,
         list(dict.fromkeys(prices)),
         bool(stocks) and all(stock.endswith(("OutOfStock", "SoldOut")) for stock in stocks),
-        any(count not in ("", "1") for count in counts) or _has_type(thing, _LIST_TYPE),
+        any(count not in ("", "1") for count in counts)
+        or _has_type(thing, _LIST_TYPE)
+        or len(_things_in(thing, "hasPart")) > 2,
     )
 
 

@@ -85,7 +85,12 @@ def price_features(
 def withholds_price(record: ItemRecord) -> bool:
     """Whether a page that shows no price says why, so that no script will fill one in."""
     near = (line for line in record.lines if record.distance(line.block) < _SUMMARY)
-    return any(len(line.text) < PHRASE and _WITHHELD.search(line.text) for line in near)
+    return any(says_no_price(line.text) for line in near)
+
+
+def says_no_price(text: str) -> bool:
+    """Whether a line stands in place of a price, as `Price on request` does."""
+    return len(text) < PHRASE and _WITHHELD.search(text) is not None
 
 
 def _is_unchosen(element: Element) -> bool:

@@ -87,7 +87,8 @@ class ItemRecord:
         """Return the text in which a `boolean` rule looks: the description, badges and buttons."""
         near = [line for line in self.lines if self._is_in_summary(line.block)]
         buttons = [each for each in self.body.iter("button") if self._is_in_summary(each)]
-        texts = [line.text for line in near if line.text not in template]
+        badges = [line for line in near if len(line.text) < _SENTENCE]
+        texts = [line.text for line in badges if line.text not in template]
         texts += [visible_text(each) for each in buttons if self._is_main_button(each)]
         stated = self.layout.stated
         if stated and stated.is_sold_out and not any(map(self._is_usable, self.buttons)):
