@@ -14,7 +14,8 @@ Data: TypeAlias = Any
 MAX_DEPTH = 400
 
 _START = re.compile(
-    r"""\s*(?:\)\]\}'?,?|(?:while|for)\s*\([\w;]*\);|\{\}\s*&&)?  # a guard against hijacking
+    r"""(?:\s*(?:```|//|\#)[^\n]*\n)*+  # a comment, or the fence of Markdown
+        \s*(?:\)\]\}'?,?|(?:while|for)\s*\([\w;]*\);|\{\}\s*&&)?  # a guard against hijacking
         \s*(?:/\*\*/)?\s*(?:typeof\s[^&(]*&&\s*)?(?P<callback>[\w$.]+\s*\(\s*)?  # JSONP
         (?=\{\s*(?:["}]|'[^']*'\s*:|\w+\s*:|$)
           |\[\s*(?:[\[\]{"]|$|(?:-?[\d.]+|null|true|false)\s*(?:,|\]\s*$))
@@ -23,7 +24,9 @@ _START = re.compile(
     re.VERBOSE,
 )
 _BETWEEN_VALUES = re.compile(r"[\s\x1e]*")
+_END = re.compile(r"(?:```\s*)?$")
 _CALLBACK_END = re.compile(r"\)\s*;?\s*$")
+_TRAILING_COMMA = re.compile(r'("[^"\\]*+(?:\\.[^"\\]*+)*+")|,(?=\s*[\]}])', re.DOTALL)
 _NESTED = re.compile(r'\s*(?:\{\s*"|\[\s*[\[{])')
 _ONLY_BRACKETS = bytes.maketrans(b"{}", b"[]"), bytes(set(range(256)) - set(b"[]{}"))
 
@@ -101,8 +104,13 @@ def quoted_message(data: Data) -> str:
 
 
 def _values(text: str, at: int, in_callback: bool) -> Iterator[Data]:
-    while at < len(text) and not (in_callback and _CALLBACK_END.match(text, at)):
-        value, at = DECODER.raw_decode(text, at)
+    while not (_CALLBACK_END if in_callback else _END).match(text, at):
+        try:
+            value, at = DECODER.raw_decode(text, at)
+        except json.JSONDecodeError:
+            # A file that was edited by hand. Spaces keep the columns of any further mistake.
+            text = _TRAILING_COMMA.sub(lambda found: found[1] or " ", text)
+            value, at = DECODER.raw_decode(text, at)
         yield value
         between = _BETWEEN_VALUES.match(text, at)
         at = between.end() if between else at

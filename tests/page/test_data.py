@@ -22,6 +22,9 @@ FORMS = {
     "Angular's guard": f")]}}',\n{TEXT}".encode(),
     "an endless loop": f"for (;;);{TEXT}".encode(),
     "another": f"while(1);{TEXT}".encode(),
+    "a trailing comma": TEXT.replace("null}", "null,},").encode(),
+    "a comment": f"// saved on Monday\n{TEXT}".encode(),
+    "fenced": f"```json\n{TEXT}\n```\n".encode(),
     "encoded twice": json.dumps(TEXT).encode(),
     "saved from Chrome": (
         f'<html><head><meta charset="utf-8"></head><body><pre>{ESCAPED}</pre>'
@@ -57,6 +60,7 @@ def test_html_that_resembles_json_stays_html(text):
         ('{"results": [{"name": "Te', "cut off"),
         ('{"results": [', "cut off"),
         ("{", "cut off"),
+        (f"callback({TEXT}", "cut off"),
         (f"{LINES}\n" + '{"name": ', "cut off at line 3"),
         ('{"results": [\n{"a": 1} {"a": 2}]}', "broken at line 2, column 10"),
         ("{'results': [1, 2, 3]}", "broken at line 1, column 2"),
