@@ -569,3 +569,18 @@ def title_in_an_array(t):
         "title": [t.title],
         "URL": t.link,
     }
+
+
+@shape(None, lambda r: {"monday": r[:3], "tuesday": [], "friday": r[3:]}, "title link")
+def groups_under_plain_keys(t):
+    return {"title": t.title, "url": t.link}
+
+
+@shape(None, under("cities", page=1), "title")
+def an_answer_about_what_is_usually_a_side_list(t):
+    return {"name": t.title, "founded": t.year}
+
+
+@shape("products", under("products"), "title price")
+def a_compare_at_price_in_whole_units(t):
+    return {"title": t.title, "price": t.price, "compareAtPrice": t.price + 100}

@@ -10,7 +10,7 @@ from uwm.ontology.relations import NAME, money_attributes
 from uwm.page.data import Data
 from uwm.wrapper.json import words
 from uwm.wrapper.json.columns import Content, KeyColumn, key_columns
-from uwm.wrapper.json.keys import ANYWHERE, Key, key_at
+from uwm.wrapper.json.keys import ANYWHERE, Key, Term, key_at, paths_of
 from uwm.wrapper.json.named import currency_key, money_key, named_column, own_words, period_key
 from uwm.wrapper.json.paths import KeyPath
 from uwm.wrapper.json.reading import TEXT, KeyReader
@@ -58,7 +58,8 @@ class KeyChooser:
                 keys[rule.name] = key
             if rule.name in with_sum and (column := self.column_of(key)):
                 for name, find in zip(with_sum[rule.name], (currency_key, period_key), strict=True):
-                    if name and (found := find(column, self.columns, locale)):
+                    before = wanted.get(name, ()) if wanted and name else ()
+                    if name and (found := find(column, self.columns, locale) or _fixed(before)):
                         keys[name] = found
         shown = [r for r in rules if r.datatype not in (Datatype.LINK, Datatype.IMAGE)]
         said = (keys.get(rule.name, ()) for rule in shown if rule.datatype.is_text)
@@ -75,7 +76,7 @@ class KeyChooser:
 
     def others(self, taken: Iterable[Key], names: Iterable[str]) -> dict[str, Key]:
         """Return the columns that differ among records and from the `taken`, each with a name."""
-        paths = {key[0].parts[0] for key in taken if key and len(key[0].parts) == 1}
+        paths = {path for key in taken if key and len(key[0].parts) == 1 for path in paths_of(key)}
         seen = {tuple(column.values) for column in self.columns if column.path in paths}
         used = set(names)
         found = {}
@@ -148,9 +149,10 @@ class KeyChooser:
         return 2 * share + sum(taken) / len(taken) + column.variety / 2
 
 
-def paths_of(key: Key) -> list[KeyPath]:
-    """Return all the paths in a key."""
-    return [part for term in key for part in term.parts if not isinstance(part, str)]
+def _fixed(wanted: Wanted) -> Key:
+    """A page shows a currency or period with every sum, but its JSON may take one for granted."""
+    values = {value for _, value in wanted}
+    return (Term((str(values.pop()),)),) if len(values) == 1 and len(wanted) > 1 else ()
 
 
 def _column_name(column: KeyColumn, used: set[str]) -> str:

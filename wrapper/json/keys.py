@@ -1,73 +1,78 @@
-"""What a `%key` line says, its notation, and reading its value from each record.
+"""What a `%key` line says, and reading its value from each record."""
 
-key   = term ("," term)* | "nowhere"
-term  = part ("+" part)* ["/" number] | "anywhere"
-part  = path | string
-path  = (name | "*" | test) ("." (name | "*") | test)*
-test  = "[" [number | string | word ("=" | "!=") word] "]"
-"""
-
-import json
 import math
+import re
 from collections.abc import Sequence
-from functools import cache
+from dataclasses import dataclass
 from typing import NamedTuple, cast
 
-from lark import Lark, Token, Tree, UnexpectedInput
-
-from uwm.errors import PlacedError
 from uwm.page.data import Data
 from uwm.page.data_tree import is_plain, plain_text
-from uwm.wrapper.json.paths import PLAIN_KEY, Every, KeyPath, Where, follow, print_path, quoted
+from uwm.wrapper.json.paths import KeyPath, follow, print_path, quoted
 
 Scalar = str | float | bool | None
 
 _MOST_MEMBERS = 100  # of an array in one cell
 _TEXT = frozenset({str, type(None)})
 
-_NOTATION = rf"""
-    key: term ("," term)*
-    term: (path | STRING) ("+" (path | STRING))* ("/" NUMBER)?
-    path: (NAME | STAR | _test) ("." (NAME | STAR) | _test)*
-    _test: every | index | where
-    every: "[" "]"
-    index: "[" (NUMBER | STRING) "]"
-    where: "[" (NAME | STRING) EQUALITY (NAME | STRING) "]"
-
-    NAME: /{PLAIN_KEY.pattern}/
-    STRING: /"(?:[^"\\]|\\["\\\/bfnrt]|\\u[0-9a-fA-F]{{4}})*"/
-    NUMBER: /[0-9]{{1,9}}/
-    STAR: "*"
-    EQUALITY: "=" | "!="
-    %ignore /\s+/
-    %ignore /#.*/
-"""
+NUMBER_FORM = re.compile(r"1(\D?)234(?:([.,])(0{1,6}))?")
 
 
-class Term(NamedTuple):
-    """Paths and fixed texts whose values are joined, or a number that is divided."""
+@dataclass(frozen=True)
+class Scaled:
+    """A path to a number that is divided, and perhaps written as a page would write it."""
 
-    parts: tuple[KeyPath | str, ...]
+    path: KeyPath
     divisor: int = 1
+    form: str = ""
+    """How 1234 is written, as in `1,234.00`. If empty, the value stays a number."""
 
     def __str__(self) -> str:
-        parts = (quoted(part) if isinstance(part, str) else print_path(part) for part in self.parts)
-        return (" + ".join(parts) or "anywhere") + (f" / {self.divisor}" * (self.divisor != 1))
+        division = f" / {self.divisor}" if self.divisor != 1 else ""
+        return print_path(self.path) + division + (f" as {quoted(self.form)}" if self.form else "")
 
     def read(self, records: Sequence[Data]) -> list[Scalar]:
         """Return its value in each record."""
-        columns = [
-            [part] * len(records) if isinstance(part, str) else scalars(follow(records, part))
-            for part in self.parts
-        ]
-        if self.divisor != 1:
-            return [_divided(value, self.divisor) for value in columns[0]]
+        numbers = [_divided(value, self.divisor) for value in scalars(follow(records, self.path))]
+        if not (form := NUMBER_FORM.fullmatch(self.form)):
+            return list(numbers)
+        marks = str.maketrans({",": form[1], ".": form[2]})
+        places = len(form[3] or "")
+        return [None if n is None else f"{n:,.{places}f}".translate(marks) for n in numbers]
+
+
+TermPart = KeyPath | Scaled | str
+
+
+class Term(NamedTuple):
+    """Paths and fixed texts whose values are joined."""
+
+    parts: tuple[TermPart, ...]
+
+    def __str__(self) -> str:
+        return " + ".join(map(_print_part, self.parts)) or "anywhere"
+
+    def read(self, records: Sequence[Data]) -> list[Scalar]:
+        """Return its value in each record."""
+        columns = [_read_part(part, records) for part in self.parts]
         if len(columns) == 1:
-            return list(columns[0])
+            return columns[0]
         rows = zip(*map(texts, columns), strict=True)
         if any(isinstance(part, str) for part in self.parts):  # a pattern, which needs every part
             return [None if None in row else "".join(filter(None, row)) for row in rows]
         return [" ".join(filter(None, row)) or None for row in rows]
+
+
+def _print_part(part: TermPart) -> str:
+    if isinstance(part, str):
+        return quoted(part)
+    return str(part) if isinstance(part, Scaled) else print_path(part)
+
+
+def _read_part(part: TermPart, records: Sequence[Data]) -> list[Scalar]:
+    if isinstance(part, str):
+        return [part] * len(records)
+    return part.read(records) if isinstance(part, Scaled) else scalars(follow(records, part))
 
 
 ANYWHERE = Term(())
@@ -80,6 +85,12 @@ Key = tuple[Term, ...]
 def key_at(*paths: KeyPath) -> Key:
     """Return the key that tries each of `paths` in turn."""
     return tuple(Term((path,)) for path in paths)
+
+
+def paths_of(key: Key) -> list[KeyPath]:
+    """Return all the paths in a key."""
+    parts = (part for term in key for part in term.parts if not isinstance(part, str))
+    return [part.path if isinstance(part, Scaled) else part for part in parts]
 
 
 def print_key(key: Key) -> str:
@@ -134,61 +145,3 @@ def _divided(value: Scalar, divisor: int) -> float | None:
     except ValueError:
         return None
     return number if value is not None and math.isfinite(number) else None
-
-
-def parse_key(text: str) -> Key:
-    """Return the key that `text` describes, or raise PlacedError."""
-    if text.partition("#")[0].strip() == "nowhere":
-        return ()
-    return tuple(_term(term, text) for term in _parse(text, "key").children)
-
-
-def parse_path(text: str) -> KeyPath:
-    """Return the path that `text` describes, which may be empty, or raise PlacedError."""
-    return _path(_parse(text, "path")) if text.partition("#")[0].strip() else ()
-
-
-@cache
-def _parser() -> Lark:
-    return Lark(_NOTATION, parser="lalr", start=["key", "path"])
-
-
-def _parse(text: str, start: str) -> Tree[Token]:
-    try:
-        return _parser().parse(text, start=start)
-    except UnexpectedInput as error:
-        cause = (
-            'expected a path such as offers.price, items[], ["odd key"] or tags[name=size].value'
-        )
-        raise PlacedError(cause, text, 1, max(error.column, 1)) from None
-
-
-def _term(term: Data, text: str) -> Term:
-    *parts, last = term.children
-    if not parts and isinstance(last, Tree) and last.children == ["anywhere"]:
-        return ANYWHERE
-    if not (isinstance(last, Token) and last.type == "NUMBER"):
-        return Term(tuple(_word(p) if isinstance(p, Token) else _path(p) for p in term.children))
-    if len(parts) > 1 or isinstance(parts[0], Token) or not int(last):
-        cause = "only one path can be divided, and not by 0, as in price / 100"
-        raise PlacedError(cause, text, 1, last.column or 1)
-    return Term((_path(parts[0]),), int(last))
-
-
-def _path(path: Tree[Token]) -> KeyPath:
-    return tuple(map(_step, path.children))
-
-
-def _step(step: Data) -> str | int | Every | Where:
-    if isinstance(step, Token):
-        return Every.VALUE if step == "*" else str(step)
-    match step.children:
-        case [key, equality, value]:
-            return Where(_word(key), _word(value), equality == "=")
-        case [index]:
-            return int(index) if index.type == "NUMBER" else _word(index)
-    return Every.MEMBER
-
-
-def _word(token: Token) -> str:
-    return str(json.loads(token, strict=False) if token.type == "STRING" else token)

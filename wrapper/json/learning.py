@@ -15,11 +15,12 @@ from uwm.page.data import Data, objects_in
 from uwm.page.data_tree import is_markup, plain_text
 from uwm.page.embedded import data_named, embedded_data
 from uwm.wrapper.json import words
+from uwm.wrapper.json.arrays import containers_in
 from uwm.wrapper.json.choosing import KeyChooser
 from uwm.wrapper.json.keys import ANYWHERE, Term
 from uwm.wrapper.json.lists import JsonList
 from uwm.wrapper.json.paths import KeyPath, select
-from uwm.wrapper.json.ranking import ArrayCandidate, containers_in, rank_arrays
+from uwm.wrapper.json.ranking import ArrayCandidate, rank_arrays
 from uwm.wrapper.json.reading import KeyReader
 from uwm.wrapper.json.teaching import Wanted, letters
 from uwm.wrapper.json.trouble import is_empty_result

@@ -15,7 +15,8 @@ from uwm.page.data_tree import data_tree
 from uwm.page.embedded import data_named
 from uwm.wrapper.fields import Region
 from uwm.wrapper.json.choosing import KeyChooser
-from uwm.wrapper.json.keys import Key, parse_key, parse_path, print_key
+from uwm.wrapper.json.keys import Key, print_key
+from uwm.wrapper.json.notation import parse_key, parse_path
 from uwm.wrapper.json.paths import KeyPath, members_at, print_path, select
 from uwm.wrapper.json.reading import TEXT, KeyReader, Row
 from uwm.wrapper.json.trouble import missing_list

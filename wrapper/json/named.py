@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
+from statistics import median
 
 from uwm.ontology import Datatype, Rule
 from uwm.ontology.currencies import is_currency
@@ -11,7 +12,7 @@ from uwm.ontology.locales import PageLocale
 from uwm.ontology.money import read_money
 from uwm.wrapper.json import words
 from uwm.wrapper.json.columns import PLAIN_NUMBER, Content, KeyColumn
-from uwm.wrapper.json.keys import Key, Term, key_at, texts
+from uwm.wrapper.json.keys import Key, Scaled, Term, key_at, paths_of, texts
 from uwm.wrapper.json.paths import Every
 from uwm.wrapper.json.reading import period_of
 from uwm.wrapper.json.structure import RecordStructure, Scored, best_of
@@ -23,7 +24,7 @@ _DECIMALS = (
     {"exponent"},
     {"currency", "decimal", "place"},
 )
-_SHOPIFY = ({"compare", "at", "price"}, {"price", "vary"})
+_SHOPIFY = ({"compare", "at", "price"}, {"price", "vary"}, {"public", "title"})
 _LONGEST_NUMBER = 100  # characters of a text that shows one
 
 
@@ -121,8 +122,8 @@ def money_key(rule: Rule, column: KeyColumn, structure: RecordStructure, locale:
     prices = [other for other in structure.columns if other is not column and _names(rule, other)]
     reduced = [other.path for other in prices if _is_reduction(other, column)]
     full = [other.path for other in prices if _is_reduction(column, other) and other.texts]
-    paths = [*reduced[:1], *(term.parts[0] for term in structure.key_of(column)), *full[:1]]
-    return tuple(Term((path,), divisor) for path in paths)
+    paths = [*reduced[:1], *paths_of(structure.key_of(column)), *full[:1]]
+    return key_at(*paths) if divisor == 1 else tuple(Term((Scaled(p, divisor),)) for p in paths)
 
 
 def _stated_divisor(column: KeyColumn, columns: Sequence[KeyColumn]) -> int:
@@ -138,13 +139,20 @@ def _stated_divisor(column: KeyColumn, columns: Sequence[KeyColumn]) -> int:
             continue
         name = set(words.key_words(other.names[-1]))
         number = int(other.texts[0]) if other.texts and other.texts[0].isdecimal() else None
-        if name in _SHOPIFY and not any(isinstance(value, str) for value in column.values):
-            stated = 100  # Shopify's storefront counts in cents, and its products.json in strings.
+        if name in _SHOPIFY and _may_be_shopify(column, columns):
+            stated = 100
         elif number is not None and number < 7 and any(each <= name for each in _DECIMALS):
             return int(10**number)
         elif number and name == {"divisor"}:
             return number
     return 100 if column.words >= {"unit", "amount"} and stated == 1 else stated
+
+
+def _may_be_shopify(column: KeyColumn, columns: Sequence[KeyColumn]) -> bool:
+    """Shopify's storefront counts in cents, though its products.json has sums as strings."""
+    sums = [value for value in column.values if value]
+    is_large = all(type(value) is int for value in sums) and median(map(float, sums or [0])) >= 500
+    return is_large and any(other.words & {"handle", "sku"} for other in columns)
 
 
 def shown_twin(

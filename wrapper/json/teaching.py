@@ -1,13 +1,13 @@
 """Finding the key that gives wanted values: a user's example, or what a site gave before."""
 
 from collections.abc import Iterator, Sequence
+from itertools import product
 
 from uwm.ontology import Datatype, Rule, Value
 from uwm.ontology.naming import plain_words
 from uwm.page.data import Data
 from uwm.wrapper.json.columns import Content, KeyColumn
-from uwm.wrapper.json.keys import Key, Term, key_at, scalars, texts
-from uwm.wrapper.json.paths import KeyPath, follow
+from uwm.wrapper.json.keys import Key, Scaled, Term, TermPart, key_at, texts
 from uwm.wrapper.json.reading import KeyReader
 from uwm.wrapper.json.structure import RecordStructure
 
@@ -16,6 +16,7 @@ Wanted = Sequence[tuple[Data, Value]]
 
 _COMPARED = 4  # records from which a pattern is drawn
 _MOST_PARTS = 40
+_FORMS = ("1234", "1,234", "1.234", "1 234", "1234.00", "1,234.00", "1234,00", "1.234,00")
 
 
 def reproducing(
@@ -61,7 +62,7 @@ def _possible(rule: Rule, wanted: Wanted, guess: Key, structure: RecordStructure
     yield guess
     yield from (structure.key_of(column) for column in columns)
     if rule.datatype is Datatype.MONEY:
-        yield from ((Term((c.path,), 100),) for c in columns if c.content is Content.NUMBER)
+        yield from ((Term((Scaled(c.path, 100),)),) for c in columns if c.content is Content.NUMBER)
     lists = (column.path for column in columns if any(", " in text for text in column.texts))
     yield from (key_at((*path, at)) for path in lists for at in range(5))
     if rule.datatype.is_text and rule.pattern is None:
@@ -75,13 +76,17 @@ def _possible(rule: Rule, wanted: Wanted, guess: Key, structure: RecordStructure
                 yield (Term(tuple(p for p in parts if not (is_join and p == " "))),)
 
 
-def _pattern(wanted: Wanted, columns: Sequence[KeyColumn]) -> list[KeyPath | str]:
+def _pattern(wanted: Wanted, columns: Sequence[KeyColumn]) -> list[TermPart]:
     """Spell the wanted texts as values of columns with fixed text between, as `"/flat/" + id`."""
     records = [record for record, _ in wanted]
     rests = [str(value) for _, value in wanted]
-    cells = {c.path: texts(scalars(follow(records, c.path))) for c in columns if c.variety}
+    varied = [column for column in columns if column.variety]
+    options: list[TermPart] = [column.path for column in varied]
+    numbers = [column.path for column in varied if column.content is Content.NUMBER]
+    options += [Scaled(path, *form) for path in numbers for form in product((1, 100), _FORMS)]
+    cells = {part: texts(Term((part,)).read(records)) for part in options}
     whole = {path: [*map(str, each)] for path, each in cells.items() if all(each)}
-    parts: list[KeyPath | str] = []
+    parts: list[TermPart] = []
     previous = " "
     while any(rests) and len(parts) <= _MOST_PARTS:
         fitting = [path for path, each in whole.items() if all(map(str.startswith, rests, each))]

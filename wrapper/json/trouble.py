@@ -16,7 +16,7 @@ _NEAR_THE_TOP = 30  # objects
 def json_trouble(page: Page) -> str | None:
     """Say why a JSON document in which no list was found is not an empty list, if it is not."""
     data = page.data
-    if data is None or data == [] or page.holds_html or _says_empty(data):
+    if data is None or data == [] or page.holds_html or says_empty(data):
         return None
     keys = ", ".join(map(repr, islice(data, 6))) if isinstance(data, dict) else ""
     return (
@@ -54,7 +54,8 @@ def is_empty_result(holder: Data) -> bool:
     )
 
 
-def _says_empty(data: Data) -> bool:
+def says_empty(data: Data) -> bool:
+    """Whether an answer has a total of 0, or an empty array that may be its list."""
     if (totals := _totals(data)) and not any(totals):
         return True
     side = words.SIDE_LIST | {"warning", "message"}

@@ -52,7 +52,7 @@ SIDE_LIST = _set(
     " viewed popular trending upsell crosssell nearby past previous expired banner promo promotion"
     " i18 i18n lookup taxonomy sponsored carousel slider seo faq config setting experiment"
     " tag brand department team image photo media attachment variant variation review cart"
-    " accessory other more also wishlist link error included pagination"
+    " archive archived accessory other more also wishlist link error included pagination"
 )
 """Words for lists that stand beside the records."""
 ADVERT = _set("banner advertisement adsense dfp placeholder divider separator newsletter")

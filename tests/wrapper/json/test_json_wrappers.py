@@ -33,7 +33,7 @@ def page(body="", data=None):
 def cards(things=THINGS, priced=True):
     items = (
         f"<li class='product'><h2><a href='{t.path}'>{t.title}</a></h2>"
-        f"<p class='price'>{f'£{t.price}' * priced}</p><p>Made in {t.location}</p></li>"
+        f"<p class='price'>{f'£{t.price:,}' * priced}</p><p>Made in {t.location}</p></li>"
         for t in things
     )
     return f"<ul class='results'>{''.join(items)}</ul>"
@@ -68,6 +68,7 @@ def test_the_file_says_where_the_records_and_attributes_are():
         ('"/p/" + a.b', "/p/1"),
         ('"/p/" + gone', None),
         ("list[1].v / 100", "0.07"),
+        ('list[1].v / 2 as "1.234,00" + " €"', "3,50 €"),
         ("packed.inner", "deep"),
         ("nowhere", None),
     ],
@@ -86,6 +87,7 @@ def test_keys_written_by_hand(key, value):
         ("%json document a[", "line 1, column 17", "expected a path"),
         ("%json document []\n%key price = a..b", "line 2, column 16", "expected a path"),
         ("%json document []\n%key price = a / 0", "line 2, column 18", "not by 0"),
+        ('%json document []\n%key a = b as "#,##0"', "line 2, column 15", "write 1234"),
         ("%json document []\n%key price", "line 2", "an attribute and its key"),
         ("%json document []\n%json document a[]", "line 2", "one %json"),
         ("%key price = a", "line 1", "needs a line such as %json"),
@@ -195,10 +197,7 @@ def repaired(before, after):
 
 
 def test_a_list_that_moves_into_a_script_gives_the_same_rows():
-    records = [
-        {"id": t.id, "label": t.title, "p": t.price, "o": t.location, "currency": "GBP"}
-        for t in THINGS
-    ]
+    records = [{"id": t.id, "label": t.title, "p": t.price * 100, "o": t.location} for t in THINGS]
     first, second = repaired(page(cards()), page(data={"menu": FACETS, "grid": records}))
     assert second.learned
     assert second.rows == first.rows
