@@ -9,22 +9,22 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import islice
 
 from uwm.ontology import Datatype, Rules
 from uwm.ontology.relations import with_examples
 from uwm.ontology.rules import MATCH_SECONDS
 from uwm.page import Element, Page, visible_text
-from uwm.wrapper.fields import ExampleError, Region, choose, read
+from uwm.wrapper.fields import Region, choose, read
 from uwm.wrapper.fields.reading import has_position
+from uwm.wrapper.history import SitePage
 from uwm.wrapper.items import item_trouble
 from uwm.wrapper.json.trouble import json_trouble
 from uwm.wrapper.learner import Analysis, Precedent, analyse, checked_examples
 from uwm.wrapper.records.cues import UrlPattern, url_pattern
-from uwm.wrapper.records.notices import notices_on, results_among
+from uwm.wrapper.records.notices import notices_on
 from uwm.wrapper.records.outline import share, spread
-from uwm.wrapper.wrappers import Html, Row, Wrapper, as_page
+from uwm.wrapper.wrappers import Html, Row, Wrapper
 
 _ENOUGH = 3  # records; fewer prove nothing about a site
 _SHRUNK = 0.75  # of the records that the page had before
@@ -79,176 +79,95 @@ def read_listing(
     """
     checked = {} if pinned else checked_examples(examples)
     rules = with_examples(rules, checked)
-    site = _Site(page, rules, locale, timeout, checked, wrapper, previous, known)
+    site = SitePage(page, rules, locale, timeout, checked, wrapper, previous, known)
     if wrapper is None or (item not in (None, wrapper.kind == "item") and not pinned):
-        return site.first_reading(item)
+        return _first_reading(site, item)
     if wrapper.kind == "item":
-        return site.item_reading(wrapper, pinned)
+        return _item_reading(site, wrapper, pinned)
     repair = _Repair(site, wrapper, () if pinned else earlier)
     reading = repair.reading(pinned, is_first, previous_count)
-    return reading if pinned else site.brought_up_to_date(reading, is_first)
+    return reading if pinned else _updated(site, reading, is_first)
 
 
-@dataclass
-class _Site:
-    """A page, how it is to be read, and what its site gave before."""
+def _first_reading(site: SitePage, item: bool | None) -> Reading:
+    """Learn with no wrapper to go by."""
+    if item is None and len(site.all_known) > 1:
+        item = False
+    analysis, notes = site.analyse([site.page], Precedent(site.all_known), item)
+    wrapper = analysis.wrapper
+    if rows := site.extract(wrapper, site.page):
+        is_item = wrapper.kind == "item"
+        if not is_item and not wrapper.is_json:
+            rows = rows[: site.results_among(wrapper.regions(site.page))]
+    if rows:
+        return Reading(rows, wrapper, learned=True, is_item=is_item, notes=notes)
+    return _no_rows(site, None, json_trouble(site.page))
 
-    page: Page
-    rules: Rules
-    locale: str | None
-    timeout: float
-    examples: Mapping[str, str]
-    stored: Wrapper | None
-    previous_html: Html | None
-    stored_rows: Iterable[Row]
 
-    def first_reading(self, item: bool | None) -> Reading:
-        """Learn with no wrapper to go by."""
-        if item is None and len(self.all_known) > 1:
-            item = False
-        analysis, notes = self.analyse([self.page], Precedent(self.all_known), item)
-        wrapper = analysis.wrapper
-        if rows := self.extract(wrapper, self.page):
-            is_item = wrapper.kind == "item"
-            if not is_item and not wrapper.is_json:
-                rows = rows[: self.results_among(wrapper.regions(self.page))]
-        if rows:
-            return Reading(rows, wrapper, learned=True, is_item=is_item, notes=notes)
-        return self.no_rows(None, json_trouble(self.page))
+def _item_reading(site: SitePage, stored: Wrapper, pinned: bool) -> Reading:
+    """Read the page of a watched item, unless it has become some other page."""
+    listing = analyse([site.page], site.rules, site.timeout, item=False)
+    regions = listing.wrapper.regions(site.page) if listing.winner else []
+    if trouble := item_trouble(site.page, site.previous, regions, listing.score):
+        return Reading([], stored, trouble=trouble, is_item=True)
+    rows = site.extract(stored, site.page)
+    if pinned:
+        return Reading(rows, stored, is_item=True)
+    analysis, notes = site.analyse([site.page], Precedent(site.all_known, stored), item=True)
+    wrapper, now = analysis.wrapper, site.extract(analysis.wrapper, site.page)
+    if now and (now != rows or wrapper.examples != stored.examples):
+        return Reading(now, wrapper, learned=True, is_item=True, notes=notes)
+    return Reading(rows, stored, is_item=True, notes=notes)
 
-    def item_reading(self, stored: Wrapper, pinned: bool) -> Reading:
-        """Read the page of a watched item, unless it has become some other page."""
-        listing = analyse([self.page], self.rules, self.timeout, item=False)
-        regions = listing.wrapper.regions(self.page) if listing.winner else []
-        if trouble := item_trouble(self.page, self.previous, regions, listing.score):
-            return Reading([], stored, trouble=trouble, is_item=True)
-        rows = self.extract(stored, self.page)
-        if pinned:
-            return Reading(rows, stored, is_item=True)
-        analysis, notes = self.analyse([self.page], Precedent(self.all_known, stored), item=True)
-        wrapper, now = analysis.wrapper, self.extract(analysis.wrapper, self.page)
-        if now and (now != rows or wrapper.examples != stored.examples):
-            return Reading(now, wrapper, learned=True, is_item=True, notes=notes)
-        return Reading(rows, stored, is_item=True, notes=notes)
 
-    def brought_up_to_date(self, reading: Reading, is_first: bool) -> Reading:
-        """Apply the examples and rules that are newer than the wrapper which read the page."""
-        wrapper = reading.wrapper
-        if wrapper is None or reading.trouble or reading.empty:
-            return reading
-        if wrapper.examples != self.examples and (is_first or reading.rows):
-            known = [*reading.rows, *self.all_known]
-            analysis, notes = self.analyse([self.page], Precedent(known, wrapper), item=False)
-            reading = replace(reading, notes=reading.notes + notes * is_first)
-            taught = analysis.wrapper
-            if taught.examples != wrapper.examples and (rows := self.extract(taught, self.page)):
-                is_new = not wrapper.examples.items() >= taught.examples.items()
-                if is_new or self.overlap(reading.rows, rows) > 0.5:
-                    return replace(reading, rows=rows, wrapper=taught, learned=True)
-        return self._with_new_rules(reading, wrapper) if is_first and reading.rows else reading
+def _updated(site: SitePage, reading: Reading, is_first: bool) -> Reading:
+    """Apply the examples and rules that are newer than the wrapper which read the page."""
+    wrapper = reading.wrapper
+    if wrapper is None or reading.trouble or reading.empty:
+        return reading
+    if wrapper.examples != site.examples and (is_first or reading.rows):
+        known = [*reading.rows, *site.all_known]
+        analysis, notes = site.analyse([site.page], Precedent(known, wrapper), item=False)
+        reading = replace(reading, notes=reading.notes + notes * is_first)
+        taught = analysis.wrapper
+        if taught.examples != wrapper.examples and (rows := site.extract(taught, site.page)):
+            is_new = not wrapper.examples.items() >= taught.examples.items()
+            if is_new or site.overlap(reading.rows, rows) > 0.5:
+                return replace(reading, rows=rows, wrapper=taught, learned=True)
+    return _with_new_rules(site, reading, wrapper) if is_first and reading.rows else reading
 
-    def _with_new_rules(self, reading: Reading, wrapper: Wrapper) -> Reading:
-        """Find the columns of rules that the wrapper does not know, and change nothing else."""
-        placed = {
-            rule.name
-            for rule in wrapper.rules
-            if (position := wrapper.positions.get(rule.name))
-            and (position.selectors or position.anywhere or rule.extra)
-        }
-        lacking = [r.name for r in wrapper.rules if has_position(r) and r.name not in placed]
-        if wrapper.is_json or not lacking:
-            return reading
-        choice = choose(wrapper.regions(self.page), wrapper.rules, self.page, timeout=self.timeout)
-        positions = {**wrapper.positions, **{name: choice.positions[name] for name in lacking}}
-        if positions == wrapper.positions:
-            return reading
-        usual = wrapper.usual + tuple(name for name in lacking if name in choice.usual)
-        extended = replace(wrapper, positions=positions, usual=tuple(dict.fromkeys(usual)))
-        rows = self.extract(extended, self.page)[: len(reading.rows)]
-        return replace(reading, rows=rows, wrapper=extended, learned=True)
 
-    def no_rows(self, wrapper: Wrapper | None, trouble: str | None) -> Reading:
-        """Return the reading of a page that gave nothing."""
-        says_so = self.page.data is not None or bool(notices_on(self.page) - self.idle_notices)
-        return Reading([], wrapper, trouble=trouble, empty=says_so and not trouble)
+def _with_new_rules(site: SitePage, reading: Reading, wrapper: Wrapper) -> Reading:
+    """Find the columns of rules that the wrapper does not know, and change nothing else."""
+    placed = {
+        rule.name
+        for rule in wrapper.rules
+        if (position := wrapper.positions.get(rule.name))
+        and (position.selectors or position.anywhere or rule.extra)
+    }
+    lacking = [r.name for r in wrapper.rules if has_position(r) and r.name not in placed]
+    if wrapper.is_json or not lacking:
+        return reading
+    choice = choose(wrapper.regions(site.page), wrapper.rules, site.page, timeout=site.timeout)
+    positions = {**wrapper.positions, **{name: choice.positions[name] for name in lacking}}
+    if positions == wrapper.positions:
+        return reading
+    usual = wrapper.usual + tuple(name for name in lacking if name in choice.usual)
+    extended = replace(wrapper, positions=positions, usual=tuple(dict.fromkeys(usual)))
+    rows = site.extract(extended, site.page)[: len(reading.rows)]
+    return replace(reading, rows=rows, wrapper=extended, learned=True)
 
-    def analyse(
-        self, pages: Sequence[Page], precedent: Precedent, item: bool | None
-    ) -> tuple[Analysis, tuple[str, ...]]:
-        """Learn with the examples that can be used, and say which cannot.
 
-        An example's record may be on another page, or have gone before the first crawl.
-        """
-        examples, notes = dict(self.examples), []
-        while True:
-            try:
-                found = analyse(
-                    pages, self.rules, self.timeout, examples, item=item, precedent=precedent
-                )
-            except ExampleError as error:
-                del examples[error.name]
-                if precedent.wrapper and (old := precedent.wrapper.examples.get(error.name)):
-                    examples |= {error.name: old} if old != error.value else {}
-                notes.append(str(error))
-            else:
-                return found, tuple(notes)
-
-    @cached_property
-    def previous(self) -> Page | None:
-        return None if self.previous_html is None else as_page(self.previous_html, self.page.url)
-
-    @cached_property
-    def known(self) -> list[Row]:
-        """The rows of the previous first page or, with none, all that are stored."""
-        rows = self.extract(self.stored, self.previous) if self.stored and self.previous else []
-        return rows or self._stored
-
-    @cached_property
-    def all_known(self) -> list[Row]:
-        return self._stored or self.known
-
-    @cached_property
-    def _stored(self) -> list[Row]:
-        return list(self.stored_rows)
-
-    @cached_property
-    def idle_notices(self) -> set[str]:
-        """Some sites always carry their notice of no results, and hide it with a style sheet."""
-        return notices_on(self.previous) if self.previous and self.known else set()
-
-    def results_among(self, regions: Sequence[Region]) -> int:
-        return results_among(
-            regions, self.page, lambda: self.idle_notices if self.previous else None
-        )
-
-    def extract(self, wrapper: Wrapper, page: Page) -> list[Row]:
-        return wrapper.extract(page, locale=self.locale, timeout=self.timeout)
-
-    def overlap(self, rows: Sequence[Row], others: Sequence[Row]) -> float:
-        """Return the share of `rows` that are among `others`, by link, title or text."""
-        present = {mark for row in others for mark in self.marks(row)}
-        return share([self.marks(row) & present for row in rows]) if rows else 0
-
-    def marks(self, row: Row) -> set[object]:
-        """Return the values by which a record is recognised."""
-        if not self.identifying:
-            return {tuple(row.get(rule.name) for rule in self.rules)}
-        return {row[name] for name in self.identifying if row.get(name) is not None}
-
-    @cached_property
-    def identifying(self) -> list[str]:
-        kinds = (Datatype.TITLE, Datatype.LINK, Datatype.TEXT)
-        return [rule.name for rule in self.rules if rule.datatype in kinds]
-
-    def url_patterns(self, rows: Sequence[Row]) -> set[UrlPattern]:
-        names = [rule.name for rule in self.rules if rule.datatype is Datatype.LINK]
-        return {url_pattern(str(row[name])) for row in rows for name in names if row.get(name)}
+def _no_rows(site: SitePage, wrapper: Wrapper | None, trouble: str | None) -> Reading:
+    """Return the reading of a page that gave nothing."""
+    says_so = site.page.data is not None or bool(notices_on(site.page) - site.idle_notices)
+    return Reading([], wrapper, trouble=trouble, empty=says_so and not trouble)
 
 
 class _Repair:
     """Runs a list's stored wrapper, and weighs others against it if it seems not to fit."""
 
-    def __init__(self, site: _Site, stored: Wrapper, earlier: Iterable[Wrapper]) -> None:
+    def __init__(self, site: SitePage, stored: Wrapper, earlier: Iterable[Wrapper]) -> None:
         self._site = site
         self._stored = stored
         self._earlier = earlier
@@ -279,7 +198,7 @@ class _Repair:
             return Reading(rows, stored, trouble=f"The pinned wrapper {complaint}. {advice}")
         if not rows:
             find_trouble = stored.json.trouble if stored.json and stored.is_json else json_trouble
-            return site.no_rows(stored, find_trouble(site.page))
+            return _no_rows(site, stored, find_trouble(site.page))
         if {*emptied} == {*stored.usual} and not {*emptied}.isdisjoint(site.identifying):
             advice = "Check the page's encoding and the rules with `uwm explain`."
             trouble = f"The wrapper {complaint}, and a new one does no better. {advice}"

@@ -127,6 +127,11 @@ def _line(column: ListedColumn) -> Row:
     }
 
 
+def _is_good_example(column: ListedColumn) -> bool:
+    """Whether a column has words, and not the numbers that a rule is likely to have read."""
+    return column.kind == "text" and not any(map(str.isdigit, next(filter(None, column.values))))
+
+
 def _tell(found: Explanation, following: str | None) -> None:
     from dataclasses import asdict
 
@@ -147,9 +152,8 @@ def _tell(found: Explanation, following: str | None) -> None:
         f"The paper's score: {scores or 'none'}",
         f"Next page: {following or 'none'}",
     ]
-    if free := next(
-        (each for each in found.columns if not each.attribute and any(each.values)), None
-    ):
+    others = [each for each in found.columns if not each.attribute and any(each.values)]
+    if free := max(others, key=_is_good_example, default=None):
         example = shlex.quote(f"{free.name}={next(filter(None, free.values))}")
         hint = (
             f"--example {example}" if len(example) < 2 * _SAMPLE_LENGTH else "--example NAME=VALUE"
