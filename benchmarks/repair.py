@@ -9,7 +9,7 @@ from statistics import mean
 from typing import NamedTuple
 
 from tests.support.listings import listings, scorer
-from tests.support.redesigns import OTHER_RESULTS, REDESIGNS, as_saved
+from tests.support.redesigns import OTHER_RESULTS, REDESIGNS, as_saved, drop_scripts
 from uwm.wrapper import learn, read_listing
 
 
@@ -31,10 +31,16 @@ class Trial(NamedTuple):
 
 
 def trials(listing, other_results=OTHER_RESULTS):
-    _, before = listing.changed(as_saved)
+    yield from _trials(listing, as_saved, REDESIGNS)
+    if other_results:
+        yield from _trials(listing, drop_scripts, other_results)
+
+
+def _trials(listing, start, changes):
+    _, before = listing.changed(start)
     wrapper = learn([before], listing.rules)
     known = stored_values(wrapper.extract(before))
-    for name, change in {**REDESIGNS, **other_results}.items():
+    for name, change in changes.items():
         specimen, page = listing.changed(change)
         reading = read_listing(page, listing.rules, wrapper, before)
         exact = specimen.f1([row["text"] for row in reading.rows]) == 1

@@ -15,6 +15,8 @@ from uwm.wrapper.records.notices import notices_on, results_among
 from uwm.wrapper.records.outline import share
 from uwm.wrapper.wrappers import Html, Row, Wrapper, as_page
 
+_OPENING = 3  # words of a title
+
 
 @dataclass
 class SitePage:
@@ -94,7 +96,13 @@ class SitePage:
         """Return the values by which a record is recognised."""
         if not self.identifying:
             return {tuple(row.get(rule.name) for rule in self.rules)}
-        return {row[name] for name in self.identifying if row.get(name) is not None}
+        marks: set[object] = {row[name] for name in self.identifying if row.get(name) is not None}
+        # A redesign may move the links too, and a title may end in "3 hours ago".
+        numbers = tuple(row.get(r.name) for r in self.rules if r.datatype.stored is Datatype.NUMBER)
+        titles = (row.get(rule.name) for rule in self.rules if rule.datatype is Datatype.TITLE)
+        if any(numbers) and (title := next(titles, None)):
+            marks.add((*str(title).split()[:_OPENING], *numbers))
+        return marks
 
     @cached_property
     def identifying(self) -> list[str]:

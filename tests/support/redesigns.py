@@ -13,6 +13,11 @@ def as_saved(specimen):
     """Leave the page alone."""
 
 
+def drop_scripts(specimen):
+    """Remove the scripts, whose data would go on listing records that a change takes away."""
+    etree.strip_elements(specimen.page.root, "script", with_tail=False)
+
+
 def rename_classes(specimen):
     """Replace every class name and id by a hash, as a build tool does."""
     for element in specimen.page.root.iter():
@@ -57,6 +62,7 @@ def cards_to_table(specimen):
 
 def shuffle_records(specimen):
     """Put the records in another order."""
+    drop_scripts(specimen)
     slots = []
     for record in specimen.records:
         slots.append(etree.Element("slot"))
@@ -70,6 +76,7 @@ def shuffle_records(specimen):
 
 def keep_records(specimen, count):
     """Drop all but `count` records, chosen at random, and the sponsored rows among them."""
+    drop_scripts(specimen)
     kept = random.Random(count).sample(specimen.records, min(count, len(specimen.records)))
     parents = {record[0].getparent() for record in specimen.records}
     among = [row for row in specimen.optional if row[0].getparent() in parents]

@@ -43,6 +43,13 @@ def test_a_redesign_with_all_new_records_is_believed():
     assert (len(reading.rows), reading.learned) == (9, True)
 
 
+def test_a_redesign_that_also_moves_the_links_and_ages_the_titles_is_believed():
+    before = BEFORE.replace("</a></h2>", " 2 hours ago</a></h2>")
+    after = site(layouts.table(flats(9)).replace("</a>", " 3 hours ago</a>"))
+    reading = crawl(before, after.replace("/flat/", "/to-rent/details/"), RULES)[1]
+    assert column(reading, "price") == [flat.price for flat in flats(9)]
+
+
 def test_a_redesign_that_spares_a_few_records_is_noticed():
     items = flats(9)
     spared = f"<section><div>{cards(items[:2])}</div></section>"

@@ -55,7 +55,7 @@ class Signals(NamedTuple):
     container: float
     """The share that look like results, but are hidden or in something named like furniture."""
     menu: float
-    """The share that are nothing but links, or the labels of a form."""
+    """The share that are nothing but links, or the labels of a form. A picture halves it."""
     bundle: float
     """How far each is itself a list of records, as a row of a grid is."""
     piece: float
@@ -101,6 +101,7 @@ class Evidence:
         parts = middle([member.text_count for member in sample]) + pictures
         is_rich = len(members) > 2 and linked > 0.5 and parts > 1.5
         furniture, container = self._surroundings(members, is_rich)
+        bare = share([_is_bare(member, outline) for member in sample])
         return Signals(
             repetition=log1p(gain),
             coverage=sqrt(size / self._page_size * fresh / sum(sizes)),
@@ -113,9 +114,7 @@ class Evidence:
             pictures=pictures,
             furniture=furniture,
             container=container,
-            menu=share([_is_bare(member, outline) for member in sample])
-            if links
-            else float("label" in tags),
+            menu=bare * (1 - pictures / 2) if links else float("label" in tags),
             bundle=self._bundle(members, cluster, size),
             piece=float(_is_piece(members, cluster.parent)),
             sprawl=max(log(middle(sizes) / 600), 0)
