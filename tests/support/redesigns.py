@@ -2,10 +2,12 @@
 
 import hashlib
 import random
+import re
 from functools import partial
 
 from lxml import etree
 
+_CSS_NAME = re.compile(r"(?<=[.#])[a-zA-Z_][\w-]*")
 _TABLE_PARTS = {"table", "thead", "tbody", "tfoot", "tr", "td", "th"}
 
 
@@ -19,12 +21,17 @@ def drop_scripts(specimen):
 
 
 def rename_classes(specimen):
-    """Replace every class name and id by a hash, as a build tool does."""
+    """Replace every class name and id by a hash, in style sheets too, as a build tool does."""
+
+    def hashed(word):
+        return f"x{hashlib.sha1(word.encode()).hexdigest()[:6]}"
+
     for element in specimen.page.root.iter():
         for name in ("class", "id"):
             if words := element.get(name, "").split():
-                hashes = (hashlib.sha1(word.encode()).hexdigest()[:6] for word in words)
-                element.set(name, " ".join(f"x{each}" for each in hashes))
+                element.set(name, " ".join(map(hashed, words)))
+        if element.tag == "style" and element.text:
+            element.text = _CSS_NAME.sub(lambda name: hashed(name[0]), element.text)
 
 
 def add_wrappers(specimen):

@@ -131,6 +131,20 @@ def test_records_that_a_page_builder_names_one_by_one():
     ]
 
 
+def test_like_cards_under_a_heading_of_suggestions_are_left_out():
+    others = f"<div><h3>You may also like</h3><div>{each(CARD, flats(4, start=50))}</div></div>"
+    page = site(f"<section>{cards(flats(9))}</section>{others}")
+    check(learn([page], RULES).extract(page), flats(9))
+
+
+def test_a_banner_among_the_records_is_not_one():
+    banner = '<div class="card"><a href="//ads.test/go"><img src="/ad.gif"></a></div>'
+    page = site(
+        f'<div class="results">{each(CARD, flats(5))}{banner}{each(CARD, flats(4, 5))}</div>'
+    )
+    check(learn([page], RULES).extract(page), flats(9))
+
+
 def test_several_pages_teach_several_kinds_of_record():
     sold = CARD.replace('<div class="card">', '<div class="gone">')
     pages = [

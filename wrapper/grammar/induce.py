@@ -173,7 +173,7 @@ def _child_by_child(records: list[Node], holders: dict[Node, bool], facts: Condi
     heads = [head for record in records if (head := record.items[0]).tag != TEXT]
     taken = {*holders, *(item for record in records for item in record.items)}
     others = [child for holder in holders for child in holder.children if child not in taken]
-    others = [node for node in others if node.end > node.start]
+    others = [node for node in others if node.text_count or node.has_links]
     grouping = cover(groups, others + heads, facts, landmarks=False)
     # A group that no record resembles is tried first, and then a record need not differ from it.
     groups_first = all(set(heads).isdisjoint(pattern.mistaken) for pattern in grouping)
@@ -228,7 +228,7 @@ def _level_by_level(records: list[Node], holders: dict[Node, bool], facts: Condi
 def _confusable(wanted: list[Node], others: list[Node]) -> list[Node]:
     """Return those of `others` that asking for a link would not rule out anyway."""
     needs_link = all(node.has_links and node.tag != "a" for node in wanted)
-    return [node for node in others if node.end > node.start and (node.has_links or not needs_link)]
+    return [node for node in others if node.has_links or (node.text_count and not needs_link)]
 
 
 def _is_heading(node: Node, heads: list[Node]) -> bool:

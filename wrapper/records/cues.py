@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from enum import Flag, auto
 from functools import cache, lru_cache
 from typing import NamedTuple
+from urllib.parse import parse_qsl
 
 from uwm.page import Visibility, is_hidden
 from uwm.page.classes import name_words
@@ -37,6 +38,7 @@ _MOST_OF_PAGE = 0.7
 
 _ADDRESS = re.compile(r"\s*(?:\w+:)?(?://([^/?#]*))?/?([^?#]*)\??([^#]*)")
 _FIXED_WORD = re.compile(r"\D{1,15}")
+_SEARCH_KEY = re.compile(r"[qsk]|.*(?:kw|query|keywords?|search|terms?|text)")
 _KEY = re.compile(r"(?:^|&)([^=&]*)")
 
 
@@ -176,6 +178,13 @@ def url_pattern(href: str) -> UrlPattern:
     keys = () if names_record or not query else tuple(_KEY.findall(query)[:2])
     is_section = (len(steps) > 1 or keys) and _FIXED_WORD.fullmatch(steps[0])
     return UrlPattern(host or "", len(steps), steps[0] if is_section else "", keys)
+
+
+def search_words(urls: Sequence[str]) -> set[str]:
+    """Return the words that were searched for, as far as the pages' addresses tell."""
+    pairs = (pair for url in urls for pair in parse_qsl(url.partition("?")[2]))
+    terms = " ".join(value for key, value in pairs if _SEARCH_KEY.fullmatch(key.lower()))
+    return set(re.findall(r"\w{3,}", terms.lower())[:10])
 
 
 def own_links(outline: Outline, nodes: Sequence[Node]) -> list[list[str]]:

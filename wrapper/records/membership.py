@@ -19,12 +19,13 @@ from uwm.wrapper.records.cues import (
     own_links,
     url_pattern,
 )
-from uwm.wrapper.records.notices import says_advert
+from uwm.wrapper.records.notices import says_advert, says_suggestions
 from uwm.wrapper.records.outline import RUN, Node, Outline, middle, share, spread
 from uwm.wrapper.records.tables import data_rows, is_header
 
+_HEADING = 40  # characters
 _TABLES = 10
-_NEAR = 3  # levels above the records within which more of the list is looked for
+_NEAR = 4  # levels above the records within which more of the list is looked for
 
 
 _Item = TypeVar("_Item", bound=Hashable)
@@ -70,6 +71,11 @@ def _others_nearby(records: list[Node], profile: Profile, outline: Outline) -> I
     while pending:
         node = pending.pop()
         if node in taken or outline.size(node) < profile.size / 4:
+            continue
+        opening = outline.texts[max(node.start - 1, 0) : node.start + 1]
+        if node.parent not in parents and any(
+            len(t) < _HEADING and says_suggestions(t) for t in opening
+        ):
             continue
         if not profile.admits(node, is_sibling=node.parent in parents):
             pending += node.children
@@ -155,6 +161,8 @@ class Profile:
         """Whether a node differs from the usual in one way at most, or two with a record's link."""
         if node.tag == "tr" and is_header(node):
             return False
+        if node.tag == RUN and node.text_count == 1 and self._texts > _FAR:
+            return False  # A link to more, in the markup with which records start.
         alike = likeness(node.shape, self._shape)
         is_nameless = bool(self._names) and not self._is_named(node)
         if is_nameless and any(map(says_advert, self._outline.texts_of(node))):

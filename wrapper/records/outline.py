@@ -88,6 +88,7 @@ class Outline:
     """The nodes of one or more pages of a site, with all their texts and links in page order."""
 
     def __init__(self, pages: Sequence[Page]) -> None:
+        self.urls = [page.url for page in pages if page.url]
         self.texts: list[str] = []
         self.links: list[str] = []
         self.nodes: list[Node] = []

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from uwm.ontology import Rules
 from uwm.wrapper.records import sibling_runs
 from uwm.wrapper.records.clusters import Cluster, find_clusters, folding_gain, likeness
-from uwm.wrapper.records.cues import CERTAIN, Cue, PageCues, own_cues, own_links
+from uwm.wrapper.records.cues import CERTAIN, Cue, PageCues, own_cues, own_links, search_words
 from uwm.wrapper.records.notices import Notices
 from uwm.wrapper.records.outline import RUN, TEXT, Node, Outline, middle, share, spread
 from uwm.wrapper.records.tables import is_table
@@ -44,6 +44,8 @@ class Signals(NamedTuple):
     """The share that have a link of their own."""
     rules: float
     """The share that some domain rule matches."""
+    query: float
+    """The share that have most of the words which the page's address searches for."""
     figures: float
     """The share that have a digit in them."""
     markup: float
@@ -78,6 +80,7 @@ class Evidence:
         self.notices = Notices(outline, self.cues, idle_notices)
         self._rules = [rule for rule in rules if rule.is_searchable]
         self._timeout = timeout
+        self._search_words = search_words(outline.urls)
         self._page_size = sum(map(outline.size, outline.roots))
 
     @cached_property
@@ -109,6 +112,7 @@ class Evidence:
             evenness=middle(sizes) / max(sizes),
             links=linked,
             rules=share([self._is_matched(member) for member in spread(members, _RULE_SAMPLE)]),
+            query=share([self._has_search_words(member) for member in spread(members, 3)]),
             figures=share([outline.has_digits(member) for member in sample]),
             markup=_markup(typical, tags),
             pictures=pictures,
@@ -166,6 +170,12 @@ class Evidence:
         pages = [set(self.outline.texts_of(root)) for root in self.outline.roots]
         shared = set.intersection(*pages)
         return shared if all(len(shared) < 0.95 * len(page) for page in pages) else set()
+
+    def _has_search_words(self, member: Node) -> bool:
+        if not self._search_words or not member.has_links:
+            return False
+        text = " ".join(self.outline.texts_of(member)[:60]).lower()
+        return share([word in text for word in self._search_words]) > 0.5
 
     def _is_matched(self, member: Node) -> bool:
         text = run_together(self.outline.texts_of(member)[:60])[:_RULE_REACH]
@@ -239,6 +249,7 @@ WEIGHTS = Signals(
     evenness=1.7,
     links=2.1,
     rules=3.0,
+    query=1.3,
     figures=2.7,
     markup=4.6,
     pictures=0.5,
