@@ -292,7 +292,7 @@ class _Learner:
         page, visible = self.pages[0], None
         if shown and (regions := self._on_first_page(regions)):
             sample, positions = spread(regions, _SAMPLE), shown.wrapper.positions
-            rows = read(sample, self.rules, positions, page, timeout=self.timeout)
+            rows = partial(read, sample, positions=positions, page=page, timeout=self.timeout)
             visible = Shown(rows, len(regions), shown.score)
         choice = choose_json(page, self.rules, self.timeout, visible, self.precedent.rows, examples)
         self.arrays = choice.candidates

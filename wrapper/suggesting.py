@@ -63,9 +63,12 @@ def _fit(page: Page, rules: Rules, timeout: float) -> float:
             points.append(filled if filled > 0.3 else -_UNUSED)
         elif not (rule.datatype.is_structural or rule.extra):
             # Something like a year or a postcode turns up in most kinds of list.
-            points.append(0.2 * filled)
+            points.append(_UNUSED * filled)
     heading = _heading(page)
     topics = [_TOPICS[rule.name] for rule in rules if rule.name in _TOPICS]
+    sums = [rule.name for rule in rules if rule.datatype is Datatype.MONEY]
+    if sums and all(row[name] is None for row in rows for name in sums):
+        points = [min(each, _UNUSED) for each in points]  # Trails have miles too, but no price.
     return sum(points) + sum(1 if topic.search(heading) else -_UNUSED for topic in topics)
 
 

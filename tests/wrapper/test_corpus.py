@@ -3,6 +3,7 @@ from statistics import mean
 from benchmarks.listings import score
 from benchmarks.repair import trials
 from tests.support.listings import listings, recent_listings, scorer
+from uwm.wrapper import learn
 
 # Just under what docs/benchmarks.md reports, so that one spoiled page shows.
 FLOORS = {"records": 0.98, "exact_pages": 0.94, "title": 0.94, "link": 0.98, "values": 0.98}

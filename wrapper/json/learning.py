@@ -3,8 +3,9 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
@@ -40,8 +41,8 @@ _FILLED_KEY = re.compile(r"""(\w+)\\*["']?:\s*(?!null|false|\\*"\\*"|\[\]|\{\}|0
 class Shown(NamedTuple):
     """What was learned from a page's HTML."""
 
-    rows: Sequence[Known] = ()
-    """A sample of the visible list's rows."""
+    read: Callable[[Rules], Sequence[Known]] = lambda _: ()
+    """Returns a sample of the visible list's rows. Most pages need no more than their titles."""
     size: int = 0
     """How many rows it has."""
     score: float = 0.0
@@ -124,23 +125,28 @@ class _JsonLearner:
     examples: Mapping[str, str]
     candidates: list[ArrayCandidate] = field(default_factory=list)
 
+    @cached_property
+    def _rows(self) -> Sequence[Known]:
+        """A sample of the visible list."""
+        return self.shown.read(self.rules)
+
     def is_worth_decoding(self) -> bool:
         """Look at the scripts as text, which costs little, for a sign that they have more."""
-        if not self.shown.rows or self.examples or self.shown.score < _DOUBTFUL or self._is_lost():
+        if not self.shown.size or self.examples or self.shown.score < _DOUBTFUL or self._is_lost():
             return True
         scripts = [text for each in self.page.root.iter("script") if (text := each.text)]
-        lacking = self._lacking()
-        for script, at in self._mentions([text for text in scripts if len(text) > 300]):
+        scripts = [text for text in scripts if len(text) > 300]
+        for script, at in self._mentions(scripts) if scripts else ():
             keys = " ".join({*_FILLED_KEY.findall(script, max(0, at - _NEAR), at + _NEAR)})
-            return any(_is_among(rule, keys) for rule in lacking) or (
+            return any(_is_among(rule, keys) for rule in self._lacking()) or (
                 _count_like(script, at) >= 2 * self.shown.size
             )
         # A list with none of the domain's numbers may be a menu, with the records in a script.
         sums = [rule for rule in self.rules if rule.datatype.stored is Datatype.NUMBER]
         return (
             bool(sums)
-            and all(rule in lacking for rule in sums)
             and any(script.count(sums[0].name[1:]) > 5 for script in scripts)
+            and all(value is None for row in self.shown.read(tuple(sums)) for value in row.values())
         )
 
     def choose(self) -> JsonChoice:
@@ -151,8 +157,8 @@ class _JsonLearner:
             return next(filter(None, taught), nothing)
         plausible = [each for each in self.candidates[:_CONSIDERED] if each.score > -_CONVINCING]
         for candidate in plausible if self.page.data is None else ():
-            pairs = self._pairs(candidate, self.shown.rows)
-            if len(pairs) > len(self.shown.rows) / 2:
+            pairs = self._pairs(candidate, self._rows)
+            if len(pairs) > len(self._rows) / 2:
                 is_fuller = len(candidate.members) >= 2 * self.shown.size
                 if is_fuller and candidate.score > _CONVINCING:
                     wanted = {n: v for n, v in _wanted(pairs).items() if n in self._identifying()}
@@ -168,9 +174,9 @@ class _JsonLearner:
         return self._list(plausible[0], self._known_values(plausible[0]))
 
     def _beats_shown(self, best: ArrayCandidate) -> bool:
-        if self.page.data is not None and self.shown.rows:  # It mostly consists of HTML.
+        if self.page.data is not None and self._rows:  # It mostly consists of HTML.
             return best.signals.title > 0.8 and best.score > _DOUBTFUL
-        if not self.shown.rows:
+        if not self._rows:
             return best.score > 0
         lacks_sums = all(
             rule in self._lacking()
@@ -184,7 +190,7 @@ class _JsonLearner:
     def _is_lost(self) -> bool:
         """Whether there are known rows, and the visible list has none of them."""
         marks = {row.get(name) for row in self.known for name in self._identifying()} - {None}
-        return bool(marks) and all(marks.isdisjoint(row.values()) for row in self.shown.rows)
+        return bool(marks) and all(marks.isdisjoint(row.values()) for row in self._rows)
 
     def _identifying(self) -> list[str]:
         return [r.name for r in self.rules if r.datatype in (Datatype.TITLE, Datatype.LINK)]
@@ -194,13 +200,14 @@ class _JsonLearner:
             rule
             for rule in self.rules
             if rule.datatype not in (Datatype.TEXT, Datatype.BOOLEAN)
-            and all(row.get(rule.name) is None for row in self.shown.rows)
+            and all(row.get(rule.name) is None for row in self._rows)
         ]
 
     def _mentions(self, scripts: Sequence[str]) -> Iterator[tuple[str, int]]:
         """Yield each place where a script has a visible title, the longest script first."""
-        names = [rule.name for rule in self.rules if rule.datatype is Datatype.TITLE][:1]
-        titles = [str(row.get(name) or "") for row in spread(self.shown.rows, 2) for name in names]
+        rules = tuple(rule for rule in self.rules if rule.datatype is Datatype.TITLE)[:1]
+        rows = spread(self.shown.read(rules), 2)
+        titles = [str(title) for row in rows for title in row.values() if title]
         runs = (max(re.findall(r"\w[\w ]{3,30}", title), key=len, default="") for title in titles)
         marks = dict.fromkeys(m for run in runs if run for m in (run, json.dumps(run)[1:-1]))
         for script in sorted(scripts, key=len, reverse=True):
@@ -250,13 +257,13 @@ class _JsonLearner:
         """Keep the keys of what the visible list lacks, and those that pair the records."""
         lacking = {rule.name for rule in self._lacking()} | taught.keys()
         rules = tuple(r for r in self.rules if r.name in (*lacking, *self._identifying()))
-        wanted = {**_wanted(self._pairs(candidate, self.shown.rows)), **taught}
+        wanted = {**_wanted(self._pairs(candidate, self._rows)), **taught}
         keys = self._chooser(candidate).keys(rules, wanted)
         kept = {rule.name for rule in rules}
         kept |= {name for rule, names in money_attributes(rules).items() for name in names if name}
         keys = {n: key for n, key in keys.items() if n in kept and key and key != (ANYWHERE,)}
         choice = self._choice(candidate, JsonList(candidate.source, candidate.path, keys), True)
-        rows = [dict(row) for row in self.shown.rows]
+        rows = [dict(row) for row in self._rows]
         assert choice.json is not None, "it was just made"
         choice.json.fill_from(candidate.members, rows, self.page, self.rules, None, self.timeout)
         if not any(row.get(name) is not None for row in rows for name in lacking):
@@ -283,7 +290,7 @@ class _JsonLearner:
                 if not (found := self._example(candidate, rule, self.examples[rule.name])):
                     return None
                 wanted[rule.name] = found
-        if len(self._pairs(candidate, self.shown.rows)) > len(self.shown.rows) / 2:
+        if len(self._pairs(candidate, self._rows)) > len(self._rows) / 2:
             return self._filling(candidate, wanted)
         return self._list(candidate, self._known_values(candidate) | wanted)
 
