@@ -1,6 +1,8 @@
 """Learning a wrapper from pages that nobody has labelled: a visible list, JSON, or one item."""
 
+import gc
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from itertools import islice
@@ -59,6 +61,19 @@ class Analysis:
     arrays: Sequence[ArrayCandidate] = ()
 
 
+@contextmanager
+def _collecting_afterwards() -> Iterator[None]:
+    """Pause the garbage collector, which would spend a sixth of the time on a page's live nodes."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_collecting_afterwards()
 def learn(
     pages: Sequence[Html],
     rules: Rules | None = None,
@@ -84,6 +99,7 @@ def learn(
     ).wrapper
 
 
+@_collecting_afterwards()
 def analyse(
     pages: Sequence[Page],
     rules: Rules,
@@ -235,8 +251,8 @@ class _Learner:
     def _grammar(self, records: list[Node]) -> tuple[Wrapper, list[Region]]:
         """Return a wrapper with no positions yet, and what it derives, which is what will run."""
         assert self.evidence is not None, "records come from it"
-        wrapper = Wrapper(induce(records, self.evidence.outline), RECORD.name, self.rules)
-        return wrapper, [region for page in self.pages for region in wrapper.regions(page)]
+        productions, regions = induce(records, self.evidence.outline)
+        return Wrapper(productions, RECORD.name, self.rules), regions
 
     def _on_first_page(self, regions: list[Region]) -> list[Region]:
         if len(self.pages) == 1:

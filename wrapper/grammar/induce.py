@@ -9,8 +9,9 @@ from collections.abc import Iterator
 from math import log2
 
 from uwm.page.text import INLINE
+from uwm.wrapper.fields import Region
 from uwm.wrapper.grammar.automaton import Machine
-from uwm.wrapper.grammar.matcher import match
+from uwm.wrapper.grammar.matcher import match, parent_of
 from uwm.wrapper.grammar.symbols import (
     Alternative,
     Element,
@@ -47,16 +48,19 @@ _MORE, _PART = Nonterminal("More"), Nonterminal("Part")
 _ANY, _NODE = Terminal.ANY, Terminal.NODE
 
 
-def induce(records: list[Node], outline: Outline) -> Productions:
-    """Return the first grammar that makes no mistake, or else the cheapest, mistakes included."""
+def induce(records: list[Node], outline: Outline) -> tuple[Productions, list[Region]]:
+    """Return a grammar for the records, and what it derives from their pages.
+
+    It is the first that makes no mistake, or else the cheapest, mistakes included.
+    """
     tried = []
     for grammar in _grammars(records, outline):
-        mistakes = _mistakes(grammar, records, outline)
-        if not mistakes:
-            return grammar
+        regions = _derived(grammar, outline)
+        if not (mistakes := _mistakes(regions, records)):
+            return grammar, regions
         symbols = sum(len([*symbols_in(each)]) for body in grammar.values() for each in body)
-        tried.append((CHOSEN * symbols + MISTAKE * mistakes, grammar))
-    return min(tried, key=lambda each: each[0])[1]
+        tried.append((CHOSEN * symbols + MISTAKE * mistakes, grammar, regions))
+    return min(tried, key=lambda each: each[0])[1:]
 
 
 def _grammars(records: list[Node], outline: Outline) -> Iterator[Productions]:
@@ -69,14 +73,19 @@ def _grammars(records: list[Node], outline: Outline) -> Iterator[Productions]:
                 }
 
 
-def _mistakes(grammar: Productions, records: list[Node], outline: Outline) -> int:
-    """Run a grammar, and count the records that it misses or makes up, by their first elements."""
+def _derived(grammar: Productions, outline: Outline) -> list[Region]:
     machine = Machine(grammar, [RECORD.name])
-    found = Counter(
-        next((node for node in occurrence.nodes() if not isinstance(node, str)), None)
+    return [
+        Region(parent_of(occurrence.start), tuple(nodes))
         for root in outline.roots
         for occurrence in match(machine, root.element) or ()
-    )
+        if (nodes := occurrence.nodes())
+    ]
+
+
+def _mistakes(regions: list[Region], records: list[Node]) -> int:
+    """Count the records that a grammar missed or made up, by their first elements."""
+    found = Counter(next(iter(region.elements), None) for region in regions)
     wanted = Counter(
         next((node.element for node in record.items if node.tag != TEXT), None)
         for record in records

@@ -25,7 +25,7 @@ _RULE_SAMPLE = 4
 _RULE_REACH = 500  # characters of a member that the rules see
 _FULL = 9  # records
 _CLEAR = 4.0  # the score of a list that needs no rival
-_PROSE = 120  # characters
+_PROSE, _LARGE = 120, 3500  # characters
 _HEADINGS = frozenset({"h2", "h3", "h4", "h5"})
 
 
@@ -138,13 +138,13 @@ class Evidence:
         if signals.furniture or signals.container:
             return False
         size = sum(map(outline.size, candidate.members))
-        if size > 0.4 * self._page_size:
-            return True
+        is_large = size > min(0.4 * self._page_size, _LARGE)
         ends = [title.end for title in outline.titles if title.start < title.end <= first.start]
-        if not ends or self.notices.has_heading(first):
-            return False
+        if not ends:
+            return is_large
         lengths = [len(text) for text in outline.texts[ends[-1] : first.start]]
-        return size > 3 * sum(lengths) and max(lengths, default=0) < _PROSE
+        is_direct = max(lengths, default=0) < _PROSE and not self.notices.has_heading(first)
+        return size > 3 * sum(lengths) and (is_large or is_direct)
 
     def _surroundings(self, members: Sequence[Node], is_rich: bool) -> tuple[float, float]:
         """Return the signals `furniture` and `container`."""
