@@ -11,7 +11,7 @@ from lxml import etree
 from uwm.page.data import Data, unpacked
 from uwm.page.javascript import literals, loose_value, string_at
 from uwm.page.parsing import Element, Page
-from uwm.page.references import flight_props, from_astro, from_flattened, resolved
+from uwm.page.references import flight_props, from_astro, from_flattened, has_cache, resolved
 
 DOCUMENT = "document"
 """The name of the data of a page that is itself JSON."""
@@ -96,7 +96,7 @@ def _in_element(element: Element, text: str) -> Iterator[Embedded]:
         if name == LINKED_DATA:
             yield from (Embedded(name, each) for each in _top_objects(data))
         else:
-            yield Embedded(name, resolved(data, text))
+            yield Embedded(name, resolved(data, has_cache(text)))
     elif element.tag != "script" or FLIGHT in text[:40]:
         return
     elif _ROUTER in text[:40] and (chunk := _ROUTER_CHUNK.search(text)):
@@ -104,7 +104,8 @@ def _in_element(element: Element, text: str) -> Iterator[Embedded]:
             if isinstance(values := unpacked(string_at(text, chunk.end())[0]), list):
                 yield Embedded(_ROUTER, from_flattened(values))
     elif name != LINKED_DATA:
-        yield from (Embedded(key, resolved(data, text)) for key, data in literals(text))
+        may_have_cache = has_cache(text)
+        yield from (Embedded(key, resolved(data, may_have_cache)) for key, data in literals(text))
 
 
 def _whole(text: str) -> Data | None:

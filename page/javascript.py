@@ -9,6 +9,7 @@ from urllib.parse import unquote
 import chompjs
 
 from uwm.page.data import DECODER, Data, unpacked
+from uwm.page.references import VARIABLE, with_variables
 
 _STRING = r""""[^"\\]*+(?:\\.[^"\\]*+)*+"|'[^'\\]*+(?:\\.[^'\\]*+)*+'|`[^`\\]*+(?:\\.[^`\\]*+)*+`"""
 _STRING_AT = re.compile(_STRING, re.DOTALL)
@@ -16,11 +17,12 @@ _ESCAPE = re.compile(
     r"\\(?:x([0-9a-fA-F]{2})|u\{?([0-9a-fA-F]{4}|[0-9a-fA-F]+(?=\}))\}?|(.))", re.S
 )
 _CONTROLS = {"n": "\n", "r": "\r", "t": "\t", "b": "\b", "f": "\f", "\n": ""}
-_BRACKET = re.compile(rf"{_STRING}|//[^\n]*|([\[{{])|([\]}}])", re.DOTALL)
+# A string that never ends takes the rest, or else each quote within it would be tried again.
+_BRACKET = re.compile(rf"{_STRING}|[\"'`].*|//[^\n]*|([\[{{])|([\]}}])", re.DOTALL)
 _LITERAL = re.compile(
     r"""[=(:,\[]\s*(?:
-        (?P<strict>(?=[\[\s]*+\{\s*"))
-      | (?P<loose>(?=[\[\s]*+\{\s*(?:'|[\w$]+\s*:)))
+        (?P<strict>(?=[\[\s]{0,200}+\{\s*"))
+      | (?P<loose>(?=[\[\s]{0,200}+\{\s*(?:'|[\w$]+\s*:)))
       | (?P<string>(?=["'`](?:(?:\[?\{|\[\[)\\*(?:"|x22|u0022)|(?:%5B)?%7B%22|eyJ|W3si))))""",
     re.VERBOSE,
 )
@@ -38,8 +40,6 @@ _ASSIGNMENT = re.compile(r"""\s*([\w$]+)(?:\.([\w$]+)|\[(\d+)\]|\["([^"]*)"\])\s
 
 # Starts that turn out to be code cost time, and a script with this many is a program.
 _MOST_FAILURES = 30
-# Stands before a variable's name where a literal has the variable as a value.
-_VARIABLE = "\ue000"
 
 
 def literals(script: str) -> Iterator[tuple[str, Data]]:
@@ -103,7 +103,7 @@ def _parse(literal: str, variables: frozenset[str] = frozenset()) -> Data:
             is_plain = string[0] == '"' and "\\x" not in string and "\\'" not in string
             return string if is_plain else _quoted(string_at(string, 0)[0])
         if name in variables:
-            return _quoted(_VARIABLE + name)
+            return _quoted(VARIABLE + name)
         if expression and "Array" in expression:
             return "[]"
         return "" if comment else _CONSTANTS.get(expression or name, "null")
@@ -143,14 +143,14 @@ def _nuxt_state(script: str) -> Data | None:
     try:
         end = _end_of_brackets(script, head.end())
         arguments = script[end : script.rindex(")")].strip().removeprefix(")").strip()
-        given = _parse(f"[{arguments.removeprefix('(').removesuffix(')')}]")
+        given, _ = _literal(f"[{arguments.removeprefix('(').removesuffix(')')}]", 0, "loose")
         values = dict(zip(names, given, strict=False))
         for statement in _STATEMENT.findall(script, head.end() + 1, end - 1):
             if target := _ASSIGNMENT.match(statement):
                 [value] = _parse(f"[{statement[target.end() :]}]", variables)
-                _assign(values.get(target[1]), target, _with_values(value, values))
+                _assign(values.get(target[1]), target, value)
             elif statement.lstrip().startswith("return"):
-                return _with_values(_parse(statement.lstrip()[6:], variables), values)
+                return with_variables(_parse(statement.lstrip()[6:], variables), values)
     except (ValueError, RecursionError):
         pass
     return None
@@ -161,11 +161,3 @@ def _assign(holder: Data, target: re.Match[str], value: Data) -> None:
         holder.append(value)
     elif isinstance(holder, dict):
         holder[target[2] or target[3] or target[4]] = value
-
-
-def _with_values(data: Data, values: dict[str, Data]) -> Data:
-    if isinstance(data, dict):
-        return {key: _with_values(value, values) for key, value in data.items()}
-    if isinstance(data, list):
-        return [_with_values(value, values) for value in data]
-    return values.get(data[1:]) if isinstance(data, str) and data[:1] == _VARIABLE else data

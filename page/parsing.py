@@ -14,7 +14,7 @@ from uwm.page.data import Data, decode_json
 from uwm.page.data_tree import data_tree, is_mostly_html
 from uwm.page.decoding import decode
 from uwm.page.links import absolute_link, clean_link
-from uwm.page.references import resolved
+from uwm.page.references import has_cache, resolved
 from uwm.page.saved import json_in_viewer, saved_from, unpack_archive
 
 Element: TypeAlias = etree._Element
@@ -135,7 +135,7 @@ def parse_page(
         root = _tree(html)
         if (data := decode_json(html := json_in_viewer(root))) is None:
             return Page(root, url or _own_address(root))
-    return JsonPage(resolved(data, html), url)
+    return JsonPage(resolved(data, has_cache(html)), url)
 
 
 def check_size(size: int, max_bytes: int = MAX_PAGE_BYTES) -> None:

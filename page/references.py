@@ -4,43 +4,66 @@ A value that is referred to twice is shared, and a reference that leads in a cir
 """
 
 import re
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import suppress
 
 from uwm.page.data import DECODER, Data, objects_in
 
 _CACHE_ROOTS = ("ROOT_QUERY", "client:root")
-_FLIGHT_ROW = re.compile(rb"([0-9a-f]*):(?:T([0-9a-f]+),|([^\n]*)\n?)")
+_FLIGHT_ROW = re.compile(rb"([0-9a-f]{0,8}):(?:T([0-9a-f]{1,8}),|([^\n]*)\n?)")
 _FLIGHT_REFERENCE = re.compile(r"\$[L@]?([0-9a-f]+(?::[^:]+)*)")
 _LONGEST_CHAIN = 60
+_SMALL = 100
+_MOST_REPEATED = 500_000
+
+VARIABLE = "\ue000"
+"""Stands before a variable's name where a JavaScript literal has the variable as a value."""
 
 
 class _Table:
-    """Builds each entry once, on demand."""
+    """Builds each entry once, on demand.
+
+    Sharing lets a short text stand for data that is too large to walk, so once the large entries
+    that are used again add up to _MOST_REPEATED, further uses of those give None.
+    """
 
     def __init__(self, build: Callable[[Data], Data]) -> None:
         self._build = build
-        self._built: dict[Hashable, Data] = {}
-        self._depth = 0
+        self._built: dict[Hashable, tuple[Data, int]] = {}
+        self._sizes = [0]  # of each entry that is being built, counted in references
+        self._repeated = 0
 
     def __getitem__(self, key: Hashable) -> Data:
-        if key not in self._built and self._depth < _LONGEST_CHAIN:
-            self._built[key] = None
-            self._depth += 1
-            self._built[key] = self._build(key)
-            self._depth -= 1
-        return self._built.get(key)
+        if key in self._built:
+            value, size = self._built[key]
+            if size > _SMALL:
+                self._repeated += size
+                if self._repeated > _MOST_REPEATED:
+                    return None
+        elif len(self._sizes) > _LONGEST_CHAIN:
+            return None
+        else:
+            self._built[key] = None, 1
+            self._sizes.append(1)
+            value, size = self._built[key] = self._build(key), self._sizes.pop()
+        self._sizes[-1] += size
+        return value
 
 
-def resolved(data: Data, text: str) -> Data:
-    """Return `data`, which was read from `text`, without references of the kinds known here."""
+def has_cache(text: str) -> bool:
+    """Whether a text may hold an Apollo or Relay cache. Walking its data would cost far more."""
+    return any(root in text for root in _CACHE_ROOTS)
+
+
+def resolved(data: Data, may_have_cache: bool) -> Data:
+    """Return `data` without references of the kinds known here."""
     with suppress(RecursionError):
         if _is_flattened(data):
             return from_flattened(data)
         if isinstance(data, dict) and data.get("type") == "data" and "nodes" in data:  # SvelteKit
             nodes = (node["data"] for node in objects_in(data["nodes"]) if "data" in node)
             return [from_flattened(node) for node in nodes if _is_flattened(node)] or data
-        if any(root in text for root in _CACHE_ROOTS):
+        if may_have_cache:
             for cache in [each for each in objects_in(data) if each.keys() & _CACHE_ROOTS]:
                 _resolve_cache(cache)
     return data
@@ -115,6 +138,20 @@ def from_flattened(values: list[Data]) -> Data:
 
     entries = _Table(build)
     return member(0)
+
+
+def with_variables(data: Data, values: Mapping[str, Data]) -> Data:
+    """Return `data` with each variable's value in its place."""
+
+    def plain(value: Data) -> Data:
+        if isinstance(value, dict):
+            return {key: plain(each) for key, each in value.items()}
+        if isinstance(value, list):
+            return [plain(each) for each in value]
+        return entries[value[1:]] if isinstance(value, str) and value[:1] == VARIABLE else value
+
+    entries = _Table(lambda name: plain(values.get(name)))
+    return plain(data)
 
 
 def from_astro(data: Data) -> Data:

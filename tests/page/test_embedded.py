@@ -134,6 +134,11 @@ def test_references_that_lead_in_a_circle_end():
     }
 
 
+def test_references_cannot_make_a_short_text_into_endless_data():
+    doubling = [["Reactive", 1], *([at + 2, at + 2] for at in range(50)), "x"]
+    assert len(json.dumps(parse_page(json.dumps(doubling)).data)) < 10_000_000
+
+
 def test_code_is_not_taken_for_data():
     code = "var a = {b: function () { return alert('x') }}; if (a) { c: while (1) {} }" * 200
     found = [each.data for each in embedded_data(parse_page(script(code)))]

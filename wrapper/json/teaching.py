@@ -65,10 +65,12 @@ def _possible(rule: Rule, wanted: Wanted, guess: Key, structure: RecordStructure
         yield from ((Term((Scaled(c.path, 100),)),) for c in columns if c.content is Content.NUMBER)
     lists = (column.path for column in columns if any(", " in text for text in column.texts))
     yield from (key_at((*path, at)) for path in lists for at in range(5))
-    if rule.datatype.is_text and rule.pattern is None:
+    is_address = rule.datatype in (Datatype.LINK, Datatype.IMAGE)
+    # If the records hold addresses and those have changed, the old ones may lead nowhere.
+    has_moved = is_address and guess and len(wanted) > 1
+    if rule.datatype.is_text and rule.pattern is None and not has_moved:
         for start in range(0, min(len(wanted), 3 * _COMPARED), _COMPARED):
             parts = _pattern(wanted[start : start + _COMPARED], columns)
-            is_address = rule.datatype in (Datatype.LINK, Datatype.IMAGE)
             fixed = "".join(part for part in parts if isinstance(part, str))
             # From one record, words that no key holds cannot be told to be the same in all.
             if parts and (is_address or len(wanted) > 1 or not letters(fixed)):

@@ -203,6 +203,12 @@ def test_a_list_that_moves_into_a_script_gives_the_same_rows():
     assert second.rows == first.rows
 
 
+def test_links_that_move_with_the_list_are_the_new_ones():
+    records = [each | {"url": f"/shop/{each['id']}"} for each in RECORDS]
+    _, second = repaired(page(cards()), page(data={"grid": records}))
+    assert column(second.rows, "link") == [f"https://site.example/shop/{t.id}" for t in THINGS]
+
+
 def test_a_list_that_moves_out_of_a_script_keeps_its_values():
     first, second = repaired(page(data={"results": RECORDS}), page(cards()))
     for name in ("title", "link", "price"):
