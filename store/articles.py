@@ -54,11 +54,14 @@ def write_outcome(pending: PendingRevision, source: Source, outcome: Outcome) ->
 
 def _written_since(pending: PendingRevision, source: Source, outcome: Outcome) -> tuple[int, int]:
     table, log = pending.catalog.table(ARTICLES.name), schema.revisions
-    earlier = sa.select(log.c.revision).where(log.c.time < outcome.started)
-    before = pending.connection.scalar(earlier.order_by(log.c.revision.desc()).limit(1)) or 0
+    # Both ends are needed, since an earlier crawl's clock may have been ahead.
+    span = outcome.started, pending.time
+    recent = sa.select(log.c.revision).where(log.c.time < outcome.started)
+    before = pending.connection.scalar(recent.order_by(log.c.revision.desc()).limit(1)) or 0
+    ours = sa.select(log.c.revision).where(log.c.revision > before, log.c.time.between(*span))
     count = sa.func.count()
-    versions = sa.select(count.filter(table.c.first_seen >= outcome.started), count).where(
-        table.c[BEGAN] > before, table.c.source == source.name
+    versions = sa.select(count.filter(table.c.first_seen.between(*span)), count).where(
+        table.c[BEGAN] > before, table.c[BEGAN].in_(ours), table.c.source == source.name
     )
     added, written = pending.connection.execute(versions).one()
     return added, written - added

@@ -79,6 +79,10 @@ class Store:
         self._closed.set()
         self._database.close()
 
+    def relation(self, name: str) -> Relation:
+        """Return the relation of that name, in any letter case, or raise InputError."""
+        return self._catalog.relation(self.settings.relation(name).name)
+
     def table(self, relation: str) -> sa.Table:
         """Return the table with every version of a relation's rows."""
         return self._catalog.table(relation)

@@ -15,7 +15,7 @@ from uwm.formats import Format
 
 if TYPE_CHECKING:
     from uwm.store import Store
-    from uwm.store.export import Fields, Report
+    from uwm.store.export import Fields, Folder, Index, Report
 
 _SUFFIXES = {
     ".jsonl": Format.JSONL,
@@ -62,10 +62,25 @@ def export(
     """
     from uwm.config import load_settings
     from uwm.store import open_store
-    from uwm.store.export import Folder, Index, mirror, news_please_fields, own_fields
+    from uwm.store.export import mirror, news_please_fields, own_fields
 
-    settings = load_settings(config)
-    fields = (news_please_fields if news_please else own_fields)(settings.relation(relation))
+    with open_store(load_settings(config)) as store:
+        fields = (news_please_fields if news_please else own_fields)(store.relation(relation))
+        if target := _mirror_target(to, fields, format, ca_file):
+            _tell(mirror(store, fields, target, everything), target.address)
+        elif to == "-":
+            rows = map(fields.convert, store.history.rows(fields.relation))
+            print_rows(list(fields.types), rows, format or Format.JSONL)
+        else:
+            _write(store, fields, Path(to), format)
+
+
+def _mirror_target(
+    to: str, fields: Fields, format: Format | None, ca_file: Path | None
+) -> Folder | Index | None:
+    """Return the folder or index that `--to` names, or None for a file."""
+    from uwm.store.export import Folder, Index
+
     target: Folder | Index | None = None
     if to.lower().startswith(("http://", "https://")):
         target = Index(to, fields, ca_file)
@@ -75,14 +90,7 @@ def export(
         target = Folder(Path(to), fields.relation)
     if target and format not in (None, Format.JSON):
         raise InputError(f"A folder or an index takes only JSON. For {format}, name a file.")
-    with open_store(settings) as store:
-        if target:
-            _tell(mirror(store, fields, target, everything), target.address)
-        elif to == "-":
-            rows = map(fields.convert, store.history.rows(fields.relation))
-            print_rows(list(fields.types), rows, format or Format.JSONL)
-        else:
-            _write(store, fields, Path(to), format)
+    return target
 
 
 def _is_folder(to: str, format: Format | None) -> bool:

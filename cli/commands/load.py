@@ -40,11 +40,10 @@ def load(
     from uwm.formats.reading import read_tuples
     from uwm.store import open_store
 
-    settings = load_settings(config)
-    target = settings.relation(relation)
     origin = "standard input" if str(file) == "-" else str(file)
-    rows = read_tuples(_read(file, encoding), target, origin, locale, skip or ())
-    with open_store(settings) as store:
+    with open_store(load_settings(config)) as store:
+        target = store.relation(relation)
+        rows = read_tuples(_read(file, encoding), target, origin, locale, skip or ())
         commit = store.load(target.name, rows, replace=replace, key=key or ())
     say(
         f"{target.name}: {commit.added:,} added, {commit.changed:,} changed, "

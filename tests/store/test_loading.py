@@ -1,9 +1,11 @@
+import tracemalloc
 from datetime import UTC, datetime
 
 import pytest
 
 from tests.support.stores import column, counts, flat
-from uwm.errors import InputError
+from uwm.cli.commands.load import load
+from uwm.errors import InputError, LimitError
 
 
 def test_a_load_adds_and_updates_by_link_as_one_revision(store):
@@ -87,3 +89,19 @@ def test_a_bad_row_writes_nothing_and_holds_up_no_other_writer(store, crawl):
 def test_wrong_names_are_refused(store, relation, key, message):
     with pytest.raises(InputError, match=message):
         store.load(relation, [], key=key)
+
+
+def test_a_file_past_the_limit_is_refused_without_being_read(tmp_path, monkeypatch):
+    (tmp_path / "uwm.toml").write_text("")
+    with (huge := tmp_path / "huge.csv").open("wb") as file:
+        file.truncate(3_000_000_000)
+    monkeypatch.chdir(tmp_path)
+
+    tracemalloc.start()
+    try:
+        with pytest.raises(LimitError, match="over 1,000,000,000 bytes"):
+            load("articles", huge)
+        assert tracemalloc.get_traced_memory()[1] < 200_000_000
+    finally:
+        tracemalloc.stop()
+        huge.unlink()

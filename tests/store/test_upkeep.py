@@ -6,8 +6,10 @@ import pytest
 
 from tests.support.processes import uwm
 from tests.support.stores import RULES, column, counts, flat, listing, settings_for
+from uwm.config.stored import Definition
 from uwm.errors import InputError
 from uwm.store import CachedPage, Cursor, NewWrapper, SavedPage, Subscription, open_store
+from uwm.store.alert_cursors import AlertCursor
 from uwm.store.copying import copy_store
 
 ALERT = Subscription("ann@localhost", "id " * 2000, "(kappa (?p) (flats ?p))", None, {"to": "é\0"})
@@ -65,6 +67,8 @@ def everything(store):
     sources = store.sources
     return (
         (store.id, store.revision(), store.subscriptions.all(), store.cursors.get("flats", "out")),
+        (sources.notes("north"), sources.trouble_page("north"), sources.first_revisions()),
+        (store.state.get("token"), store.alert_cursors.all(), store.live.definition("alert", "a")),
         (sources.status(), sources.wrappers("north"), sources.crawls("north")),
         (
             sources.last_page("north"),
@@ -84,6 +88,14 @@ def test_a_copy_goes_on_where_the_store_stopped(store, settings, crawl, postgres
     crawl([flat(1, garden=True), flat(2), flat(3)], wrapper=NewWrapper("A -> ε", "first"), **kept)
     crawl([flat(1, 5, garden=False), flat(2)], complete=True, cache={"a": None})
     store.commit_articles(settings.source("paper"), [flat(1, text="tab\there")], {"a": "1"})
+    crawl([], state="blocked", notes={"n": ["\0"]}, trouble_page=SavedPage("/", "Who are you?"))
+    store.sources.request_crawl("north")
+    store.state.set("token", "secret")
+    store.alert_cursors.save(AlertCursor("a", "phone", 2, {"unsent": ["é"]}))
+    store.live.save(
+        Definition("alert", "a", {"query": "flats", "notify": "json://127.0.0.1"}, False)
+    )
+    store.live.refresh()
     store.subscriptions.save(ALERT)
     store.cursors.set("flats", "out", Cursor(2))
     other_kind = postgres.new_database() if store.dialect == "sqlite" else f"sqlite:///{tmp_path}/c"

@@ -1,10 +1,14 @@
 """What any SQL tool sees."""
 
+import re
+from datetime import UTC, datetime, timedelta
+
 import pytest
 
+from tests.support.needs import ROOT
 from tests.support.stores import RULES, flat, settings_for
 from uwm.config.loading import make_settings
-from uwm.store import Cursor, open_store
+from uwm.store import Cursor, open_store, schema
 
 HISTORY = "SELECT price, valid_from, valid_to FROM flats_history ORDER BY valid_from, price"
 
@@ -77,3 +81,32 @@ def test_named_datatypes_are_stored_as_the_plain_ones(store_url, tmp_path):
             (1, 2, "Ely", None)
         ]
         assert "price_period" not in store.relations["flats"].attributes
+
+
+def test_the_manual_s_sql_gives_what_it_promises(store_url):
+    def home(number, price, beds):
+        return flat(number, price, beds=beds)
+
+    manual = (ROOT / "docs" / "store.md").read_text(encoding="utf-8")
+    cheaper, average = re.findall(r"^```sql\n(.*?)^```", manual, re.MULTILINE | re.DOTALL)
+    tables = {
+        "store": {"url": store_url},
+        "relation": [{"name": "rentals", "rules": ["real-estate"]}],
+    }
+    with open_store(make_settings(tables)) as store:
+        store.load("rentals", [home(1, 500, 1), home(2, 600, 1), home(3, 700, 2), home(4, 800, 2)])
+        store.load("rentals", [home(1, 400, 1), home(5, 1000, 2)])
+        with store.write() as connection:
+            long_ago = datetime.now(UTC) - timedelta(days=8)
+            connection.execute(schema.revisions.update().values(time=long_ago))
+        store.load("rentals", [home(2, 550, 1), home(3, 750, 2), home(4, 700, 2), home(5, 900, 2)])
+        store.load("rentals", [home(2, 500, 1), home(5, 1100, 2)])
+        if store.dialect == "postgresql":
+            ours, theirs = re.search(r"write `(.*?)` in place of `(.*?)`", manual).groups()
+            cheaper = cheaper.replace(theirs, ours)
+
+        assert [row[:3] for row in sql(store, cheaper)] == [
+            ("Flat 2", 600, 500),
+            ("Flat 4", 800, 700),
+        ]
+        assert sql(store, average) == [(1, 2, 450), (2, 3, 850)]

@@ -79,6 +79,7 @@ class _Judge:
         self._shuffled_at = None
         self._crawls_since_gone = Counter()
         self._missed = set()
+        self._ever_served = set()
         self._context = ""
 
     def after_crawl(self, entry, added, removed):
@@ -90,6 +91,7 @@ class _Judge:
             self._shuffled_at = self._crawl
         crawl = f"{entry.state} {entry.reason}"
         self._context = f"{site.links}; {sorted(site.habits)}; after {site.events}; {crawl}"
+        self._ever_served |= site.served
         self.score.visits += len(site.served)
         self.score.events.update(site.events)
         self._check_update({Told(*row) for row in added}, {Told(*row) for row in removed})
@@ -141,6 +143,8 @@ class _Judge:
             return False
         path = self._site.path(flat)
         has_link = path in (told.link or "") if path else told.link is None
+        # An advert's link is the only one known of a flat that no crawl has met in the list.
+        has_link |= flat.id not in self._ever_served and "/click?" in (told.link or "")
         return (
             has_link and flat.title in (told.title or "") and f"-{flat.picture}.jpg" in told.image
         )
