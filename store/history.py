@@ -1,6 +1,6 @@
 """Reads whole rows: as of a revision, between two, or through one record's life."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -157,7 +157,7 @@ class History:
         names = tuple(query.selected_columns.keys())
         return (dict(zip(names, row, strict=True)) for row in self._tuples(query))
 
-    def _tuples(self, query: sa.Executable) -> Iterator[sa.Row[Any]]:
+    def _tuples(self, query: sa.Executable) -> Iterator[Sequence[Any]]:
         with (
             self._catalog.database.read() as connection,
             connection.execute(query, execution_options={"yield_per": _ROWS_AT_ONCE}) as rows,

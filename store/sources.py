@@ -73,7 +73,7 @@ class Sources:
         stored = {row.source: _status(*row) for row in self._rows(query)}
         found = [
             replace(
-                stored.pop(source.name, None) or SourceStatus(source.name, "", ""),
+                stored.pop(source.name, SourceStatus(source.name, "", "")),
                 relation=source.relation,
                 url=source.url,
             )

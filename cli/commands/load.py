@@ -7,7 +7,7 @@ import typer
 
 from uwm.cli import options
 from uwm.cli.output import say
-from uwm.errors import InputError
+from uwm.errors import InputError, LimitError
 
 _MAX_BYTES = 1_000_000_000
 _WORKBOOKS = (".xlsx", ".xls", ".ods", ".numbers")
@@ -56,6 +56,8 @@ def _read(file: Path, encoding: str | None) -> str:
 
     if file.suffix.lower() in _WORKBOOKS:
         raise InputError(f"{file} is a workbook. Save its sheet as CSV (UTF-8), and load that.")
+    if file.is_file() and file.stat().st_size > _MAX_BYTES:
+        raise LimitError(f"{file} is over {_MAX_BYTES:,} bytes. Split it, and load each part.")
     try:
         return read_text(Path("/dev/stdin") if str(file) == "-" else file, _MAX_BYTES, encoding)
     except EncodingError as error:

@@ -13,7 +13,6 @@ import sqlalchemy as sa
 from psycopg.conninfo import conninfo_to_dict
 from psycopg.types.json import Json
 from sqlalchemy.dialects.postgresql import insert
-from sqlalchemy.dialects.postgresql.psycopg import PGDialect_psycopg
 
 from uwm.errors import InputError
 from uwm.kif.dialects import POSTGRES_FUNCTIONS
@@ -199,7 +198,8 @@ def _read_address(address: str) -> tuple[dict[str, Any], str]:
             name = f"postgresql://{hosts}/{login.get('dbname', '')}"
         else:
             url = sa.make_url(address)
-            _, login = PGDialect_psycopg().create_connect_args(url)
+            dialect = url.set(drivername="postgresql+psycopg").get_dialect()()
+            login = dict(dialect.create_connect_args(url)[1])
             login.pop("context", None)
             name = url.set(query={}).render_as_string(hide_password=True)
     except (sa.exc.ArgumentError, ValueError, psycopg.ProgrammingError):

@@ -1,6 +1,6 @@
 """Addresses taken apart, so that they can be compared without their per-view parts.
 
-A part is a parameter, a segment of the path, or the host's first label. Each has a name: `sid`,
+A part is a parameter, a segment of the path, or the host. Each has a name: `sid`,
 `/2 of 4` or `//`.
 """
 
@@ -50,7 +50,7 @@ class SplitUrl(NamedTuple):
             return self
         host, segments = self._split()
         kept = ["*" if name in names else text for name, text in _named(segments)]
-        place = "/".join([host.partition(".")[2] if HOST in names else host, *kept])
+        place = "/".join(["*" if HOST in names else host, *kept])
         is_same = HOST not in names and kept == segments
         return SplitUrl(self.place if is_same else place, self.without(names.__contains__)[1])
 

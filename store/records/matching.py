@@ -91,7 +91,11 @@ def _recognise(
     known = {name: record_id for name, record_id in ids.items() if name in seen}
     # Records that are on their way out would make those that took their place look ambiguous.
     recent: dict[Hashable, Record] = {key: old for key, old in stored.items() if key not in missed}
-    for candidates in [recent, {**stored}] if missed else [recent]:
+    every: dict[Hashable, Record] = {
+        **recent,
+        **{key: stored[key] for key in missed if key in stored},
+    }
+    for candidates in [recent, every] if missed else [recent]:
         paired = Pairing(identity, candidates, seen, known, len(recent)).run()
         known |= {name: str(record_id) for name, record_id in paired.items()}
     return found | known

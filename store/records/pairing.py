@@ -4,15 +4,21 @@ Two listings that really differ must never be merged. So a record is paired only
 fits no other, and is otherwise taken to be new.
 """
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from functools import cached_property
+from itertools import zip_longest
+from operator import itemgetter
 
 from uwm.ontology import Datatype
 from uwm.store.records.identity import Identity, are_siblings
 from uwm.store.records.links import SplitUrl, has_digit
 from uwm.store.records.titles import without_times
 from uwm.store.records.values import Record
+
+_WORD = re.compile(r"[^\W\d]+")
+_NUMBER = re.compile(r"\d+(?:[.,\s]\d{3})*(?:[.,]\d+)?")
 
 _Mark = Callable[[Record], Hashable]
 _Pair = tuple[Hashable, Hashable]
@@ -197,8 +203,7 @@ class Pairing:
             return self._is("values", record) and (not link or len(titles[link]) > 1)
 
         def text(record: Record) -> Hashable:
-            words = " ".join(str(record[name]) for name in self._texts if record[name])
-            return words and (identity.link(record), without_times(words))
+            return (words := self._text(record)) and (identity.link(record), words)
 
         # The site shows what it showed before, so it is UWM that reads it differently.
         self._join(self._twins(text))
@@ -206,7 +211,7 @@ class Pairing:
             self._join(self._similar(lacks_link))
 
     def _similar(self, is_wanted: Callable[[Record], bool]) -> Iterator[_Pair]:
-        """Yield the pairs that have one title and few other differences."""
+        """Yield the pairs that have one name and few differences, or differ only in a number."""
         known = (self._matched | self._pairs).items()
         pairs = [self._records((old, new)) for new, old in known if old in self._old.records]
         identity = self._identity.taught(pairs)
@@ -217,41 +222,70 @@ class Pairing:
         def all_but(name: str) -> _Mark:
             return lambda record: identity.values({**record, name: None})
 
-        titles = Counter(map(identity.title, self._old.records.values()))
-        if sum(count == 1 for count in titles.values()) > len(self._old.records) / 2:
-            namesakes = twins(identity.title)
-            names = [*identity.telling, *identity.pictures]
-            conflicts = {
-                pair: identity.conflicts(*self._records(pair), names) for pair in namesakes
-            }
+        if name_of := self._naming():
+            is_text_steady = sum(self._says_else(*pair) for pair in pairs) <= len(pairs) / 2
+            differences = {}
+            for pair in twins(name_of):
+                old, new = self._records(pair)
+                found = identity.conflicts(old, new, [*identity.telling, *identity.pictures])
+                says_else = is_text_steady and self._says_else(old, new)
+                differences[pair] = {*found, *(self._texts[:1] if says_else else ())}
             # What differs in many records at once has been corrected, or changes with each view.
-            counts = Counter(name for found in conflicts.values() for name in found)
+            counts = Counter(name for found in differences.values() for name in found)
             usual = {name for name, count in counts.items() if count > max(1, self._most / 2)}
-            yield from (pair for pair, found in conflicts.items() if len({*found} - usual) <= 1)
+            yield from (pair for pair, found in differences.items() if len(found - usual) <= 1)
         for name in identity.telling:
-            found = [
+            found_pairs = [
                 pair
                 for pair in twins(all_but(name))
                 if {*identity.conflicts(*self._records(pair))} <= {name}
             ]
-            if len(found) > max(2, self._most):
-                yield from found
+            if len(found_pairs) > max(2, self._most):
+                yield from found_pairs
             elif identity.attributes[name] is Datatype.NUMBER:
-                yield from (pair for pair in found if self._is_repriced(identity, pair))
+                yield from (pair for pair in found_pairs if self._is_repriced(identity, pair))
+
+    def _naming(self) -> _Mark | None:
+        """Return what names a record in this list: its title, or else a string that few share."""
+        identity, records = self._identity, self._old.records.values()
+        strings = [name for name, kind in identity.attributes.items() if kind is Datatype.STRING]
+        marks: list[tuple[_Mark, float]] = [(identity.title, 0.5)]
+        marks += [(itemgetter(name), 0.9) for name in strings if name not in identity.added]
+        for mark, share in marks:
+            counts = Counter(filter(None, map(mark, records)))
+            if sum(count == 1 for count in counts.values()) > len(records) * share:
+                return mark
+        return None
+
+    def _text(self, record: Record) -> str:
+        return without_times(" ".join(str(record[name]) for name in self._texts if record[name]))
+
+    def _says_else(self, old: Record, new: Record) -> bool:
+        """Whether each text has words that the other lacks, apart from those of its values."""
+        if all(old[name] == new[name] for name in self._texts):
+            return False
+        values = " ".join(str(each[name]) for each in (old, new) for name in self._identity.telling)
+        one, other = (
+            set(_WORD.findall(self._text(each))).difference(_WORD.findall(values))
+            for each in (old, new)
+        )
+        return bool(one - other and other - one)
 
     def _is_repriced(self, identity: Identity, pair: _Pair) -> bool:
-        """Whether nothing that the two records show differs, other than in its numbers."""
+        """Whether all that the two records show is the same, but for one number."""
         old, new = self._records(pair)
-        if not identity.title(old) or identity.conflicts(old, new, identity.pictures):
-            return False
-        return all(_letters(old[name]) == _letters(new[name]) for name in self._texts)
+        texts = self._text(old), self._text(new)
+        words = [_WORD.findall(text) for text in texts]
+        numbers = zip_longest(*map(_NUMBER.findall, texts))
+        return (
+            bool(identity.title(old) or words[0])
+            and not identity.conflicts(old, new, identity.pictures)
+            and words[0] == words[1]
+            and len({each for each in numbers if each[0] != each[1]}) <= 1
+        )
 
 
 def usual_shape(links: Iterable[SplitUrl | None]) -> Hashable:
     """Return the shape that most of the links have, if any. A missing link has the shape ()."""
     shapes = Counter(link.shape() if link else () for link in links)
     return next((shape for shape, count in shapes.items() if count > shapes.total() / 2), None)
-
-
-def _letters(text: object) -> str:
-    return "".join(filter(str.isalpha, without_times(str(text or ""))))

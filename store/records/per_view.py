@@ -9,7 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from typing import NamedTuple
 
-from uwm.store.records.links import USUALLY_PER_VIEW, SplitUrl, has_digit, looks_random
+from uwm.store.records.links import HOST, USUALLY_PER_VIEW, SplitUrl, has_digit, looks_random
 
 
 class Sighting(NamedTuple):
@@ -142,6 +142,8 @@ def find_noise(pairs: _Twins, suspected: Collection[str], is_picture: bool) -> N
     having = Counter(name for sighting in now for name in sighting.link.parts())
     for name, values in changes.items():
         is_common = len(values) >= max(2, min(3, len(pairs)), len(pairs) / 2)
+        if is_picture and name == HOST and _are_mirrors(pairs):
+            noise.proven.add(name)
         if not (is_common or len(values) == having[name]):
             continue
         texts = [text for pair in values for text in pair if text]
@@ -155,3 +157,9 @@ def find_noise(pairs: _Twins, suspected: Collection[str], is_picture: bool) -> N
         elif is_common:
             noise.suspected.add(name)
     return noise
+
+
+def _are_mirrors(pairs: _Twins) -> bool:
+    """Whether several pictures have only changed hosts, and several hosts are still in use."""
+    moved = sum(old != new and old.masked([HOST]) == new.masked([HOST]) for old, new in pairs)
+    return moved > 1 and len({new.parts()[HOST] for _, new in pairs}) > 1

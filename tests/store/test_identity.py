@@ -375,6 +375,7 @@ def test_other_numbers_in_a_title_are_a_change():
         "https://cdn.example/get?file={name}&k={token}",
         "https://img{mirror}.cdn.example/{name}.jpg",
         "https://{letter}.cdn.example/{name}.jpg",
+        "https://pictures-{letter}.example/{name}.jpg",
     ],
 )
 def test_a_picture_changes_only_if_it_is_another(pattern):
@@ -436,3 +437,32 @@ def test_ids_are_those_of_the_first_release():
     assert list(watching(flats("/view?id={id}", numbers=[1])).stored) == [
         "dc007a32ab612b7d3e2c6e61"
     ]
+
+
+@pytest.mark.parametrize("titles", ["Studio", "Flat {id}", None])
+@pytest.mark.parametrize(
+    ("text", "is_same"),
+    [("12 Mill Lane, £1,250", True), ("7 High Street, £1,250", False)],
+)
+def test_with_no_link_the_text_tells_a_new_price_from_a_new_record(titles, text, is_same):
+    def view(**first):
+        records = flats(None, titles, text="{id} Kiln Walk", beds=lambda number: number)
+        return [records[0] | first, *records[1:]]
+
+    watcher = Watcher()
+    watcher.identity = Identity(ATTRIBUTES | {"beds": Datatype.NUMBER})
+    watcher.see(view(price=1300, text="12 Mill Lane, £1,300"))
+
+    assert watcher.see(view(price=1250, text=text)) == ((0, 1, 0) if is_same else (1, 0, 1))
+
+
+def test_with_no_link_or_title_a_string_names_the_record():
+    watcher = Watcher()
+    watcher.identity = Identity(ATTRIBUTES | {"ref": Datatype.STRING})
+    watcher.see(flats(None, None, ref="R{id}"))
+
+    assert watcher.see(flats(None, None, ref="R{id}", price=lambda n: 300 + n * (n > 1))) == (
+        0,
+        1,
+        0,
+    )
