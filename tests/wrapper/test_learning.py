@@ -137,6 +137,13 @@ def test_like_cards_under_a_heading_of_suggestions_are_left_out():
     check(learn([page], RULES).extract(page), flats(9))
 
 
+def test_a_short_list_is_not_fused_into_one_record():
+    card = '<div><h3><a href="javascript:void(0)">Loft {f.number}</a></h3><p>£{f.price}</p></div>'
+    page = f"<main><h1>Lofts</h1><div>{each(card, flats(5))}</div></main>"
+    rows = learn([page], RULES).extract(page)
+    assert [row["price"] for row in rows] == [flat.price for flat in flats(5)]
+
+
 def test_a_banner_among_the_records_is_not_one():
     banner = '<div class="card"><a href="//ads.test/go"><img src="/ad.gif"></a></div>'
     page = site(

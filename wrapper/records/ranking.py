@@ -289,7 +289,12 @@ def rank(evidence: Evidence, thorough: bool = False) -> list[Candidate]:
     clusters = evidence.clusters
     candidates = [_score(found, evidence) for found in _lists(clusters, evidence)]
     if thorough or all(candidate.score < _CLEAR for candidate in candidates):
-        candidates += [_score(found, evidence) for found in _singles(clusters, evidence)]
+        lists = [each.members for each in candidates if each.score > 0 and len(each.members) > 2]
+        candidates += [
+            _score(found, evidence)
+            for found in _singles(clusters, evidence)
+            if not any(_consists_of(found[0][0], members, evidence.outline) for members in lists)
+        ]
     return sorted(candidates, key=lambda candidate: -candidate.score)
 
 
@@ -367,6 +372,12 @@ def _singles(clusters: list[Cluster], evidence: Evidence) -> list[_Found]:
     shown = [node for node in lone if not evidence.cues.around(node)]
     shown.sort(key=lambda node: (not node.has_links, abs(evidence.outline.size(node) - 250)))
     return [([node], lone[node]) for node in shown[:_SINGLES]]
+
+
+def _consists_of(node: Node, members: Sequence[Node], outline: Outline) -> bool:
+    """Whether a node is little more than the element round a list."""
+    inner = (each for each in members if node.start <= each.start < node.end and each is not node)
+    return sum(map(outline.size, inner)) > 0.7 * outline.size(node)
 
 
 def _innermost(node: Node) -> Node:
