@@ -16,6 +16,11 @@ def examples(relations: Mapping[str, Relation]) -> dict[str, str]:
     return found | {"News on a topic": _NEWS, "Sources in trouble": _TROUBLE}
 
 
+def own_first(relations: Mapping[str, Relation]) -> list[Relation]:
+    """Return the user's relations, and then the built-in ones."""
+    return sorted(relations.values(), key=lambda relation: relation.name in BUILT_IN)
+
+
 def _examples_of(relation: Relation) -> Iterator[tuple[str, str]]:
     name = relation.name
     shown = dict.fromkeys([*relation.columns[:3], "link"])

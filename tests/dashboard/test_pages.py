@@ -78,7 +78,7 @@ def test_rows_are_sorted_and_paged(dashboard):
     dashboard.store.load("flats", [flat(number, price=float(number)) for number in range(120)])
 
     def prices(page):
-        return [int(price) for price in texts(page, "td:nth-child(3)")]
+        return [int(price) for price in texts(page, "td:nth-child(2)")]
 
     first = dashboard.page("relations/flats", sort="-price")
     assert prices(first) == list(range(119, 69, -1))
@@ -91,7 +91,7 @@ def test_rows_are_sorted_and_paged(dashboard):
 def test_a_records_history_outlives_it(dashboard):
     for price in [300.0, None, 280.0]:
         dashboard.store.load("flats", [flat(1, price=price)])
-    path = link(dashboard.page("relations/flats"), "td a")
+    path = link(dashboard.page("relations/flats"), "a.history")
     dashboard.store.load("flats", [], replace=True)
     page = dashboard.page(path)
     assert texts(page, "td:last-child") == ["280", "–", "300"]
@@ -161,7 +161,7 @@ def test_controls_make_a_short_query_whose_rows_are_shown_and_downloaded(new_das
     page = dashboard.page("relations/flats", sort="-beds", **controls)
     assert texts(page, "a.query") == ["flats where price <= 450 and garden"]
     assert texts(page, "td.title") == ['=A "b"', "Flat 3", "Flat 1", "Flat 4"]
-    assert texts(dashboard.page(link(page, "td a")), "h1") == ['=A "b"']
+    assert texts(dashboard.page(link(page, "a.history")), "h1") == ['=A "b"']
 
     as_csv, as_json = (dashboard.get(each.get("href")) for each in page.cssselect("[download]"))
     assert [row["price"] for row in as_json.json()] == [250, 100, 300, 400]

@@ -10,7 +10,7 @@ from uwm.errors import InputError, PlacedError
 from uwm.kif import Query, is_short
 from uwm.kif.replies import Row
 from uwm.service.dashboard.context import Service, number_in
-from uwm.service.dashboard.examples import examples
+from uwm.service.dashboard.examples import examples, own_first
 from uwm.service.dashboard.templating import Pagination, render
 from uwm.store.answers import Answer, Delta
 
@@ -58,7 +58,7 @@ def console(service: Service, request: web.Request) -> web.Response:
         is_short=is_short(text),
         placed=isinstance(error, PlacedError),
         live="live" in request.query,
-        relations=service.settings.relations.values(),
+        relations=own_first(service.settings.relations),
         examples=examples(service.settings.relations),
     )
 

@@ -1,6 +1,7 @@
 """Records' pictures. UWM fetches them, so that the browser calls no other host."""
 
 import asyncio
+from datetime import timedelta
 from http import HTTPStatus
 
 from aiohttp import web
@@ -24,6 +25,8 @@ def picture(service: Service, request: web.Request) -> web.Response:
     row = versions[-1].values if versions else {}
     address = row.get(attribute) if relation.attributes.get(attribute) is Datatype.IMAGE else None
     source = next((each for each in settings.sources if each.name == row.get("source")), None)
+    # The source's delay is for its pages. A browser would ask for all the pictures at once.
+    source = source and source.model_copy(update={"delay": timedelta(0), "retries": 0})
     try:
         found = asyncio.run(fetch_picture(str(address), settings, source)) if address else None
     except UwmError:

@@ -12,6 +12,7 @@ from uwm.kif.syntax import Form
 from uwm.ontology import Datatype
 from uwm.service.dashboard.charts import Chart, Sample, step_chart
 from uwm.service.dashboard.context import Service
+from uwm.service.dashboard.examples import own_first
 from uwm.service.dashboard.filters import Filter
 from uwm.service.dashboard.templating import Pagination, render
 from uwm.store import Version
@@ -25,7 +26,7 @@ def overview(service: Service, request: web.Request) -> web.Response:
     """Every relation, with its size and attributes."""
     relations = service.settings.relations
     counts = {name: service.store.history.count(name) for name in relations}
-    return render(request, "relations.html", relations=relations.values(), counts=counts)
+    return render(request, "relations.html", relations=own_first(relations), counts=counts)
 
 
 def rows(service: Service, request: web.Request) -> web.Response:
