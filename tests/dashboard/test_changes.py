@@ -94,7 +94,7 @@ def test_a_source_is_previewed_taught_saved_edited_paused_and_removed(dashboard,
     dashboard.follow(dashboard.post("sources/own/pause"))
     assert store.settings.source("own").paused
     assert "own" not in text(dashboard.follow(dashboard.post("sources/own/remove")), "td.name")
-    assert "uwm.toml" in refusal(dashboard.post("sources/paper/remove"))
+    assert "settings file" in refusal(dashboard.post("sources/paper/remove"))
 
 
 @pytest.mark.parametrize(

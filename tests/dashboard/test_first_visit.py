@@ -15,7 +15,9 @@ def test_from_an_address_to_an_alert(tmp_path, tab, site):
     # Its links and pictures lead to loopback too, so that nothing is asked of the real site.
     page = gzip.decompress(saved.read_bytes()).decode()
     page = re.sub(r"(https?:)?//[\w-]+(\.[\w-]+)+", site.url(""), page)
-    site.routes |= {"/flats": page, "/flats-apartments-for-sale": page, "/phone": "ok"}
+    # Only this page of the list was saved, so its pager must lead nowhere.
+    page = re.sub(r'href="[^"]*[?&;]page=[^"]*"', "", page)
+    site.routes |= {"/flats": page, "/phone": "ok"}
     ports = {"UWM_XMPP_PORT": str(free_port()), "UWM_DASHBOARD_PORT": str(free_port())}
     hosts = set()
     tab.on("request", lambda request: hosts.add(request.url.split("/")[2]))
@@ -49,10 +51,10 @@ def test_from_an_address_to_an_alert(tmp_path, tab, site):
         tab.get_by_role("link", name="Sources").click()
         tab.locator("td.name a").click()
         tab.get_by_role("button", name="Crawl now").click()
-        wait_for(lambda: any("→" in message["message"] for message in messages()), "the alert")
+        wait_for(lambda: len(messages()) > 1, "the alert")
         expect(tab.locator("#crawls tbody tr")).to_have_count(2)
 
     _, drop = messages()
-    assert re.search(r"9,000,000 → \D*7,900,000", drop["message"])
+    assert re.search(r"9,000,000 → \D*7,900,000", drop["message"]), drop
     assert "3 Bed Apartment with En Suite in Kileleshwa" in drop["message"]
     assert hosts == {f"127.0.0.1:{ports['UWM_DASHBOARD_PORT']}"}

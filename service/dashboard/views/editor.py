@@ -99,11 +99,13 @@ def _keys(preview: Preview, request: web.Request) -> dict[str, Any]:
         **{key: field_of(request, key) or None for key in ("name", "relation", "every")},
         **{key: bool(field_of(request, key)) or None for key in ("details", "render")},
     }
+    if preview.editing:
+        keys |= {key: preview.keys[key] for key in ("name", "relation")}
     rules = field_of(request, "rules")
     if rules == _NEWS:
         only_for_listings = dict.fromkeys(("rules", "examples", "item", "details"))
         return keys | only_for_listings | {"relation": ARTICLES.name}
-    if keys["relation"] == ARTICLES.name:
+    if keys["relation"] == ARTICLES.name and not preview.editing:
         keys["relation"] = None
     # A source's own rule files have no entry in the menu, and stay unless a set is chosen.
     return keys if rules == "kept" else keys | {"rules": [rules] if rules else None}
