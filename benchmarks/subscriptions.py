@@ -1,13 +1,17 @@
 """The changes of many subscriptions after a small commit, beside running each query again.
 
 python -m benchmarks.subscriptions [--rows 1000000] [--subscriptions 10000] [--postgres]
-python -m benchmarks.subscriptions --shapes 3000 [--rows 100000] [--postgres]
+python -m benchmarks.subscriptions --shapes 3000 [--rows 100000] [--postgres] [--serve]
 
 The subscriptions have 4 shapes, or with `--shapes` each has its own. Running each again has
 the same indexes. It is timed on a sample, which also checks the changes.
+With `--serve`, the subscriptions are made over XMPP, and the figures are those of `uwm serve`.
 """
 
 import argparse
+import asyncio
+import os
+import re
 import resource
 import statistics
 import tempfile
@@ -18,7 +22,8 @@ from random import Random
 
 from tests.support.postgres import Postgres
 from tests.support.rentals import open_answers, rental
-from uwm.store.answers import Watchlist
+from tests.support.service import Service
+from uwm.store.answers import Answers, Watchlist
 
 COMMITS = 9
 NEW_ROWS, UPDATED_ROWS = 30, 20
@@ -93,6 +98,50 @@ def run_again(answers, queries, changes, since, until):
     return spent / len(queries)
 
 
+def small_commit(store, random, rows, number):
+    first = rows + number * NEW_ROWS
+    numbers = [*range(first, first + NEW_ROWS), *random.sample(range(rows), UPDATED_ROWS)]
+    return store.load("rentals", [random_rental(random, n) for n in numbers]).revision
+
+
+def process_usage(pid):
+    """Return a process's seconds of CPU and its peak megabytes, on Linux."""
+    user, system = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+    peak = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[1]
+    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK"), int(peak) / 1024
+
+
+async def measure_serve(service, rows, shapes):
+    """Time each commit until the XMPP server has every inform. That server is in `serve` too."""
+    store, random = service.store, Random(1)
+    store.load("rentals", (random_rental(random, number) for number in range(rows)))
+    pid = service.start().pid
+    print(f"{store.dialect}, {rows:,} rows, {shapes:,} subscriptions to uwm serve")
+    print(f"  memory before: {process_usage(pid)[1]:.0f} MB")
+    async with service.outsider() as asker:
+        for query in distinct_shapes(Answers(store), Random(2), shapes):
+            # From a bookmark, so that the time does not go on sending 3,000 whole results.
+            await asker.ask(query.text, "subscribe", x_since=store.revision())
+            await asker.hear()
+        times, cpu_times = [], []
+        for commit in range(COMMITS):
+            await asyncio.sleep(2)
+            until = small_commit(store, random, rows, commit)
+            start, cpu_start = time.perf_counter(), process_usage(pid)[0]
+            while store.subscriptions.through() < until:
+                await asyncio.sleep(0.02)
+            times.append(time.perf_counter() - start)
+            cpu_times.append(process_usage(pid)[0] - cpu_start)
+    print_times(times, cpu_times)
+    print(f"  peak memory: {process_usage(pid)[1]:.0f} MB")
+
+
+def print_times(times, cpu_times):
+    print(f"  all changes of the first commit: {times[0]:.2f} s ({cpu_times[0]:.2f} s of CPU)")
+    later, cpu = (statistics.median(each[1:]) * 1000 for each in (times, cpu_times))
+    print(f"  of a later one: {later:.0f} ms ({cpu:.0f} ms of CPU)")
+
+
 def measure(answers, rows, subscriptions, shapes, sample):
     """Print the figures for one size of table, and return the median time of the changes."""
     store, random, asker = answers.store, Random(1), Random(2)
@@ -110,9 +159,7 @@ def measure(answers, rows, subscriptions, shapes, sample):
 
     times, cpu_times = [], []
     for commit in range(COMMITS):
-        first = rows + commit * NEW_ROWS
-        numbers = [*range(first, first + NEW_ROWS), *random.sample(range(rows), UPDATED_ROWS)]
-        until = store.load("rentals", [random_rental(random, n) for n in numbers]).revision
+        until = small_commit(store, random, rows, commit)
         start, cpu_start = time.perf_counter(), time.process_time()
         changes = dict(watchlist.changes(until - 1, until))
         cpu_times.append(time.process_time() - cpu_start)
@@ -123,11 +170,8 @@ def measure(answers, rows, subscriptions, shapes, sample):
 
     print(f"{store.dialect}, {rows:,} rows, {subscriptions:,} subscriptions")
     print(f"  checking them and making indexes, once: {setup:.1f} s")
-    print(f"  all changes of the first commit: {times[0]:.2f} s ({cpu_times[0]:.2f} s of CPU)")
-    print(
-        f"  of a later one: {together * 1000:.0f} ms ({statistics.median(cpu_times) * 1000:.0f} ms "
-        f"of CPU; {len(changes):,} subscribers hear)"
-    )
+    print_times(times, cpu_times)
+    print(f"  subscribers that hear of one: {len(changes):,}")
     print(f"  running each again: {again:.1f} s, {again / together:.0f} times as long")
     return together
 
@@ -139,6 +183,7 @@ def main():
     parser.add_argument("--subscriptions", type=int, default=10_000)
     parser.add_argument("--sample", type=int, default=300, help="how many queries to run again")
     parser.add_argument("--postgres", action="store_true")
+    parser.add_argument("--serve", action="store_true", help="with --shapes")
     options = parser.parse_args()
     most = options.rows or (100_000 if options.shapes else 1_000_000)
     sizes = options.subscriptions, options.shapes, options.sample
@@ -146,6 +191,11 @@ def main():
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         server = stack.enter_context(Postgres()) if options.postgres else None
+        if options.serve:
+            store = {"url": server.new_database()} if server else {}
+            with Service(folder, store=store) as service:
+                asyncio.run(measure_serve(service, most, options.shapes))
+            return
         for rows in (most // 10, most):
             url = server.new_database() if server else f"sqlite:///{rows}.db"
             with open_answers(url, folder) as answers:
