@@ -30,6 +30,8 @@ def visible_text(*nodes: Element | str) -> str:
 
     Mark-up inside a word does not split it. Blocks, neighbouring elements and numbers stay apart.
     """
+    if len(nodes) == 1 and not isinstance(only := nodes[0], str) and not len(only):
+        return "" if only.tag in UNSEEN else fold(only.text or "")
     parts: list[str] = []
     edge = " "
     for node in nodes:
@@ -50,19 +52,21 @@ def visible_text(*nodes: Element | str) -> str:
 def _gather(children: Iterable[Element], parts: list[str]) -> None:
     gap = _EDGE
     for child in children:
-        tag = child.tag
-        text = child.text
-        if tag in UNSEEN:
-            parts.append(" ")
-        else:
-            inline = tag in INLINE
-            parts.append(gap if inline else " ")
-            if text:
-                parts.append(text)
+        tag, text, tail = child.tag, child.text, child.tail
+        if tag in INLINE:
             if len(child):
+                parts += (gap, text or "")
                 _gather(child, parts)
-            parts.append(_EDGE if inline else " ")
-        if tail := child.tail:
-            parts.append(tail)
+                parts += (_EDGE, tail or "")
+            else:
+                parts += (gap, text or "", _EDGE, tail or "")
+        elif tag in UNSEEN:
+            parts += (" ", tail or "")
+        elif len(child):
+            parts += (" ", text or "")
+            _gather(child, parts)
+            parts += (" ", tail or "")
+        else:
+            parts += (" ", text or "", " ", tail or "")
         # Two elements with nothing between them are nearly always set apart by a style sheet.
         gap = _EDGE if tail or tag == "wbr" or text in _CURRENCY_SIGNS else " "

@@ -30,7 +30,7 @@ _COLOURS = ("#0072b2", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
 _TAGS = {*nh3.ALLOWED_TAGS, "address", "big", "button", "font", "label", "main", "section", "tfoot"}
 _TAGS |= {"uwm-link"}
 _ATTRIBUTES = {
-    *(_RECORD, _FIELD, "class", "id", "style", "title", "alt", "lang", "dir", "hidden"),
+    *(_RECORD, _FIELD, "class", "id", "style", "title", "lang", "dir", "hidden"),
     *("align", "valign", "width", "height", "colspan", "rowspan", "border", "bgcolor", "color"),
     *("size", "face", "cellpadding", "cellspacing"),
 }
@@ -60,7 +60,7 @@ body, [{_RECORD}] {{ opacity: 1 !important; visibility: visible !important; }}
   position: static !important; background: var(--uwm) !important; color: #fff !important;
   font: bold 11px/16px sans-serif !important; padding: 0 4px !important; margin-right: 4px;
 }}
-img {{ max-width: 160px !important; max-height: 90px !important; overflow: hidden; }}
+img {{ width: 64px !important; height: 40px !important; background: #ddd; display: inline-block; }}
 #uwm-legend {{
   position: sticky; top: 0; z-index: 2147483647; padding: 8px 12px; background: #fff; color: #000;
   border-bottom: 2px solid #d55e00; font: 14px/20px sans-serif; text-align: left;
@@ -212,6 +212,7 @@ def _legend(records: int, counts: Mapping[str, int]) -> str:
     keys = [
         f'<b style="--uwm: {colour}">{html.escape(name)}</b>in {count}'
         for (name, count), colour in zip(counts.items(), cycle(_COLOURS))
+        if count
     ]
     total = "1 record" if records == 1 else f"{records} records"
     return f'<div id="uwm-legend">{" &emsp; ".join([total, *keys])}</div>'

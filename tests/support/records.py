@@ -2,7 +2,7 @@
 
 from uwm.ontology import parse_rules
 from uwm.page import parse_page
-from uwm.wrapper.fields import Region, locate, read
+from uwm.wrapper.fields import Region, choose, read
 from uwm.wrapper.grammar.notation import parse_position
 
 URL = "https://shop.example/list/"
@@ -22,7 +22,7 @@ def regions(page, xpath):
 
 def position(cards, rule=PRICE):
     """Return the learned position of one rule, as a wrapper file has it."""
-    (learned,) = locate(listing(cards)[1], parse_rules(rule)).values()
+    (learned,) = choose(listing(cards)[1], parse_rules(rule)).positions.values()
     return str(learned)
 
 
@@ -35,6 +35,6 @@ def column(cards, rule=PRICE, at=None, locale=None, **page_options):
 def read_column(page, records, rule, at=None, locale=None):
     rules = parse_rules(rule)
     name = rules[-1].name
-    lines = {name: at} if at else {n: str(p) for n, p in locate(records, rules).items()}
+    lines = {name: at} if at else {n: str(p) for n, p in choose(records, rules, page).positions.items()}
     positions = {name: parse_position(line) for name, line in lines.items()}
     return [row[name] for row in read(records, rules, positions, page, locale)]

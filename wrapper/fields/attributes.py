@@ -26,7 +26,7 @@ from uwm.wrapper.fields.selectors import Position
 
 _NOTHING: Mapping[str, Any] = MappingProxyType({})
 # How many records are aligned: for the rules, and where a rare column may be the one that is meant.
-_TYPICAL, _UNUSUAL = 8, 6
+_TYPICAL, _UNUSUAL = 6, 5
 _MANY = 100
 
 
@@ -60,7 +60,9 @@ def choose(
     examples = {attribute_name(name): value for name, value in examples.items()}
     rules = with_examples(rules, examples)
     context = Context(regions, page, None, timeout)
-    chooser = Chooser(Grid(sample_of(regions), context.labels), rules, context)
+    # A repair has to give every known value again, so it looks at more of the records.
+    sample = sample_of(regions, _MANY // 2, _MANY // 4) if known else sample_of(regions)
+    chooser = Chooser(Grid(sample, context.labels), rules, context)
     wide = chooser
     if (examples or all_columns or any(map(is_added, rules))) and len(regions) > len(
         chooser.grid.regions
@@ -87,16 +89,6 @@ def choose(
         rules = with_columns(rules, positions)
     names = [rule.name for rule in rules if rule.name in positions]
     return Choice(rules, {n: positions[n] for n in names}, tuple(n for n in names if n in usual))
-
-
-def locate(
-    regions: Sequence[Region],
-    rules: Rules,
-    known: Sequence[Mapping[str, Value]] = (),
-    timeout: float = MATCH_SECONDS,
-) -> dict[str, Position]:
-    """Return just the positions that `choose` does."""
-    return choose(regions, rules, known=known, timeout=timeout).positions
 
 
 def read(

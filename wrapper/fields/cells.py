@@ -3,7 +3,7 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Container, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
@@ -63,6 +63,8 @@ class Context:
     page: Page | None
     chosen_locale: str | None
     timeout: float
+    texts: dict[object, str] = field(default_factory=dict)
+    """The texts that readers of values have joined so far."""
 
     @cached_property
     def labels(self) -> Labels:
@@ -138,7 +140,7 @@ class TitleReader(CellReader):
     """Reads a `title`: a cell's text with no badge, label or second copy."""
 
     def read(self, region: Region, element: Element | None, parts: Parts) -> Cell | None:
-        nodes = nodes_at(region, element, parts)
+        nodes = nodes_at(region, element, parts) if parts or element is None else [element]
         if element is not None and nodes == [element]:
             text = _tidied(region, element)
         else:

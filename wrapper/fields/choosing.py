@@ -1,6 +1,6 @@
 """Choosing each attribute's columns, and writing the choice down as a position."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -68,13 +68,8 @@ class Chooser:
         options = self.options(reader)
         fit = [option for option in options if _is_fit(option, reader)]
         if values := {row.get(rule.name) for row in known} - {None}:
-            shares = {
-                option: known_share(self.filled(option, reader), reader, values)
-                for option in options
-            }
-            best = max(options, key=lambda option: round(shares[option], 1), default=None)
-            if best and shares[best] > 0.5:
-                fit = [best, *(option for option in fit if option is not best)]
+            best = best_known(self, reader, options, values)
+            fit = [best, *(option for option in fit if option is not best)] if best else fit
         return self.written(reader, fit, options)
 
     def written(
@@ -166,11 +161,21 @@ def model_of(reader: CellReader) -> str:
     return str(reader.rule.datatype)
 
 
-def known_share(option: Option, reader: CellReader, values: Iterable[Value]) -> float:
-    """Return how far a column gives values that were read before, from 0 to 1."""
-    given = set(reader.values(list(option.cells.values()))[reader.rule.name]) - {None}
-    known = set(values)
-    return len(given & known) / min(max(len(given), 2), len(known)) if given else 0
+def best_known(
+    chooser: Chooser, reader: CellReader, options: Sequence[Option], values: Collection[Value]
+) -> Option | None:
+    """Return the first of the columns that give the most values that were read before."""
+    best, most, known = None, 0, set(values)
+    for option in options:
+        cells = list(chooser.filled(option, reader).cells.values())
+        given = [each for each in reader.values(cells)[reader.rule.name] if each is not None]
+        hits = sum(each in known for each in given)
+        distinct = len(known.intersection(given))
+        # One value that recurs, such as a badge, proves nothing about a column of many.
+        is_enough = 2 * hits > min(len(given), len(known)) and distinct >= min(2, len(known))
+        if is_enough and hits > most:
+            best, most = option, hits
+    return best
 
 
 def _is_fit(option: Option, reader: CellReader) -> bool:

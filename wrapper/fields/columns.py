@@ -100,9 +100,23 @@ class Column:
         return found or ([self.slot] if self.parts and self.slot.parent is not None else [])
 
     @cached_property
-    def markup(self) -> str:
+    def slots(self) -> list[Slot]:
+        """Its slot and those around it, innermost first."""
+        slots, slot = [], self.slot
+        while slot.parent is not None:
+            slots.append(slot)
+            slot = slot.parent
+        return slots
+
+    @cached_property
+    def raw_markup(self) -> str:
         """The names that the markup gives its holders."""
-        return own_words(" ".join([markup_names(slot.first) for slot in self.holders]))
+        return " ".join([markup_names(slot.first) for slot in self.holders])
+
+    @property
+    def markup(self) -> str:
+        """What those names say of the holders themselves."""
+        return own_words(self.raw_markup)
 
     @cached_property
     def opening(self) -> str:

@@ -77,10 +77,7 @@ def describe(
 
 def descriptions(column: Column, name: str, index: int | None = None) -> Iterator[Selector]:
     """Yield selectors that lead to a column's cell in one record, though perhaps to others too."""
-    slots, slot = [], column.slot
-    while slot.parent is not None:
-        slots.append(slot)
-        slot = slot.parent
+    slots = column.slots
     if not slots:
         yield Selector((), column.parts)
         return
@@ -119,6 +116,7 @@ class _Lineage:
                 yield *landmark, *last
                 if level == 1:
                     yield *landmark, last[0]._replace(combinator=">")
+                    yield *landmark, last[0]._replace(rank=self._region.ranks(self._elements[0])[0])
         yield from own
 
     def plain(self) -> Iterator[Steps]:

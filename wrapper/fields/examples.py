@@ -11,7 +11,7 @@ from uwm.ontology import Datatype, Rule, Value
 from uwm.ontology.amounts import find_amounts
 from uwm.ontology.dates import read_date
 from uwm.wrapper.fields.cells import IMAGE, LINK, Cell, CellReader
-from uwm.wrapper.fields.choosing import Chooser, known_share
+from uwm.wrapper.fields.choosing import Chooser, best_known
 from uwm.wrapper.fields.columns import Column, Grid
 from uwm.wrapper.fields.features import Option, is_unseen, mean
 from uwm.wrapper.fields.reading import reader_for
@@ -77,9 +77,8 @@ def known_position(chooser: Chooser, rule: Rule, values: Sequence[Value]) -> Pos
             found += _with_value(grid, reader, [], example)
         elif rule.datatype in (Datatype.COLUMN, Datatype.TITLE):
             found += map(Option, islice(_with_text(grid, reader, example), _MOST_PLACES))
-    shares = {each: known_share(chooser.filled(each, reader), reader, values) for each in found}
-    best = max(found, key=lambda each: round(shares[each], 1), default=None)
-    return _position(chooser, reader, best, options) if best and shares[best] > 0.5 else None
+    best = best_known(chooser, reader, found, values)
+    return best and _position(chooser, reader, best, options)
 
 
 def nearest_text(grid: Grid, rule: Rule, example: str) -> str:

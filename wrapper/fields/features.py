@@ -11,7 +11,7 @@ from itertools import islice
 from urllib.parse import unquote
 
 from uwm.page import is_hidden
-from uwm.page.classes import markup_names, name_words
+from uwm.page.classes import name_words
 from uwm.page.hidden import is_for_screen_readers
 from uwm.page.text import INLINE
 from uwm.wrapper.fields.addresses import is_action, is_decoration, is_side_link, is_tiny, link_of
@@ -33,8 +33,8 @@ _DATE = re.compile(r"(?:\w+,? )?(?:\w+\.? \d\d?\w{0,2}|\d\d?\w{0,2}\.? \w+\.?),?
 _TITLE_LENGTH = (20, 90)  # characters
 _LONGEST = 400
 _MOST_OPTIONS = 60  # a title comes early
-_MOST_LEAVES = 4
-_CELLS = 4  # of a column, from which the features of its texts are taken
+_MOST_LEAVES = 3
+_CELLS = 3  # of a column, from which the features of its texts are taken
 _MOST_ECHOES = 8
 
 
@@ -64,18 +64,9 @@ def mean(values: Iterable[float]) -> float:
     return sum(found) / len(found) if found else 0
 
 
-def around(column: Column) -> list[Slot]:
-    """Return a column's slot and those around it, innermost first."""
-    slots, slot = [], column.slot
-    while slot.parent is not None:
-        slots.append(slot)
-        slot = slot.parent
-    return slots
-
-
 def is_unseen(column: Column) -> bool:
     """Whether a column is hidden from all readers, within a record that is not."""
-    elements = (slot.first for slot in around(column) if not column.grid.is_record(slot))
+    elements = (slot.first for slot in column.slots if not column.grid.is_record(slot))
     return any(is_hidden(each) and not is_for_screen_readers(each) for each in elements)
 
 
@@ -85,8 +76,14 @@ def title_options(grid: Grid) -> Iterator[Option]:
     echoes = _Echoes(grid)
     columns = [c for c in grid.texts if c.is_bare or c.leaves <= _MOST_LEAVES][:_MOST_OPTIONS]
     columns = [c for c in columns if any(len(text) > 1 for text in c.texts.values())]
+    # A label or a figure is a title only where there is nothing else.
+    worded = [c for c in columns if not c.is_constant and letter_share(_first(c)) > 0.3]
+    is_enough = any(
+        len(c.texts) == len(grid.regions) and len(_first(c)) > _TITLE_LENGTH[0] for c in worded
+    )
+    columns = worded if is_enough else columns
     marks = {c: (slot_among(c, HEADINGS), link_on(c, links)) for c in columns}
-    worded = [c for c in columns if len(next(iter(c.texts.values()))) > 3]
+    worded = [c for c in columns if len(_first(c)) > 3]
     headings = [heading for c in worded if (heading := marks[c][0])]
     top_heading = min(headings, key=lambda slot: str(slot.first.tag), default=None)
     first_link = next((link for c in worded if (link := marks[c][1])), None)
@@ -107,7 +104,7 @@ def title_options(grid: Grid) -> Iterator[Option]:
             "lines": not column.parts and heading is None and _has_lines(column),
             "composite": _is_composite(column, marks, heading, link),
             "fragment": _missing_share(column, cells, heading, link),
-            "hidden": any(is_hidden(s.first) for s in around(column) if not grid.is_record(s)),
+            "hidden": any(is_hidden(s.first) for s in column.slots if not grid.is_record(s)),
         }
         yield Option(column, features)
     for column in grid.notes:
@@ -187,7 +184,7 @@ def _text_features(
         "letters": mean(map(letter_share, texts)),
         "dated": mean(_DATE.fullmatch(text) is not None for text in texts),
         "odd_length": mean(odd_length(text, _TITLE_LENGTH) for text in texts),
-        "echoed": mean(echoes.share(*cell) for cell in cells[:3]) if echoes else 0,
+        "echoed": mean(echoes.share(*cell) for cell in cells[:2]) if echoes else 0,
         "labelled": bool(column.opening),
     }
 
@@ -207,12 +204,12 @@ def _link_features(link: Column | None, grid: Grid) -> dict[str, float]:
 
 def slot_among(column: Column, tags: Sequence[str]) -> Slot | None:
     """Return the nearest slot at or around a column that has one of the tags."""
-    return next((slot for slot in around(column) if slot.first.tag in tags), None)
+    return next((slot for slot in column.slots if slot.first.tag in tags), None)
 
 
 def link_on(column: Column, links: dict[Slot, Column], or_inside: bool = False) -> Column | None:
     """Return the column of the link that a column's text is in."""
-    slots = around(column)
+    slots = list(column.slots)
     if or_inside:
         slots += [slot for inner in column.inner for slot in inner.holders]
     return next(
@@ -236,9 +233,7 @@ def _naming(column: Column, words: frozenset[str]) -> float:
             return 1
     current: Column | None = column
     while current is not None and strength > 0.2:
-        if not words.isdisjoint(
-            name_words(" ".join([markup_names(slot.first) for slot in current.holders]))
-        ):
+        if not words.isdisjoint(name_words(current.raw_markup)):
             return strength
         current, strength = current.outer, strength / 2
     return 0
@@ -281,7 +276,7 @@ def _missing_share(
         or (link and not column.parts and link.slot in column.holders)
     ):
         return 0
-    if not (heading and heading in around(outer)) and _has_lines(outer):
+    if not (heading and heading in outer.slots) and _has_lines(outer):
         is_inline = column.holders and column.holders[-1].first.tag in INLINE and not column.parts
         if not (is_inline and column.slot.repeat) and not (
             column.parts and column.parts[0].kind == "text"
@@ -289,6 +284,10 @@ def _missing_share(
             return 0
     wholes = [(len(text), len(outer.text_in(i, outer.elements[i]))) for i, text in cells[:2]]
     return mean(max(1 - part / whole, 0) for part, whole in wholes if whole)
+
+
+def _first(column: Column) -> str:
+    return next(iter(column.texts.values()))
 
 
 def _lateness(record: str, text: str) -> float:

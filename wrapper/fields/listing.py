@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from urllib.parse import urlsplit
@@ -14,7 +15,7 @@ from uwm.wrapper.fields.addresses import is_action, is_decoration, is_tiny
 from uwm.wrapper.fields.cells import IMAGE, LINK, Cell, Context, TextReader
 from uwm.wrapper.fields.choosing import Chooser
 from uwm.wrapper.fields.columns import CellKind, Column, Grid
-from uwm.wrapper.fields.features import Option, around, is_unseen, mean
+from uwm.wrapper.fields.features import Option, is_unseen, mean
 from uwm.wrapper.fields.selectors import Position
 
 MAX_COLUMNS = 1000
@@ -25,6 +26,11 @@ _MANY_RECORDS = 8
 _LONGEST_NAME = 36
 _NOT_NAME = re.compile(r"[^a-z0-9]+")
 _ALPHANUMERIC = re.compile(r"[^\W_]")
+_FIGURE = re.compile(r"\d[\d.,]*")
+_LOOKS = re.compile(
+    r"(?:opacity|align|truncate|whitespace|cursor|font|leading|overflow|line|inline|absolute|rounded"
+    r"|pull|float|hidden|hover|gap|self|shrink|grow|break|min|max|capitalize|uppercase|bold)(?:-|$)"
+)
 _WORD = re.compile(r"[^\W\d]{2}")
 _TAG_NAMES = {"time": "time", "address": "address", "cite": "source"} | {
     f"h{level}": "heading" for level in range(1, 7)
@@ -167,7 +173,7 @@ def _says_something(column: Column) -> bool:
     texts = column.texts
     if not any(map(_ALPHANUMERIC.search, texts.values())) or _is_later(column):
         return False
-    if any(slot.first.tag in ("button", "label") for slot in around(column)) and column.is_constant:
+    if any(slot.first.tag in ("button", "label") for slot in column.slots) and column.is_constant:
         return False
     if not column.is_constant:
         return not is_unseen(column) or len(texts) > 0.5 * len(column.grid.regions)
@@ -188,8 +194,8 @@ def _is_later(column: Column) -> bool:
     if count == 1 and records >= _MANY_RECORDS and not column.opening:
         return column.kind != "text" or not column.labels
     if column.kind != "text":
-        return count < 0.3 * records or any(slot.repeat > 1 for slot in around(column))
-    return count < 0.5 * records and any(slot.repeat > 3 for slot in around(column))
+        return count < 0.3 * records or any(slot.repeat > 1 for slot in column.slots)
+    return count < 0.5 * records and any(slot.repeat > 3 for slot in column.slots)
 
 
 def _name(column: Column) -> str:
@@ -199,7 +205,7 @@ def _name(column: Column) -> str:
         if column.kind == "text"
         else ""
     )
-    name = name or _markup_name(column)
+    name = name or _markup_name(column) or _shared_word(column)
     if column.kind != "text":
         return name if name.endswith(column.kind) else f"{name}_{column.kind}".strip("_")
     tags = (_TAG_NAMES.get(str(slot.first.tag)) for slot in column.holders)
@@ -221,13 +227,22 @@ def _steady_labels(column: Column) -> list[str]:
     return [each for each in labels if each in last or (each not in own and len(each) > 2)]
 
 
+def _shared_word(column: Column) -> str:
+    """Return the one word that most cells have beside their number, as in `3 Bathrooms`."""
+    words = Counter(
+        _identifier(_FIGURE.sub("", t)) for t in column.texts.values() if _FIGURE.search(t)
+    )
+    word, count = words.most_common(1)[0] if words and column.kind == "text" else ("", 0)
+    return word if 2 * count > len(column.texts) and word.count("_") < 2 else ""
+
+
 def _markup_name(column: Column) -> str:
-    slots = column.holders if column.kind == "text" else around(column)[:-1][:2]
+    slots = column.holders if column.kind == "text" else column.slots[:-1][:2]
     for slot in slots:
         element = slot.first
         for name in (element.get("itemprop", ""), *markup_names(element).split()):
             stem = lasting_stem(name) if is_generated(name) else name
-            if stem and not is_styling(stem):
+            if stem and not is_styling(stem) and not _LOOKS.match(stem):
                 # Of `card__seller-name--big`, the part that is the element's own is `seller-name`.
                 own = stem.partition("--")[0].rstrip("_").rpartition("__")[2]
                 if found := _identifier(" ".join(name_words(own)[-3:])):

@@ -7,6 +7,7 @@ from itertools import islice, pairwise
 
 from uwm.ontology import Rule
 from uwm.page.classes import FILLERS
+from uwm.wrapper.fields.cells import HEADINGS
 from uwm.wrapper.fields.columns import Column, Grid
 from uwm.wrapper.fields.features import (
     Option,
@@ -109,6 +110,8 @@ def named_options(
             f"{names['label']} | {each.last_words}"
         ):
             continue
+        if not evidence.keys() & {"label", "markup"} and _repeats(column, title):
+            continue
         said = f"{names['label']} | {each.last_words} | {names['icon']}"
         features = evidence | {
             "last_word": rule.is_named_by(each.last_words),
@@ -131,6 +134,18 @@ def named_options(
         }
         is_led = column.lead and rule.is_named_by(column.lead) and not column.opening
         yield Option(column.after(column.lead) if is_led else column.without_label(), features)
+
+
+def _repeats(column: Column, title: Sequence[Column]) -> bool:
+    """Whether a column holds the title, or is a second headline."""
+    if not title:
+        return False
+    texts = islice(column.texts.items(), _CELLS)
+    has_title = mean(title[0].texts.get(index, "\0") in text for index, text in texts) > 0.5
+    return has_title or (
+        slot_among(column, HEADINGS) is not None
+        and len(next(iter(column.texts.values()), "").split()) > 5
+    )
 
 
 def _has_logo(column: Column) -> float:

@@ -6,6 +6,7 @@ from uwm.ontology import Datatype, Rule, Rules, Value
 from uwm.ontology.relations import attributes_of
 from uwm.page import Element, Visibility
 from uwm.page.joining import joined_text
+from uwm.wrapper.fields.amounts import MoneyReader, QuantityReader
 from uwm.wrapper.fields.cells import (
     Cell,
     CellReader,
@@ -15,15 +16,16 @@ from uwm.wrapper.fields.cells import (
     TextReader,
     TitleReader,
 )
+from uwm.wrapper.fields.patterns import DateReader, PatternReader
 from uwm.wrapper.fields.region import Region
 from uwm.wrapper.fields.selectors import Position, compile_selector
-from uwm.wrapper.fields.values import MoneyReader, PatternReader, QuantityReader
 
 _READERS: dict[Datatype, type[CellReader]] = {
     Datatype.TITLE: TitleReader,
     Datatype.LINK: LinkReader,
     Datatype.IMAGE: ImageReader,
     Datatype.COLUMN: TextReader,
+    Datatype.DATE: DateReader,
     Datatype.MONEY: MoneyReader,
     Datatype.QUANTITY: QuantityReader,
 }

@@ -1,16 +1,17 @@
 """The columns in which a rule finds values, and the features that tell the meant one."""
 
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from uwm.page.hidden import is_for_screen_readers
 from uwm.wrapper.fields.cells import HEADINGS, Cell
 from uwm.wrapper.fields.columns import Column, Grid
-from uwm.wrapper.fields.features import Option, around, mean, variety
+from uwm.wrapper.fields.features import Option, mean, variety
 from uwm.wrapper.fields.values import DEEPEST_CUT, DIGIT, PHRASE, ValueReader
 
 _PROMINENT = frozenset({"b", "strong", "ins", "big", *HEADINGS})
 _MOST_LEAVES = 6  # of a box that has no text of its own, for it to be about one value
+_MOST_COLUMNS = 2000
 _MOST_OPTIONS = 40  # later ones are in running text
 _NO_PRICE = ("contradicted", "hidden", "prose", "excluded")
 _PROBES = 3
@@ -19,16 +20,22 @@ _CONTEXT = 24  # characters on either side of a value that can name it
 
 def value_options(grid: Grid, reader: ValueReader) -> list[Option]:
     """Return the columns in which a rule finds values, in page order."""
-    options: dict[Column, Option] = {}
-    for column in _searched(grid, reader):
-        if len(options) < _MOST_OPTIONS and (cells := _cells(column, reader)):
-            options[column] = Option(column, cells=cells)
-    for option in options.values():
-        option.borrowed = _borrowed(option, options, reader)
+    found: dict[Column, Option] = {}
+    columns = list(islice(_searched(grid, reader), _MOST_COLUMNS))
+    # Inner columns come first, since a box is only worth reading where it may add to them.
+    for column in reversed(columns):
+        if (column.is_bare or _may_add(column, found, reader)) and (
+            cells := _cells(column, reader)
+        ):
+            option = found[column] = Option(column, cells=cells)
+            option.borrowed = _borrowed(option, found, reader)
+    options = dict(islice(reversed(found.items()), _MOST_OPTIONS))
     kept = [each for each in options.values() if not _is_redundant(each, options)]
     kept = _with_shifted(kept)
     for at, option in enumerate(kept):
-        option.features = _features(option, options, reader) | {"first": 1 / (1 + at)}
+        option.features = _features(option, options, reader, len(kept) > 1) | {
+            "first": 1 / (1 + at)
+        }
     if reader.is_money and not reader.wants_former:
         _compare_sums(options, kept)
     return kept
@@ -63,18 +70,47 @@ def _searched(grid: Grid, reader: ValueReader) -> Iterator[Column]:
             yield column
 
 
+def _may_add(box: Column, options: dict[Column, Option], reader: ValueReader) -> bool:
+    """Whether a box has several columns of values, or reads otherwise than its one in a probe."""
+    inner = list(_within(box, options))
+    if len(inner) > 1:
+        return True
+    own = inner[0].cells if inner else {}
+    figures = (
+        i for each in box.inner if each.has_digits or not reader.needs_digit for i in each.elements
+    )
+    for index in {*islice(own, 1), *islice((i for i in figures if i not in own), 2)}:
+        region, element = box.grid.regions[index], box.elements[index]
+        text = reader.text(region, element, ())
+        cell = (
+            reader.read(region, element, ())
+            if len(text) <= PHRASE and (own or reader.find(text) or box.leaves == 2)
+            else None
+        )
+        if cell and not (index in own and reader.is_same(cell, own[index])):
+            return True
+    return False
+
+
 def _cells(column: Column, reader: ValueReader) -> dict[int, Cell]:
-    cells, misses, regions = {}, 0, column.grid.regions
+    cells: dict[int, Cell] = {}
+    misses, shapes, regions = 0, set(), column.grid.regions
     for index, text in column.texts.items():
         if reader.needs_digit and not DIGIT.search(text):
             continue
         if not column.is_bare and len(text) > PHRASE:
             continue
-        element = column.elements[index]
-        # Labels are slow to find, and those of a column's first cells are those of the rest.
-        if misses >= _PROBES and not cells and not reader.find(text):
-            continue
-        if cell := reader.read(regions[index], element, column.parts):
+        if not cells:
+            # Where `5 days ago` has no value, neither has `6 days ago`.
+            shape = DIGIT.sub("0", text) if reader.rule.pattern is None else text
+            is_long = len(text) > PHRASE and reader.rule.pattern is None
+            if shape in shapes or (is_long and misses >= _PROBES):
+                continue
+            shapes.add(shape)
+            # Labels are slow to find, and those of a column's first cells are those of the rest.
+            if misses >= 2 and not reader.find(text):
+                continue
+        if cell := reader.read(regions[index], column.elements[index], column.parts):
             cells[index] = cell
         else:
             misses += 1
@@ -101,16 +137,17 @@ def _is_redundant(option: Option, options: dict[Column, Option]) -> bool:
 
 
 def _features(
-    option: Option, options: dict[Column, Option], reader: ValueReader
+    option: Option, options: dict[Column, Option], reader: ValueReader, has_rivals: bool
 ) -> dict[str, float]:
     column, cells = option.column, option.cells
     names, exclusions, former = reader.vocabulary
-    slots = [slot for slot in around(column) if not column.grid.is_record(slot)]
+    slots = [slot for slot in column.slots if not column.grid.is_record(slot)]
     label, inner = " | ".join(column.labels), [e for e in column.inner if e in options]
     markup = " ".join([column.markup, *(each.markup for each in inner[:1])])
     outer = column.outer.markup if column.outer and column.outer.leaves <= 2 * _MOST_LEAVES else ""
     some = list(cells.values())[:_PROBES]
-    visibility = reader.context.visibility
+    # Style sheets are slow to read, and matter only where there is a choice.
+    visibility = reader.context.visibility if has_rivals else None
     hidden = [s.first for s in slots if visibility and visibility.hides(s.first)]
     return {
         "common": len(cells) / len(column.grid.regions),
@@ -159,13 +196,14 @@ def _contradicted(option: Option, options: dict[Column, Option], reader: ValueRe
     if not reader.is_money and not outer.is_bare:
         return 0
     differing = 0
-    for index, cell in option.cells.items():
-        if len(outer.texts.get(index, "")) <= PHRASE and not cell.is_doubtful:
-            text = reader.text(outer.grid.regions[index], outer.elements[index], outer.parts)
+    probes = list(islice(option.cells.items(), _PROBES))
+    for index, cell in probes:
+        text = reader.text(outer.grid.regions[index], outer.elements[index], outer.parts)
+        if len(text) <= PHRASE and not cell.is_doubtful:
             others = [each for each in reader.find(text) if not each.is_doubtful]
             is_lone = not others and not reader.find(cell.text)
             differing += not is_lone and not any(reader.is_same(cell, each) for each in others)
-    return differing / len(option.cells)
+    return differing / len(probes)
 
 
 def _compare_sums(options: dict[Column, Option], kept: list[Option]) -> None:

@@ -1,23 +1,15 @@
-"""Reading the attributes that are found within a cell's text: amounts, and matches of a regexp."""
+"""What the attributes that are found within a cell's text share: which text that is."""
 
 import re
 from abc import abstractmethod
-from collections.abc import Container, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Container, Iterator
 from functools import cached_property, lru_cache
 
-from uwm.ontology import Datatype, Rule, Value
+from uwm.ontology import Rule
 from uwm.ontology.amounts import Amount, find_amounts
-from uwm.ontology.currencies import CURRENCY_SIGNS, currency_code, declared_currency
-from uwm.ontology.dates import read_date
-from uwm.ontology.money import find_prices, money_vocabulary, read_money
 from uwm.ontology.naming import Vocabulary
-from uwm.ontology.numbers import read_column, read_number
-from uwm.ontology.quantities import find_quantities, read_quantities
-from uwm.ontology.rules import Found
-from uwm.ontology.units import period_named
-from uwm.page import Element, Page, fold, is_hidden, visible_text
-from uwm.page.classes import name_words, own_words
+from uwm.page import Element, fold, is_hidden, visible_text
+from uwm.page.classes import own_words
 from uwm.page.hidden import is_struck
 from uwm.page.joining import Spacing, joined_text
 from uwm.wrapper.fields.cells import Cell, CellReader, Context, Parts
@@ -31,11 +23,8 @@ DEEPEST_CUT = 0.35
 """A sum below this share of another is not that one reduced."""
 
 DIGIT = re.compile(r"\d")
-_LONE_NUMBER = re.compile(r"(?:(?P<label>[^\W\d][^\d:]{1,24}?):? ?)?(?P<number>\d[\d., ]{0,12})")
-_LABEL_WORD = re.compile(r"[^\s(),/\[\]]+")
-_WORD = re.compile(r"[^\W\d]+")
+_PLAIN, _DOUBTFUL, _STRUCK = range(3)
 _NEAR = 3  # levels of elements around a value that describe it
-_SHORTEST_UNIT = 3  # letters; shorter class names, such as `bd` and `mi`, are about looks
 _LONE = 30  # characters
 
 
@@ -48,6 +37,7 @@ class ValueReader(CellReader):
         super().__init__(rule, context)
         # The records of a list repeat many of their texts.
         self.find = lru_cache(maxsize=1024)(self._find)
+        self._states: dict[object, int] = {}
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
@@ -118,18 +108,23 @@ class ValueReader(CellReader):
         """Return the text in which the value is sought."""
         if not parts and element is not None and not len(element):
             return fold(element.text or "")
-        nodes = nodes_at(region, element, parts)
+        key = (element if element is not None else region, parts, spacing, self._leaves_out)
+        if not excepted and (known := self.context.texts.get(key)) is not None:
+            return known
+        nodes, state = nodes_at(region, element, parts), self._state
 
-        def is_left_out(each: Element) -> bool:
-            return each is not element and (each in excepted or self._is_struck(each))
+        def joined(worst: int) -> str:
+            return joined_text(
+                nodes, lambda e: e is not element and (state(e) > worst or e in excepted), spacing
+            )
 
-        def is_doubtful(each: Element) -> bool:
-            return is_left_out(each) or (each is not element and self._is_doubtful(each))
-
-        text = joined_text(nodes, is_doubtful, spacing)
-        if self.needs_digit and not DIGIT.search(text):
-            text = joined_text(nodes, is_left_out, spacing)
-        return cut(text, parts)
+        text = joined(_PLAIN)
+        if self.needs_digit and not DIGIT.search(text) and DIGIT.search(visible_text(*nodes)):
+            text = joined(_DOUBTFUL)
+        text = cut(text, parts)
+        if not excepted:
+            self.context.texts[key] = text
+        return text
 
     def is_blank(self, region: Region, element: Element | None) -> bool:
         if not is_shown(element) or any(map(self._is_struck, region.lineage(element, _NEAR))):
@@ -144,6 +139,8 @@ class ValueReader(CellReader):
         """Where a price has become the old one, return the lower one that stands near it."""
         high = doubtful.value
         if not self.is_money or not isinstance(high, float) or len(doubtful.text) > PHRASE:
+            return doubtful
+        if any(map(is_hidden, region.lineage(doubtful.element, _NEAR))):
             return doubtful
         others = self._all_over(region, [doubtful.element])
         return next((c for c in others if DEEPEST_CUT * high <= float(c.value) < high), doubtful)
@@ -193,21 +190,32 @@ class ValueReader(CellReader):
     def _placed(self, cell: Cell, region: Region, element: Element | None) -> Cell | None:
         """Return a value as its element has it: not at all if struck out, doubtful if hidden."""
         is_doubtful = cell.is_doubtful or (self.is_money and len(cell.text) > PHRASE)
-        for each in region.lineage(element, _NEAR):
-            if self._is_struck(each):
+        each, top = element, region.parent
+        for _ in range(_NEAR):
+            if each is None or each is top:
+                break
+            state, each = self._state(each), each.getparent()
+            if state == _STRUCK:
                 return None
-            if each.getparent() is not region.parent and not is_doubtful:
-                is_doubtful = self._is_doubtful(each)
-        return (
-            Cell(cell.value, element, cell.text, cell.span, is_doubtful, cell.digits)
-            if is_shown(element)
-            else None
-        )
+            is_doubtful = is_doubtful or (state == _DOUBTFUL and each is not top)
+        if not is_shown(element):
+            return None
+        return Cell(cell.value, element, cell.text, cell.span, is_doubtful, cell.digits)
 
-    def _is_doubtful(self, element: Element) -> bool:
-        if is_hidden(element):
-            return True
-        return self.is_money and _names_former(element.get("class", ""), self.vocabulary)
+    def _state(self, element: Element) -> int:
+        """Return whether an element's own start tag makes it plain, doubtful or struck out."""
+        key = element.tag, element.get("class"), element.get("style"), element.get("hidden")
+        state = self._states.get(key)
+        if state is None:
+            is_former = self.is_money and _names_former(key[1] or "", self.vocabulary)
+            state = _DOUBTFUL if is_former or is_hidden(element) else _PLAIN
+            state = self._states[key] = _STRUCK if self._is_struck(element) else state
+        return state
+
+    @cached_property
+    def _leaves_out(self) -> tuple[bool, ...]:
+        """What settles the text that it reads, so that readers alike in this can share texts."""
+        return self.needs_digit, self.is_money, self.wants_former
 
     def _is_struck(self, element: Element) -> bool:
         return is_struck(element) and not self.wants_former
@@ -232,272 +240,7 @@ class ValueReader(CellReader):
         return Cell(amount.value, None, own, (0, len(own)), digits=amount.number)
 
 
-class MoneyReader(ValueReader):
-    """Reads `money`, with its currency and period."""
-
-    @property
-    def is_money(self) -> bool:
-        return True
-
-    def _find(self, text: str) -> list[Cell]:
-        former = self.vocabulary.former
-        return [
-            Cell(each.value, None, text, (each.start, each.end), former.end(text[: each.start]))
-            for each in find_prices(text, self.context.locale, self.vocabulary)
-        ]
-
-    def matches(self, text: str) -> list[Cell]:
-        amounts = find_amounts(text, self.context.locale)
-        return [self._by_itself(text, each) for each in amounts if each.sign]
-
-    def _otherwise(self, region: Region, element: Element, parts: Parts, text: str) -> Cell | None:
-        if len(text) > PHRASE or any(each.sign for each in find_amounts(text, self.context.locale)):
-            return None
-        return self._lone(region, element, text)
-
-    def _lone(self, region: Region, element: Element, text: str) -> Cell | None:
-        [money] = read_money([text], self.context.locale, self.vocabulary)
-        if money is None or not (money.period or _is_lone(text, self.context)):
-            return None
-        is_price = not DIGIT.search(text) or self.vocabulary.names.occur_in(text)
-        if is_price or self._is_named(region, element, text) or self._label_sign(region, element):
-            return Cell(money.value, None, text, (0, len(text)))
-        return None
-
-    def is_same(self, cell: Cell, other: Cell) -> bool:
-        if cell.value != other.value:
-            return False
-        return self._terms(cell) == self._terms(other)
-
-    def _terms(self, cell: Cell) -> list[tuple[bool, str | None]]:
-        """Return whether a sum has its currency, and its period."""
-        amounts = find_amounts(cell.text, self.context.locale)
-        return [(bool(each.sign), each.period) for each in amounts if each.value == cell.value][:1]
-
-    def _label_sign(self, region: Region, element: Element) -> str | None:
-        """Return the currency in a cell's label, as in the head `Rent (€)`."""
-        label = self.context.labels.words(region, element, visible_text(element))
-        words = (
-            word for word in _LABEL_WORD.findall(label) if word.isupper() or not word.isalpha()
-        )
-        return next(
-            filter(None, (currency_code(word, self.context.locale) for word in words)), None
-        )
-
-    def values(self, cells: Sequence[Cell | None]) -> dict[str, Sequence[Value]]:
-        texts, locale = [cell and cell.text for cell in cells], self.context.locale
-        sums = read_money(texts, locale, self.vocabulary)
-        at = next((at for at, each in enumerate(sums) if each), None)
-        cell = None if at is None else cells[at]
-        if (
-            at is not None
-            and cell
-            and cell.element is not None
-            and len(cells) == len(self.context.regions)
-        ):
-            region = self.context.regions[at]
-            if stated := self._stated_currency(region, cell.element, cell.text):
-                sums = read_money(texts, replace(locale, stated_currency=stated), self.vocabulary)
-            label = self.context.labels.words(region, cell.element, cell.text)
-            if not any(each and each.period for each in sums) and (
-                period := period_named(label, locale)
-            ):
-                sums = [each and each._replace(period=period) for each in sums]
-        return {
-            f"{self.rule.name}{suffix}": [each and each[at] for each in sums]
-            for at, suffix in enumerate(("", "_currency", "_period"))
-        }
-
-    def _stated_currency(self, region: Region, element: Element, text: str) -> str | None:
-        """Return the currency that the markup gives a price whose own text leaves it open."""
-        amounts = [each for each in find_amounts(text, self.context.locale) if each.sign]
-        for each in region.iter("meta", "span"):
-            if each.get("itemprop") == "priceCurrency":
-                return currency_code(each.get("content") or each.text or "", self.context.locale)
-        if amounts and amounts[0].currency:
-            return None
-        page = self.context.page
-        return self._label_sign(region, element) or (page and _declared_on(page))
-
-
-class QuantityReader(ValueReader):
-    """Reads a `quantity`."""
-
-    def _find(self, text: str) -> list[Cell]:
-        found = find_quantities(text, self.context.locale, self.vocabulary)
-        return [Cell(each.value, None, text, (each.start, each.end)) for each in found]
-
-    def matches(self, text: str) -> list[Cell]:
-        found = find_quantities(text, self.context.locale, self.vocabulary)
-        return [self._by_itself(text, each) for each in sorted(found, key=lambda each: each.start)]
-
-    def _lone(self, region: Region, element: Element, text: str) -> Cell | None:
-        [number] = read_quantities([text], self.context.locale, self.vocabulary)
-        if number is None or not _is_lone(text, self.context):
-            return None
-        if not self._is_named(region, element, text):
-            return None
-        return Cell(number, None, text, (0, len(text)))
-
-    def values(self, cells: Sequence[Cell | None]) -> dict[str, Sequence[Value]]:
-        texts = [cell and cell.text for cell in cells]
-        return {self.rule.name: read_quantities(texts, self.context.locale, self.vocabulary)}
-
-
-class PatternReader(ValueReader):
-    """Reads a `string`, a `number` or a `date`: what the rule's regexp matches."""
-
-    def __init__(self, rule: Rule, context: Context) -> None:
-        super().__init__(rule, context)
-        self.needs_digit = rule.datatype is Datatype.NUMBER
-
-    @cached_property
-    def is_money(self) -> bool:
-        pattern = self.rule.pattern.pattern if self.needs_digit and self.rule.pattern else ""
-        return _CURRENCY_IN_PATTERN.search(pattern) is not None
-
-    @cached_property
-    def vocabulary(self) -> Vocabulary:
-        return money_vocabulary((self.rule.name,)) if self.is_money else self.rule.vocabulary
-
-    def _search(self, text: str) -> list[Found]:
-        return [each for each in self.rule.find(text, timeout=self.context.timeout) if each.text]
-
-    def _cell(self, text: str, found: Found) -> Cell:
-        number = read_number(found.text) if self.needs_digit else None
-        return Cell(
-            found.text if number is None else number, None, text, found[:2], digits=found.text
-        )
-
-    def _find(self, text: str) -> list[Cell]:
-        matches = self._search(text)
-        cells = [self._cell(text, found) for found in matches]
-        if not self.is_money or not matches or matches[0][:2] == (0, len(text)):
-            return cells
-        # The words around each sum tell today's price from the old one and the postage.
-        prices = find_prices(text, self.context.locale, self.vocabulary)
-        ranks = {each.number_start: rank for rank, each in enumerate(prices)}
-        sums = [each for each in find_amounts(text, self.context.locale) if each.sign]
-        ranked = []
-        for cell, found in zip(cells, matches, strict=True):
-            rank = ranks.get(found.value_start)
-            is_aside = rank is None and any(
-                a.start <= found.start and found.end <= a.end for a in sums
-            )
-            is_former = self.vocabulary.former.end(text[: found.start])
-            ranked.append((is_aside, rank or 0, cell._replace(is_doubtful=is_aside or is_former)))
-        return [cell for *_, cell in sorted(ranked, key=lambda each: each[:2])]
-
-    def read(self, region: Region, element: Element | None, parts: Parts) -> Cell | None:
-        if self.rule.datatype is not Datatype.DATE:
-            return super().read(region, element, parts)
-        return self._dated(super().read(region, element, parts), element)
-
-    def search(self, region: Region, excepted: Container[Element | None]) -> Cell | None:
-        cell = super().search(region, excepted) if self._search(region.text) else None
-        return (
-            self._dated(cell, cell.element)
-            if cell and self.rule.datatype is Datatype.DATE
-            else cell
-        )
-
-    def read_text(self, text: str) -> Cell | None:
-        if self.rule.datatype is Datatype.DATE and _ISO_DATE.match(text):
-            return Cell(text, None)
-        if found := self.find(text):
-            return found[0]
-        is_lone = self.needs_digit and (lone := _LONE_NUMBER.fullmatch(text)) and not lone["label"]
-        return self._cell(text, Found(0, len(text), text, 0)) if is_lone else None
-
-    def _dated(self, cell: Cell | None, element: Element | None) -> Cell | None:
-        """Return the date that a `time` element states, in place of the one that it shows."""
-        near = () if element is None else (*element.iter("time"), *element.iterancestors("time"))
-        for time in near:
-            stated, shown = time.get("datetime", ""), visible_text(time)
-            if cell:
-                is_meant = str(cell.value) in shown or (shown and shown in str(cell.value))
-            else:
-                is_meant = time is element and bool(self._search(stated))
-            if is_meant and _ISO_DATE.match(stated) and read_date(stated):
-                return Cell(stated, element, stated, (0, len(stated)))
-        return cell
-
-    def _otherwise(self, region: Region, element: Element, parts: Parts, text: str) -> Cell | None:
-        """Try the number's label, and then the spacing that the rule may expect."""
-        if len(text) > PHRASE:
-            return None
-        if self.needs_digit and (lone := super()._otherwise(region, element, parts, text)):
-            return lone
-        for spacing in (Spacing.TIGHT, Spacing.LOOSE) if len(element) else ():
-            if found := self.find(self.text(region, element, parts, spacing)):
-                return found[0]
-        return None
-
-    def _lone(self, region: Region, element: Element, text: str) -> Cell | None:
-        lone = _LONE_NUMBER.fullmatch(text)
-        if lone is None or (lone["label"] and not len(element)):
-            return None
-        number, labels = lone["number"], self.context.labels
-        if lone["label"]:
-            units = [lone["label"]]
-        else:
-            units = labels.words(region, element, text).split(" | ")
-            # A style sheet draws the unit of `<i class="icon-bed"></i> 3`.
-            drawn = name_words(labels.markup(region, element, text))
-            units += [word for word in dict.fromkeys(drawn) if len(word) >= _SHORTEST_UNIT]
-            if element.get("itemprop") == "price":
-                units += element.xpath("../*[@itemprop='priceCurrency']/@content")
-        phrases = " | ".join([f"{number} {unit} | {unit}: {number}" for unit in units if unit])
-        if any(found.text == number for found in self._search(phrases)):
-            return self._cell(number, Found(0, len(number), number, 0))
-        return None
-
-    def values(self, cells: Sequence[Cell | None]) -> dict[str, Sequence[Value]]:
-        locale, language = self.context.chosen_locale, self.context.language
-        if self.rule.datatype is Datatype.NUMBER:
-            # Prices do not have three decimals, whatever the language: 1.250 € is 1250.
-            texts = [cell and cell.digits for cell in cells]
-            return {self.rule.name: read_column(texts, locale, None if self.is_money else language)}
-        if self.rule.datatype is Datatype.DATE:
-            dates = [cell and read_date(str(cell.value), self.context.locale) for cell in cells]
-            return {self.rule.name: dates}
-        return super().values(cells)
-
-
-_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
-_CURRENCY_IN_PATTERN = re.compile(
-    rf"[{re.escape(''.join(sorted(CURRENCY_SIGNS - {'$'})))}]"
-    r"|\\\$|\[[^\]]*\$|\b(?:[A-Z]{3}|zł|kr|Kč|руб|грн)\b"
-)
-
-
 @lru_cache(maxsize=4096)
 def _names_former(classes: str, vocabulary: Vocabulary) -> bool:
     # The `regular` price of a card is today's until it is reduced, and then has another class.
     return vocabulary.former.occur_in(own_words(classes).replace("regular", ""))
-
-
-def _is_lone(text: str, context: Context) -> bool:
-    """Whether a text's number is most of what follows its label, unlike that of `Flat 14Q`."""
-    amounts = find_amounts(text, context.locale)
-    if not amounts:
-        return True
-    start, end = amounts[0].start, amounts[-1].end
-    is_glued = any(
-        each.isascii() and each.isalpha() for each in text[start - 1 : start] + text[end : end + 1]
-    )
-    return (
-        not is_glued
-        and len(_WORD.findall(text[end:])) <= 1
-        and len(_WORD.findall(text[:start])) <= 2
-    )
-
-
-def _declared_on(page: Page) -> str | None:
-    texts = (
-        each.text or f"{each.get('property')}:{each.get('content')}"
-        for each in page.root.iter("meta", "script")
-    )
-    return next(
-        filter(None, (declared_currency(text) for text in texts if "urrency" in text)), None
-    )

@@ -6,7 +6,7 @@ from tests.support.records import column, listing, position, read_column
 from uwm.errors import PlacedError
 from uwm.ontology import load_rules, parse_rules
 from uwm.page import parse_page
-from uwm.wrapper.fields import Region, locate, read
+from uwm.wrapper.fields import Region, choose, read
 from uwm.wrapper.grammar.notation import parse_position
 
 CARD = """
@@ -103,13 +103,13 @@ MARKUP = st.recursive(
         "<{0} {1}>{2}</{0}>".format, TAGS, ATTRIBUTES, st.lists(inner, max_size=4).map("".join)
     ),
 )
-RULES = load_rules() + parse_rules('number price = £{[0-9.,]*}\nnumber beds = {\\d+} "bed"')
+RULES = load_rules("cars") + parse_rules('number cost = £{[0-9.,]*}\nnumber beds = {\\d+} "bed"')
 
 
 @given(st.lists(st.lists(MARKUP, max_size=4).map("".join), max_size=4))
 @settings(max_examples=150, derandomize=True, deadline=None)
 def test_whatever_is_learned_can_be_written_read_back_and_run(cards):
     page, records = listing(cards)
-    learned = locate(records, RULES)
+    rules, learned, _ = choose(records, RULES, page, all_columns=True)
     assert {name: parse_position(str(p)) for name, p in learned.items()} == learned
-    assert len(read(records, RULES, learned, page)) == len(records)
+    assert len(read(records, rules, learned, page)) == len(records)

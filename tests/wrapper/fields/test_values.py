@@ -7,7 +7,7 @@ from tests.support.records import PRICE, column, listing, position, read_column,
 from uwm.errors import LimitError
 from uwm.ontology import parse_rules
 from uwm.page import parse_page
-from uwm.wrapper.fields import locate, read
+from uwm.wrapper.fields import choose, read
 
 
 @pytest.mark.parametrize("template", RIVALS.values(), ids=RIVALS)
@@ -194,7 +194,7 @@ def test_rows_that_an_earlier_wrapper_read_steer_the_vote():
     page, records = listing(priced('<p class="a1">£{now}</p><p class="b2">£{small}</p>'))
     rules = parse_rules(PRICE)
     known = [{"price": 3.0 + number} for number in range(6)]
-    assert read(records, rules, locate(records, rules, known), page) == known
+    assert read(records, rules, choose(records, rules, known=known).positions, page) == known
 
 
 def test_a_rule_that_backtracks_without_end_is_stopped():
