@@ -22,6 +22,8 @@ from uwm.wrapper.fields.values import PHRASE, ValueReader
 _LONE_NUMBER = re.compile(r"(?:(?P<label>[^\W\d][^\d:]{1,24}?):? ?)?(?P<number>\d[\d., ]{0,12})")
 _SHORTEST_UNIT = 3  # letters; shorter class names, such as `bd` and `mi`, are about looks
 _QUALIFIER = re.compile(r"[^\W\d]{2}|-")
+_SPACE_BY_FIGURE = re.compile(r"(?<=[^\w|]) (?=\w)|(?<=\d) (?=[^\d|])|(?<=[^\W\d]) (?=\d)")
+_FIGURE_EDGE = re.compile(r"(?<=[^\w\s.,])(?=\d)|(?<=\d)(?=[^\d\s.,])")
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _CURRENCY_IN_PATTERN = re.compile(
     rf"[{re.escape(''.join(sorted(CURRENCY_SIGNS - {'$'})))}]"
@@ -92,7 +94,14 @@ class PatternReader(ValueReader):
             return None
         if self.needs_digit and (lone := super()._otherwise(region, element, parts, text)):
             return lone
-        for spacing in (Spacing.TIGHT, Spacing.LOOSE) if len(element) else ():
+        if not len(element):
+            return None
+        # Joining is slow, so the text is first respaced roughly, as if every word were an element.
+        plain = text.replace("²", "2").replace("³", "3")
+        rough = _SPACE_BY_FIGURE.sub("", plain), _FIGURE_EDGE.sub(" ", plain)
+        for spacing, guess in zip((Spacing.TIGHT, Spacing.LOOSE), rough, strict=True):
+            if guess == text or not self._search(guess):
+                continue
             if found := self.find(self.text(region, element, parts, spacing)):
                 return found[0]
         return None
