@@ -138,10 +138,22 @@ def _promoted(
     for name, record in [*seen.items(), *stored.items()] if odd else ():
         if (link := identity.link(record)) and is_usual(link) and (title := identity.title(record)):
             by_title[title].append((name, record, link))
+
+    def pictures(record: Record) -> Hashable:
+        return tuple(identity.compared(record, name) for name in identity.pictures if record[name])
+
+    uses = Counter(map(pictures, stored.values() if odd else ()))
+
+    def agree(copy: Record, original: Record) -> bool:
+        """With a picture that is the original's alone, a copy may be out of step with it."""
+        own = pictures(original)
+        is_pictured = bool(own) and own == pictures(copy) and uses[own] == 1
+        return is_pictured or not identity.conflicts(copy, original)
+
     originals = {}
     for name in odd:
         for original, record, link in by_title[identity.title(seen[name])][:_MOST_NAMESAKES]:
-            if is_copy(links[name], link) and not identity.conflicts(seen[name], record):
+            if is_copy(links[name], link) and agree(seen[name], record):
                 originals[name] = original
                 break
     return originals

@@ -466,3 +466,10 @@ def test_with_no_link_or_title_a_string_names_the_record():
         1,
         0,
     )
+
+
+@pytest.mark.parametrize(("image", "added"), [("/{id}.jpg", 0), ("/no-photo.png", 1)])
+def test_an_advert_with_another_price_is_a_copy_only_if_its_picture_says_so(image, added):
+    advert = flats("/click?ad=7", numbers=[1], image=image, price=lambda _: 5)
+
+    assert watching(flats(image=image)).see(advert + flats(image=image)) == (added, 0, 0)
