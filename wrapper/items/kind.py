@@ -5,11 +5,18 @@ from collections.abc import Container, Iterator, Sequence
 from math import log1p
 from typing import NamedTuple
 
-from uwm.page import Element, Page, visible_text
+from uwm.page import UNSEEN, Element, Page, visible_text
 from uwm.page.classes import markup_names
 from uwm.page.text import INLINE
 from uwm.wrapper.fields.region import Region
-from uwm.wrapper.items.layout import HEADINGS, ItemLayout, item_layout
+from uwm.wrapper.items.layout import (
+    HEADINGS,
+    ItemLayout,
+    heads_others,
+    is_action_button,
+    is_named_for_others,
+    item_layout,
+)
 from uwm.wrapper.items.markup import likeness
 from uwm.wrapper.items.prices import says_no_price
 from uwm.wrapper.records.notices import says_nothing_found
@@ -22,6 +29,7 @@ _RESULT_COUNT = re.compile(
 )
 _RESULTS_TITLE = re.compile(r"\b(?:search|results|suchergebnis\w*|résultats|resultados)\b", re.I)
 _PROSE = 100  # characters of one line
+_MANY_STATED = 4  # items in the markup, which are then a list's
 _PHRASE = 60
 _NEAR = range(-300, 1500)  # characters from the heading
 _FAIR_LIST, _SURE_LIST, _STRONGEST = 2.0, 5.0, 8.0  # scores
@@ -72,7 +80,10 @@ THRESHOLD = 3.5
 
 def is_item(page: Page, regions: Sequence[Region], score: float) -> bool:
     """Whether a page is about one item. `regions` and `score` are its likeliest list's."""
-    return page.data is None and item_points(item_layout(page), regions, score) > 0
+    if page.data is not None:
+        return False
+    layout = item_layout(page)
+    return not _is_plain_list(layout, regions, score) and item_points(layout, regions, score) > 0
 
 
 def item_points(layout: ItemLayout, regions: Sequence[Region], score: float) -> float:
@@ -136,6 +147,31 @@ def measure(layout: ItemLayout, regions: Sequence[Region], score: float) -> Item
     )
 
 
+def _is_plain_list(layout: ItemLayout, regions: Sequence[Region], score: float) -> bool:
+    """Whether nothing of an item comes before a good list. This spares most pages the measuring."""
+    if len(regions) < 3 or score < _SURE_LIST or not regions[0].elements:
+        return False
+    first = regions[0].elements[0]
+    if any(map(is_named_for_others, (first, *first.iterancestors()))):
+        return False
+    has_heading = False
+    for element in layout.body.iter():
+        tag = element.tag
+        if element is first:
+            break
+        has_heading = has_heading or tag == "h1"
+        if tag in ("button", "input") and is_action_button(element):
+            return False
+        if tag in HEADINGS and heads_others(element):
+            return False
+        text = element.text
+        if has_heading and text and tag not in UNSEEN and len(text.strip()) > _PROSE:
+            return False
+    markup = layout.markup
+    names = {item.name for item in markup.items if not item.is_aggregate}
+    return not (0 < len(names) < _MANY_STATED or any("price" in name for name in markup.meta))
+
+
 def _near(
     lines: Sequence[tuple[Element, int]], start: int, layout: ItemLayout
 ) -> Iterator[tuple[Element, int]]:
@@ -167,7 +203,7 @@ def _is_stated(layout: ItemLayout) -> bool:
     item = layout.stated
     if item is None or (item.name and likeness(layout.title, item.name) < 0.5):
         return False
-    return not item.is_aggregate and len({each.name for each in layout.markup.items}) < 4
+    return not item.is_aggregate and len({each.name for each in layout.markup.items}) < _MANY_STATED
 
 
 def _is_card(region: Region, layout: ItemLayout) -> bool:

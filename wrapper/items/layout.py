@@ -59,7 +59,11 @@ class ItemLayout:
         self.visibility = Visibility(page.root)
         self.locale = page_locale(None, page.language, page.url)
         self.body = next(page.root.iter("body"), page.root)
-        self.spans = text_spans(self.body)
+
+    @cached_property
+    def spans(self) -> dict[Element, tuple[int, int]]:
+        """Where each element's text lies in the page's."""
+        return text_spans(self.body)
 
     def size(self, element: Element) -> int:
         """Return the number of characters of text in an element."""
@@ -93,15 +97,16 @@ class ItemLayout:
     @cached_property
     def others(self) -> list[Element]:
         """The parts that their names or headings give to other items, or to readers' comments."""
-        named = self._outermost(self.body, self._is_named_for_others)
+        named = self._outermost(self.body, is_named_for_others)
         return [*named, *self._sections_about_others()]
 
     @cached_property
     def cards(self) -> list[Element]:
         """The siblings that each link to a page of their own, and have a picture or a price."""
         groups: dict[tuple[object, ...], dict[Element, set[str]]] = defaultdict(dict)
+        in_frame = {link for part in self.frame for link in part.iter("a")}
         for link in self.body.iter("a"):
-            if link in self.spans and (href := self.elsewhere(link)):
+            if link in self.spans and link not in in_frame and (href := self.elsewhere(link)):
                 for box in (link, *link.iterancestors()):
                     if self.size(box) > _LONGEST_CARD or box in self._around_heading:
                         break
@@ -135,17 +140,9 @@ class ItemLayout:
     def action_buttons(self, passed_over: Container[Element]) -> Iterator[Element]:
         """Yield the buttons that buy the item or apply for it, outside some elements."""
         for element in self.body.iter("button", "input", "a"):
-            is_button = element.tag != "a" or _BUTTON.search(markup_names(element))
-            if is_button and element in self.spans and self.size(element) < _LONGEST_HEADING:
-                words = [
-                    visible_text(element),
-                    *(element.get(each, "") for each in ("value", "name", "id")),
-                ]
-                around = (element, *element.iterancestors())
-                if _ACTION.search(" ".join(words)) and not any(
-                    each in passed_over for each in around
-                ):
-                    yield element
+            is_action = element in self.spans and is_action_button(element)
+            if is_action and not any(e in passed_over for e in (element, *element.iterancestors())):
+                yield element
 
     @cached_property
     def _stated_names(self) -> list[str]:
@@ -199,7 +196,9 @@ class ItemLayout:
 
     def _outermost(self, parent: Element, test: Callable[[Element], bool]) -> Iterator[Element]:
         for child in parent:
-            if child in self.spans and child is not self.heading:
+            if (
+                self.size(child) or child.tag in ("nav", "header", "footer")
+            ) and child is not self.heading:
                 if child not in self._around_heading and test(child):
                     yield child
                 elif len(child):
@@ -220,15 +219,12 @@ class ItemLayout:
     def _is_before_heading(self, element: Element) -> bool:
         return self.heading is None or self.spans[element][1] <= self.spans[self.heading][0]
 
-    def _is_named_for_others(self, element: Element) -> bool:
-        return _OTHERS_NAMES.search(_names(element)) is not None and not _is_price_box(element)
-
     def _sections_about_others(self) -> Iterator[Element]:
         for heading in self.body.iter(*HEADINGS[1:]):
-            if 0 < self.size(heading) <= _LONGEST_HEADING and heading not in self._around_heading:
-                is_later = self.heading is None or not self._is_before_heading(heading)
-                if is_later and _OTHERS_HEADING.search(visible_text(heading).casefold()):
-                    yield from self._section(heading)
+            is_shown = self.size(heading) and heading not in self._around_heading
+            is_later = is_shown and (self.heading is None or not self._is_before_heading(heading))
+            if is_later and heads_others(heading):
+                yield from self._section(heading)
 
     def _section(self, heading: Element) -> Iterator[Element]:
         """Yield a heading and what it heads, if that has links or prices as other items do."""
@@ -318,20 +314,45 @@ def _length(text: str | None) -> int:
 
 
 def _names(element: Element) -> str:
-    return " ".join(name_words(markup_names(element)))
+    return _spaced(markup_names(element))
+
+
+@lru_cache(maxsize=4096)
+def _spaced(names: str) -> str:
+    return " ".join(name_words(names))
+
+
+@lru_cache(maxsize=8192)
+def _has(pattern: re.Pattern[str], names: str) -> bool:
+    return pattern.search(names) is not None
+
+
+def is_named_for_others(element: Element) -> bool:
+    """Whether its names give an element to other items. `recommended-price` is the item's own."""
+    names = _names(element)
+    return _has(_OTHERS_NAMES, names) and "price" not in names
+
+
+def heads_others(heading: Element) -> bool:
+    """Whether a heading says that other items follow."""
+    text = visible_text(heading)
+    return len(text) <= _LONGEST_HEADING and _OTHERS_HEADING.search(text.casefold()) is not None
+
+
+def is_action_button(element: Element) -> bool:
+    """Whether a button, an input or a link that looks like a button buys or applies."""
+    if element.tag == "a" and not _has(_BUTTON, markup_names(element)):
+        return False
+    words = [visible_text(element), *(element.get(each, "") for each in ("value", "name", "id"))]
+    return len(words[0]) < _LONGEST_HEADING and _has(_ACTION, " ".join(words)[:200])
 
 
 def _is_frame_part(element: Element) -> bool:
     return (
         element.tag in ("nav", "footer")
         or element.get("role") in _FRAME_ROLES
-        or _FRAME_NAMES.search(_names(element)) is not None
+        or _has(_FRAME_NAMES, _names(element))
     )
-
-
-def _is_price_box(element: Element) -> bool:
-    """`recommended-price` and `price-and-reviews` are the item's own."""
-    return "price" in _names(element)
 
 
 def _is_linked(element: Element, box: Element) -> bool:
