@@ -1,4 +1,4 @@
-"""The fetching side of a news crawl. All else is done in one thread of its own, in `Survey`."""
+"""The fetching side of a news crawl. All else is done in one thread of its own, in `CrawlState`."""
 
 import asyncio
 import logging
@@ -9,10 +9,9 @@ from typing import TypeVar, TypeVarTuple
 
 from uwm.config import Settings, Source
 from uwm.crawl.articles.entries import EntryType
-from uwm.crawl.articles.frontier import QueuedUrl
+from uwm.crawl.articles.frontier import FetchOrder, QueuedUrl, StartedJob
 from uwm.crawl.articles.indexes import is_index
 from uwm.crawl.articles.state import CrawlState
-from uwm.crawl.articles.turns import Turn, Turns
 from uwm.crawl.fetching import Fetched, Fetcher, FetchError, Trouble
 from uwm.crawl.fetching.browser import Browser, open_browser
 from uwm.crawl.progress import Progress, unwatched
@@ -20,7 +19,7 @@ from uwm.store import Outcome, Store
 
 log = logging.getLogger(__name__)
 
-_GLANCE = 0.25  # how soon a batch that is due, or a feed that has stalled, is noticed
+_POLL_SECONDS = 0.25  # how soon a batch that is due, or a feed that has stalled, is noticed
 _OF_ONE_PAGE = (Trouble.ROBOTS, Trouble.REFUSED, Trouble.GONE, Trouble.STATUS, Trouble.UNREADABLE)
 
 T = TypeVar("T")
@@ -45,9 +44,9 @@ async def crawl_articles(
                 open_browser(fetcher, source, settings)
             )
         await crawler.run(progress)
-    report = crawler.survey.report
-    log.debug("%s: %s", source.name, report.summary())
-    return report.outcome()
+    stats = crawler.state.stats
+    log.debug("%s: %s", source.name, stats.summary())
+    return stats.outcome()
 
 
 class _Crawler:
@@ -56,99 +55,101 @@ class _Crawler:
         source: Source,
         settings: Settings,
         fetcher: Fetcher,
-        survey: CrawlState,
+        state: CrawlState,
         thread: ThreadPoolExecutor,
     ) -> None:
-        self.survey = survey
+        self.state = state
         self.browser: Browser | None = None
         self._source = source
         self._index_size = settings.limits.sitemap_size
         self._fetcher = fetcher
         self._thread = thread
-        self._turns = Turns(source, survey.frontier)
-        self._running: dict[asyncio.Task[None], Turn] = {}
+        self._order = FetchOrder(source, state.frontier)
+        self._running: dict[asyncio.Task[None], StartedJob] = {}
 
     async def run(self, progress: Progress) -> None:
-        report = self.survey.report
+        stats = self.state.stats
         trouble = await self._start()
         await self._work(progress)
-        if self._turns.is_spent:
-            report.tried.append(f"the {self._source.max_pages} pages that `max_pages` allows")
-        elif not report.fatal and await self._aside(self.survey.fall_back_to_links):
+        if self._order.is_spent:
+            stats.tried.append(f"the {self._source.max_pages} pages that `max_pages` allows")
+        elif not stats.fatal and await self._in_thread(self.state.fall_back_to_links):
             await self._work(progress)
-        if trouble and not report.is_fruitful:
-            report.fatal = report.fatal or trouble
+        if trouble and not stats.has_articles:
+            stats.fatal = stats.fatal or trouble
 
     async def close(self) -> None:
         for task in self._running:
             task.cancel()
         await asyncio.gather(*self._running, return_exceptions=True)
-        await self._aside(self.survey.close)
+        await self._in_thread(self.state.close)
 
     async def _start(self) -> FetchError | None:
         """Return why the home page could not be had. Sitemaps may work all the same."""
-        url, survey = self._source.url, self.survey
+        url, state = self._source.url, self.state
         try:
             home = await self._fetcher.fetch(url, self._index_size if "sitemap" in url else None)
             if is_index(home.body):
-                await self._aside(survey.start_at_index, home)
+                await self._in_thread(state.start_at_index, home)
             else:
-                await self._aside(
-                    survey.start_at_page, await self._shown(home), await self._sitemaps()
+                await self._in_thread(
+                    state.start_at_page, await self._shown(home), await self._sitemaps()
                 )
         except FetchError as error:
             if error.retry_at or error.kind not in _OF_ONE_PAGE:
                 raise
-            survey.report.problems.append(str(error))
-            await self._aside(survey.start_at_page, None, await self._sitemaps())
+            state.stats.problems.append(str(error))
+            await self._in_thread(state.start_at_page, None, await self._sitemaps())
             return error
         return None
 
     async def _sitemaps(self) -> list[str]:
-        return await self._fetcher.sitemaps() if self.survey.uses("sitemap") else []
+        return await self._fetcher.sitemaps() if self.state.uses("sitemap") else []
 
     async def _work(self, progress: Progress) -> None:
-        report = self.survey.report
-        while not report.fatal:
-            while turn := await self._aside(self._turns.next, list(self._running.values())):
+        stats = self.state.stats
+        while not stats.fatal:
+            while started := await self._in_thread(self._order.next, list(self._running.values())):
                 visit = (
-                    self._read_index if turn.job.entry.kind is EntryType.INDEX else self._read_page
+                    self._read_index
+                    if started.job.entry.kind is EntryType.INDEX
+                    else self._read_page
                 )
-                self._running[asyncio.create_task(visit(turn.job))] = turn
+                self._running[asyncio.create_task(visit(started.job))] = started
             if not self._running:
                 return
             done, _ = await asyncio.wait(
-                self._running, timeout=_GLANCE, return_when=asyncio.FIRST_COMPLETED
+                self._running, timeout=_POLL_SECONDS, return_when=asyncio.FIRST_COMPLETED
             )
             for task in done:
                 del self._running[task]
                 task.result()
-            await self._aside(self.survey.memory.commit_if_due)
-            progress(report.pages, report.stored)
+            await self._in_thread(self.state.memory.commit_if_due)
+            progress(stats.pages, stats.stored)
 
     async def _read_index(self, job: QueuedUrl) -> None:
-        indexes = self.survey.indexes
-        validators = await self._aside(indexes.prepare, job)
+        indexes = self.state.indexes
+        validators = await self._in_thread(indexes.prepare, job)
         if validators is None:
             return
         try:
             fetched = await self._fetcher.fetch(job.entry.url, self._index_size, validators)
         except FetchError as error:
-            await self._aside(indexes.failed, job, error)
+            await self._in_thread(indexes.failed, job, error)
         else:
-            await self._aside(indexes.read, job, fetched)
+            await self._in_thread(indexes.read, job, fetched)
 
     async def _read_page(self, job: QueuedUrl) -> None:
         try:
             fetched = await self._shown(await self._fetcher.fetch(job.entry.url))
         except FetchError as error:
-            await self._aside(self.survey.page_failed, job, error)
+            await self._in_thread(self.state.page_failed, job, error)
         else:
-            await self._aside(self.survey.read_page, job, fetched)
+            await self._in_thread(self.state.read_page, job, fetched)
 
     async def _shown(self, fetched: Fetched) -> Fetched:
         """Return the page as its scripts leave it, if the source asks for that."""
         return (await self.browser.render(fetched)).page if self.browser else fetched
 
-    def _aside(self, work: Callable[[*Ts], T], *arguments: *Ts) -> Awaitable[T]:
+    def _in_thread(self, work: Callable[[*Ts], T], *arguments: *Ts) -> Awaitable[T]:
         return asyncio.get_running_loop().run_in_executor(self._thread, work, *arguments)

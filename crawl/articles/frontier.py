@@ -1,11 +1,13 @@
-"""The addresses that wait to be fetched, newest first. They are kept on disk, however many."""
+"""The addresses that wait to be fetched, and the order in which they are: newest first."""
 
 import sqlite3
-from collections.abc import Iterable
+import time
+from collections.abc import Collection, Iterable
 from datetime import UTC, datetime
 from math import inf
 from typing import NamedTuple
 
+from uwm.config import Source
 from uwm.crawl.articles.entries import Entry, EntryType
 
 # Ranks below any time. A page that is only looked at again must not use up `max_pages` first.
@@ -17,7 +19,7 @@ _SCHEMA = """
         url TEXT, kind INTEGER, published REAL, modified REAL, reach INTEGER, rank REAL,
         parent INTEGER, taken INTEGER DEFAULT 0, settled INTEGER DEFAULT 0, UNIQUE (url, kind)
     );
-    CREATE INDEX turns ON entries (kind, rank DESC, reach DESC) WHERE NOT taken;
+    CREATE INDEX waiting ON entries (kind, rank DESC, reach DESC) WHERE NOT taken;
 """
 _ADD = """
     INSERT INTO entries (url, kind, published, modified, reach, rank, parent)
@@ -42,7 +44,7 @@ class QueuedUrl(NamedTuple):
 
 
 class Frontier:
-    """Holds each address once in a crawl, also after it was taken."""
+    """Holds each address once in a crawl, also after it was taken. It is kept on disk."""
 
     def __init__(self) -> None:
         # With no name, SQLite uses a temporary file that even SIGKILL does not leave behind.
@@ -62,7 +64,7 @@ class Frontier:
         self._db.executemany(_ADD, rows)
 
     def pass_over(self, entries: Iterable[Entry]) -> None:
-        """Count pages as met in this crawl, without a turn."""
+        """Count pages as met in this crawl, without fetching them."""
         self._db.executemany(
             "INSERT OR IGNORE INTO entries (url, kind, reach, rank, taken, settled) "
             "VALUES (?, ?, 0, 0, 1, 1)",
@@ -104,3 +106,54 @@ def _seconds(moment: datetime | None) -> float | None:
 
 def _time(seconds: float | None) -> datetime | None:
     return None if seconds is None else datetime.fromtimestamp(seconds, UTC)
+
+
+_PAGES_AT_ONCE = 4
+_INDEXES_AT_ONCE = 2  # each may take 50 MB
+_MOST_STALLED = 8
+_STALLED_AFTER = 3.0
+_LONGEST_HOLD = 60.0
+"""Seconds for which pages wait for sitemaps with no date, of which a site may have thousands."""
+
+
+class StartedJob(NamedTuple):
+    job: QueuedUrl
+    started: float
+
+
+class FetchOrder:
+    def __init__(self, source: Source, frontier: Frontier) -> None:
+        self._frontier = frontier
+        self._pages_left = source.max_pages or float("inf")
+        # A request first waits its turn behind the others to the same host.
+        queueing = source.delay.total_seconds() * (_PAGES_AT_ONCE + _INDEXES_AT_ONCE)
+        self._patience = _STALLED_AFTER + queueing
+        self._hold_until = time.monotonic() + _LONGEST_HOLD
+
+    @property
+    def is_spent(self) -> bool:
+        """Whether `max_pages` has been reached."""
+        return self._pages_left <= 0
+
+    def next(self, running: Collection[StartedJob]) -> StartedJob | None:
+        """Return the job to start now, if any. A stalled feed or sitemap holds up nothing."""
+        if self.is_spent:
+            return None
+        now = time.monotonic()
+        indexes = [started for started in running if started.job.entry.kind is EntryType.INDEX]
+        active = [started.job for started in indexes if now - started.started < self._patience]
+        index, page = self._frontier.peek(EntryType.INDEX), self._frontier.peek(EntryType.PAGE)
+        unread = [*active, index] if index else active
+        has_room = len(active) < _INDEXES_AT_ONCE and len(indexes) < _MOST_STALLED
+        if index and has_room and (page is None or index.rank >= page.rank):
+            return self._start(index, now)
+        if page is None or len(running) - len(indexes) >= _PAGES_AT_ONCE:
+            return None
+        if now < self._hold_until and any(job.rank >= page.rank for job in unread):
+            return None
+        self._pages_left -= 1
+        return self._start(page, now)
+
+    def _start(self, job: QueuedUrl, now: float) -> StartedJob:
+        self._frontier.take(job)
+        return StartedJob(job, now)

@@ -18,11 +18,11 @@ _ALWAYS_READ = 3
 
 
 class IndexReader:
-    def __init__(self, source: Source, settings: Settings, intake: LinkFilter) -> None:
+    def __init__(self, source: Source, settings: Settings, link_filter: LinkFilter) -> None:
         self._source = source
         self._max_bytes = settings.limits.sitemap_size
-        self._intake = intake
-        self._memory, self._report = intake.memory, intake.report
+        self._filter = link_filter
+        self._memory, self._stats = link_filter.memory, link_filter.stats
         self._dates = f"{source.since}/{source.until}"
         self._whole: dict[int, tuple[str, Note]] = {}
         self._guessed: set[str] = set()
@@ -31,7 +31,7 @@ class IndexReader:
     def queue(self, urls: list[str], guessed: bool = False) -> None:
         """It is no problem if a `guessed` address holds nothing."""
         self._guessed.update(urls if guessed else ())
-        self._intake.frontier.add(Entry(url, EntryType.INDEX) for url in urls)
+        self._filter.frontier.add(Entry(url, EntryType.INDEX) for url in urls)
 
     def prepare(self, job: QueuedUrl) -> Validators | None:
         """Return what to ask the server with, or None if there is no need to ask."""
@@ -57,10 +57,10 @@ class IndexReader:
             listed += len(batch)
             is_leaf = is_leaf and all(entry.kind is EntryType.PAGE for entry in batch)
             newest = max([newest, *(entry.modified for entry in batch if entry.modified)])
-            self._intake.take_listed(batch, job.id)
-        self._report.tried.append(f"{url} ({listed} addresses)")
+            self._filter.take_listed(batch, job.id)
+        self._stats.tried.append(f"{url} ({listed} addresses)")
         if faults and (listed or url not in self._guessed):
-            self._report.problems.append(str(faults[0]))
+            self._stats.problems.append(str(faults[0]))
         elif listed and is_leaf:
             # A `lastmod` older than the sitemap's own entries is not kept up, so it proves nothing.
             modified = job.entry.modified
@@ -69,20 +69,20 @@ class IndexReader:
             self._whole[job.id] = url, Note(Verdict.FINISHED, seconds, marks=marks)
 
     def failed(self, job: QueuedUrl, error: FetchError) -> None:
-        self._report.tried.append(f"{job.entry.url} ({error.kind})")
+        self._stats.tried.append(f"{job.entry.url} ({error.kind})")
         if job.entry.url not in self._guessed or error.kind is Trouble.TIMEOUT:
-            self._report.problems.append(str(error))
+            self._stats.problems.append(str(error))
 
     def finish(self) -> None:
         """Remember those that were read whole, and whose pages all have a verdict."""
-        unfinished = self._intake.frontier.unfinished_parents()
+        unfinished = self._filter.frontier.unfinished_parents()
         for number, (url, note) in self._whole.items():
             if number not in unfinished:
                 self._memory.note(_key(url), note)
 
     def _skip(self, entry: Entry) -> None:
-        self._report.known += 1
-        self._report.tried.append(f"{entry.url} (unchanged)")
+        self._stats.known += 1
+        self._stats.tried.append(f"{entry.url} (unchanged)")
 
     def _batches(self, fetched: Fetched, faults: list[InputError]) -> Iterator[list[Entry]]:
         batch: list[Entry] = []

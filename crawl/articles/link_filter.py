@@ -1,20 +1,58 @@
-"""Which of the addresses that a crawl finds get a turn in its frontier."""
+"""What a page links to, and which of the addresses that a crawl finds enter its frontier."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
+from urllib.parse import urlsplit
+
+from scrapy.linkextractors import IGNORED_EXTENSIONS
 
 from uwm.config import Source
 from uwm.crawl.addresses import Site
 from uwm.crawl.articles.dedupe import Deduplicator
 from uwm.crawl.articles.entries import Entry, EntryType
 from uwm.crawl.articles.frontier import Frontier
-from uwm.crawl.articles.links import pages_of
 from uwm.crawl.articles.memory import Memory, Note, Verdict
-from uwm.crawl.articles.report import CrawlStats
+from uwm.crawl.articles.stats import CrawlStats
 from uwm.crawl.fetching import Trouble
 from uwm.page import Page
 from uwm.page.paging import next_page
+
+_FEED_TYPE = re.compile(r"application/(?:rss|atom|rdf)\+xml", re.IGNORECASE)
+_FEED_ADDRESS = re.compile(r"(?:\.(?:rss|atom)|/(?:feed|rss|atom)(?:\.xml)?/?)$", re.IGNORECASE)
+_COMMENTS = re.compile(r"/comments/(?:feed|default)|[?&]feed=comments")
+_MOST_FEEDS = 20
+_NOT_PAGES = tuple(f".{ending}" for ending in (*IGNORED_EXTENSIONS, "xml", "gz", "atom", "json"))
+
+
+def feeds_of(page: Page) -> list[str]:
+    """Return the feeds that the page declares, or else those that it seems to link to."""
+    declared = [e for e in page.root.iter("link", "a") if _FEED_TYPE.match(e.get("type", ""))]
+    seeming = (e for e in page.root.iter("a") if _FEED_ADDRESS.search(e.get("href", "")))
+    links = dict.fromkeys(page.link(element.get("href")) for element in declared or seeming)
+    return [link for link in links if link and not _COMMENTS.search(link)][:_MOST_FEEDS]
+
+
+def sitemaps_of(page: Page) -> list[str]:
+    declared = (e for e in page.root.iter("link") if e.get("rel", "").lower() == "sitemap")
+    return list(filter(None, (page.link(element.get("href")) for element in declared)))
+
+
+def pages_of(page: Page) -> Iterator[str]:
+    """Yield the links that may lead to web pages."""
+    for anchor in page.root.iter("a"):
+        link = page.link(anchor.get("href"))
+        if link and "nofollow" not in anchor.get("rel", "").lower() and may_be_page(link):
+            yield link
+
+
+def may_be_page(link: str) -> bool:
+    try:
+        return not urlsplit(link).path.lower().endswith(_NOT_PAGES)
+    except ValueError:
+        return False
+
 
 _ORIGIN = re.compile(r"[^/]*//[^/?#]*")
 _LONGEST_ADDRESS = 2048
@@ -22,10 +60,10 @@ _LONGEST_ADDRESS = 2048
 
 class LinkFilter:
     def __init__(
-        self, source: Source, memory: Memory, frontier: Frontier, report: CrawlStats
+        self, source: Source, memory: Memory, frontier: Frontier, stats: CrawlStats
     ) -> None:
-        self.memory, self.frontier, self.report = memory, frontier, report
-        self.shelf = Deduplicator(source, memory)
+        self.memory, self.frontier, self.stats = memory, frontier, stats
+        self.dedupe = Deduplicator(source, memory)
         self._source = source
         # A sitemap asks the same of each of its 50,000 addresses.
         self._is_on_site = lru_cache(maxsize=64)(Site.of(source.url).holds)
@@ -42,9 +80,9 @@ class LinkFilter:
 
         The next page of a list counts as no step, for as long as the list names further pages.
         """
-        found = dict.fromkeys(map(self.shelf.address, pages_of(page)), reach - 1)
+        found = dict.fromkeys(map(self.dedupe.address, pages_of(page)), reach - 1)
         links = {entry.url: entry.reach for entry in self._unmet(found)}
-        following = self.shelf.address(next_page(page) or "")
+        following = self.dedupe.address(next_page(page) or "")
         items = [url for url in links if _shape(url) != _shape(following)]
         if following in links and items:
             links[following] = reach
@@ -75,21 +113,21 @@ class LinkFilter:
         origin = _ORIGIN.match(entry.url)
         if not origin or len(entry.url) > _LONGEST_ADDRESS or not self._is_on_site(origin[0]):
             if listed:
-                self.report.count(Trouble.OFF_SITE, entry.url[:200])
+                self.stats.count(Trouble.OFF_SITE, entry.url[:200])
             return False
         if not entry.is_wanted(self._source):
-            self.report.count(Verdict.OUT_OF_RANGE, entry.url)
+            self.stats.count(Verdict.OUT_OF_RANGE, entry.url)
             return False
         return True
 
     def _spelled(self, entry: Entry) -> Entry:
-        address = self.shelf.address(entry.url)
+        address = self.dedupe.address(entry.url)
         return entry if address == entry.url else replace(entry, url=address)
 
     def _is_settled(self, entry: Entry, note: Note | None) -> bool:
-        if note is None or not self.shelf.is_settled(entry, note):
+        if note is None or not self.dedupe.is_settled(entry, note):
             return False
-        self.report.recalled(note.verdict, entry.url)
+        self.stats.recalled(note.verdict, entry.url)
         return True
 
 

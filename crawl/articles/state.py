@@ -9,10 +9,9 @@ from uwm.crawl.articles.entries import Entry, EntryType
 from uwm.crawl.articles.frontier import Frontier, QueuedUrl
 from uwm.crawl.articles.index_reader import IndexReader
 from uwm.crawl.articles.indexes import is_index
-from uwm.crawl.articles.link_filter import LinkFilter
-from uwm.crawl.articles.links import feeds_of, sitemaps_of
+from uwm.crawl.articles.link_filter import LinkFilter, feeds_of, sitemaps_of
 from uwm.crawl.articles.memory import Memory, Note, Verdict
-from uwm.crawl.articles.report import CrawlStats
+from uwm.crawl.articles.stats import CrawlStats
 from uwm.crawl.fetching import Fetched, FetchError, Trouble
 from uwm.crawl.fetching.failures import check_challenge
 from uwm.errors import InputError
@@ -27,11 +26,11 @@ _LASTING = (Trouble.OFF_SITE, Trouble.NOT_WEB, Trouble.REDIRECTS, Trouble.UNREAD
 
 class CrawlState:
     def __init__(self, source: Source, settings: Settings, store: Store) -> None:
-        self.report = CrawlStats()
+        self.stats = CrawlStats()
         self.frontier = Frontier()
         self.memory = Memory(source, store)
-        self._intake = LinkFilter(source, self.memory, self.frontier, self.report)
-        self.indexes = IndexReader(source, settings, self._intake)
+        self._filter = LinkFilter(source, self.memory, self.frontier, self.stats)
+        self.indexes = IndexReader(source, settings, self._filter)
         self._source = source
         self._page_size = settings.limits.page_size
         self._home: Page | None = None
@@ -64,7 +63,7 @@ class CrawlState:
 
     def fall_back_to_links(self) -> bool:
         """In `auto`, follow links if feeds and sitemaps led to no article. Say whether it does."""
-        has_led = self.report.is_fruitful or self.report.verdicts[Verdict.OUT_OF_RANGE]
+        has_led = self.stats.has_articles or self.stats.verdicts[Verdict.OUT_OF_RANGE]
         if has_led or self._follows_links or "auto" not in self._source.discover:
             return False
         self._follow_links()
@@ -72,7 +71,7 @@ class CrawlState:
 
     def read_page(self, job: QueuedUrl, fetched: Fetched) -> None:
         try:
-            self._take_in(job.entry, self._parse(fetched))
+            self._store(job.entry, self._parse(fetched))
         except FetchError as error:
             self.page_failed(job, error)
         else:
@@ -81,7 +80,7 @@ class CrawlState:
     def page_failed(self, job: QueuedUrl, error: FetchError) -> None:
         """Remember a failure that will last. Any other page is tried again by the next crawl."""
         entry = job.entry
-        self.report.failed(error)
+        self.stats.failed(error)
         earlier = self.memory.recall([entry.url]).get(entry.url)
         if error.kind is Trouble.GONE and earlier is None:
             self.memory.note(entry.url, Note(Verdict.MISSING))
@@ -94,7 +93,7 @@ class CrawlState:
         """Commit what is left, also when the crawl was cut short."""
         try:
             # An index that led nowhere must be read again, so that `auto` falls back again.
-            if self.report.is_fruitful and not self._follows_links:
+            if self.stats.has_articles and not self._follows_links:
                 self.indexes.finish()
             self.memory.commit()
         finally:
@@ -108,19 +107,19 @@ class CrawlState:
     def _follow_links(self) -> None:
         self._follows_links = True
         if self._home is not None:
-            self.report.tried.append(f"links from {self._source.url}, {self._source.depth} deep")
-            entry = Entry(self._intake.shelf.address(self._source.url), reach=self._source.depth)
+            self.stats.tried.append(f"links from {self._source.url}, {self._source.depth} deep")
+            entry = Entry(self._filter.dedupe.address(self._source.url), reach=self._source.depth)
             self.frontier.pass_over([entry])
-            self._take_in(entry, self._home)
+            self._store(entry, self._home)
 
-    def _take_in(self, entry: Entry, page: Page) -> None:
+    def _store(self, entry: Entry, page: Page) -> None:
         article = extract_article(page)
         if not article.is_article:
             check_challenge(page)
-        note = self._intake.shelf.offer(article, entry, page.url or entry.url)
-        links = self._intake.take_links(page, entry.reach) if entry.reach else {}
+        note = self._filter.dedupe.offer(article, entry, page.url or entry.url)
+        links = self._filter.take_links(page, entry.reach) if entry.reach else {}
         self._note(entry, replace(note, links=links))
-        self.report.read(note.verdict, entry.url)
+        self.stats.read(note.verdict, entry.url)
 
     def _note(self, entry: Entry, note: Note) -> None:
         modified = entry.modified.timestamp() if entry.modified else time.time()

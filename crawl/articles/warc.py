@@ -20,7 +20,7 @@ from uwm.crawl.addresses import Site, ascii_host
 from uwm.crawl.articles.dedupe import Deduplicator
 from uwm.crawl.articles.entries import Entry, EntryType
 from uwm.crawl.articles.memory import Memory, Verdict
-from uwm.crawl.articles.report import CrawlStats
+from uwm.crawl.articles.stats import CrawlStats
 from uwm.crawl.fetching import Trouble
 from uwm.crawl.progress import Progress, unwatched
 from uwm.errors import InputError
@@ -58,12 +58,12 @@ class _Importer:
         self._page_size = settings.limits.page_size
         self._endings = tuple(f".{_host(host)}" for host in hosts)
         self._memory = Memory(source, store)
-        self._shelf = Deduplicator(source, self._memory)
-        self._report = CrawlStats()
+        self._dedupe = Deduplicator(source, self._memory)
+        self._stats = CrawlStats()
 
     def run(self, location: str, progress: Progress) -> Outcome:
-        report = self._report
-        report.tried.append(location)
+        stats = self._stats
+        stats.tried.append(location)
         try:
             with _open(location, self._source) as stream:
                 for record in ArchiveIterator(stream):
@@ -71,15 +71,15 @@ class _Importer:
                         break
                     self._read(record)
                     self._memory.commit_if_due()
-                    progress(report.pages, report.stored)
+                    progress(stats.pages, stats.stored)
         except (ArchiveLoadFailed, OSError, EOFError, HTTPException, zlib.error) as error:
             reason = (
-                f"{location} {_cause(error)}. The {report.stored} articles before that are kept."
+                f"{location} {_cause(error)}. The {stats.stored} articles before that are kept."
             )
-            return Outcome(State.FAILED, reason, report.started, report.pages)
+            return Outcome(State.FAILED, reason, stats.started, stats.pages)
         finally:
             self._memory.commit()
-        return report.outcome()
+        return stats.outcome()
 
     def _read(self, record: ArcWarcRecord) -> None:
         entry = self._entry(record)
@@ -90,22 +90,20 @@ class _Importer:
         if getattr(record.raw_stream, "limit", 0) > 0:
             raise EOFError
         if entry and entry.modified:
-            self._take_in(
-                entry, entry.modified, body, record.http_headers.get_header("Content-Type")
-            )
+            self._store(entry, entry.modified, body, record.http_headers.get_header("Content-Type"))
 
     def _entry(self, record: ArcWarcRecord) -> Entry | None:
         """Return the record's page, if it is one that is wanted and not yet known."""
         if record.rec_type != "response" or not record.http_headers:
             return None
-        url = self._shelf.address(record.rec_headers.get_header("WARC-Target-URI", ""))
+        url = self._dedupe.address(record.rec_headers.get_header("WARC-Target-URI", ""))
         entry = Entry(url, modified=read_date(record.rec_headers.get_header("WARC-Date", "")))
         if dropped := self._why_not(entry, record):
-            self._report.count(dropped, url)
+            self._stats.count(dropped, url)
             return None
         note = self._memory.recall([url]).get(url)
-        if note and self._shelf.is_settled(entry, note):
-            self._report.recalled(note.verdict, url)
+        if note and self._dedupe.is_settled(entry, note):
+            self._stats.recalled(note.verdict, url)
             return None
         return entry
 
@@ -127,18 +125,18 @@ class _Importer:
             else Verdict.OUT_OF_RANGE
         )
 
-    def _take_in(self, entry: Entry, captured: datetime, body: bytes, kind: str | None) -> None:
+    def _store(self, entry: Entry, captured: datetime, body: bytes, kind: str | None) -> None:
         try:
             page = parse_page(
                 body, entry.url, self._source.encoding, self._page_size, content_type=kind
             )
         except InputError:
-            self._report.read(Trouble.UNREADABLE, entry.url)
+            self._stats.read(Trouble.UNREADABLE, entry.url)
             return
         # The time of capture does not say when an undated article was published.
-        note = self._shelf.offer(extract_article(page), Entry(entry.url), entry.url)
+        note = self._dedupe.offer(extract_article(page), Entry(entry.url), entry.url)
         self._memory.note(entry.url, replace(note, modified=captured.timestamp()))
-        self._report.read(note.verdict, entry.url)
+        self._stats.read(note.verdict, entry.url)
 
 
 def _host(written: str) -> str:

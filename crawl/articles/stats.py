@@ -36,7 +36,7 @@ class CrawlStats:
         return self.verdicts[Verdict.ARTICLE]
 
     @property
-    def is_fruitful(self) -> bool:
+    def has_articles(self) -> bool:
         return bool(self.known or self.stored or self.verdicts[Verdict.DUPLICATE])
 
     def count(self, verdict: str, example: str) -> None:
@@ -75,7 +75,7 @@ class CrawlStats:
             state = State.BLOCKED if failure.blocked else State.FAILED
             sentences = [str(failure), *(text for text in sentences if text != str(failure))]
         else:
-            state = State.OK if self.is_fruitful else State.EMPTY
+            state = State.OK if self.has_articles else State.EMPTY
         if state is not State.OK and not self.stored:
             sentences = ["No article was stored.", *sentences, self.summary()]
         elif lost := self._counts(_PASSING):
@@ -92,7 +92,7 @@ class CrawlStats:
     def _nothing_came(self) -> bool:
         """One page that always fails should not mark a source as down while it has no news."""
         failures = sum(self.verdicts[kind] for kind in _PASSING)
-        return not self.stored and (not self.is_fruitful or failures >= _WORRYING)
+        return not self.stored and (not self.has_articles or failures >= _WORRYING)
 
     def _counts(self, verdicts: list[str] | tuple[str, ...]) -> str:
         return "; ".join(
