@@ -79,7 +79,8 @@ def _add(
         return
     element = etree.SubElement(parent, "ul" if isinstance(value, list) and tag != "li" else tag)
     if key:
-        element.set("class", "-".join(_UNSTORABLE.sub("", key).split()))
+        name = _UNSTORABLE.sub("", key)
+        element.attrib.update({"class": "-".join(name.split()), "title": name})
     if isinstance(value, dict):
         seen.add(id(value))
         for name, member in value.items():

@@ -1,24 +1,13 @@
 """The labelled API answers and pages with embedded lists that are kept beside the checkout."""
 
 import gzip
-import importlib.util
 import json
-from functools import cache
 from typing import NamedTuple
 
 from tests.support import needs
-from uwm.ontology import load_rules
+from tests.support.tables import scorer, shipped_rules
 from uwm.page import parse_page
 from uwm.wrapper import learn, parse_wrapper
-
-
-@cache
-def scorer():
-    """Return the corpus's own score.py as a module."""
-    spec = importlib.util.spec_from_file_location("cells", needs.shared("cells") / "score.py")
-    module = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
-    return module
 
 
 class LabelledDocument(NamedTuple):
@@ -31,8 +20,7 @@ class LabelledDocument(NamedTuple):
 
     @property
     def rules(self):
-        name = scorer().RULE_SETS.get(self.label["domain"])
-        return load_rules(name) if name else load_rules()
+        return shipped_rules(self.label["domain"])
 
     def figures(self):
         """Score the rows that a learned wrapper gives once it has been through its file."""

@@ -11,10 +11,17 @@ from uwm.page.data import Data
 from uwm.wrapper.json import words
 from uwm.wrapper.json.columns import Content, KeyColumn, key_columns
 from uwm.wrapper.json.keys import ANYWHERE, Key, Term, key_at, paths_of
-from uwm.wrapper.json.named import currency_key, money_key, named_column, own_words, period_key
+from uwm.wrapper.json.named import (
+    currency_key,
+    money_key,
+    named_column,
+    own_words,
+    period_key,
+    unnamed_sum,
+)
 from uwm.wrapper.json.paths import KeyPath
 from uwm.wrapper.json.reading import TEXT, KeyReader
-from uwm.wrapper.json.structure import RecordStructure, best_of
+from uwm.wrapper.json.structure import LONG_TEXT, RecordStructure, best_of
 from uwm.wrapper.json.teaching import Wanted, reproducing
 from uwm.wrapper.records.outline import spread
 
@@ -29,12 +36,14 @@ class KeyChooser:
         self,
         records: Sequence[Data],
         reader: KeyReader,
+        rules: Rules,
         list_name: str = "",
         heads: Sequence[str] = (),
         included: Sequence[Data] = (),
     ) -> None:
-        """`included` are records that the sample has to hold."""
+        """`rules` are all the domain's. `included` are records that the sample has to hold."""
         self._reader = reader
+        self._main_sum = next(iter(money_attributes(rules)), None)
         self._sample = [*_sample(records), *included]
         self._structure = RecordStructure(key_columns(self._sample, heads), reader.page, list_name)
 
@@ -109,11 +118,15 @@ class KeyChooser:
         if rule.datatype is Datatype.BOOLEAN:
             return key_at(*[c.path for c in self.columns if self._says(rule, c)][:1])
         found = named_column(rule, structure)
+        # A sum with no name can only be the main one, and never a deposit or a fee.
+        is_main = rule.datatype is not Datatype.MONEY or rule.name == self._main_sum
+        if is_main and rule.datatype is Datatype.MONEY:
+            found = found or unnamed_sum(structure)
         if found and rule.datatype is Datatype.MONEY:
             key = money_key(rule, found.column, structure, self._reader.page_locale)
         else:
             key = structure.key_of(found.column) if found else ()
-        if rule.is_searchable and not self._gives_values(rule, key):
+        if is_main and rule.is_searchable and not self._gives_values(rule, key):
             shown = best_of(self.columns, lambda column: self._matches(rule, column))
             is_null = found and not found.column.texts
             key = (key if is_null else ()) + (key_at(shown.column.path) if shown else ())
@@ -135,10 +148,16 @@ class KeyChooser:
 
     def _matches(self, rule: Rule, column: KeyColumn) -> float:
         """Score a column whose key says nothing by what it shows, such as `3 beds` or `€ 950`."""
-        if column.content not in (Content.WORDS, Content.CODE) or column.length > _SHORT:
+        # A vehicle's year is that of its registration, and no other date says anything of it.
+        is_date = column.content is Content.MOMENT and "registration" in column.words
+        is_shown = column.content in (Content.WORDS, Content.CODE) and column.length <= _SHORT
+        if not (is_shown or is_date) or column.words & LONG_TEXT:
             return 0
         aside = words.OTHER_VALUE | words.ABOUT_VALUE | words.MACHINERY | words.SECOND_BEST
-        if self._structure.qualifiers(column) & aside - {"key", "type"} - own_words(rule):
+        if (
+            self._structure.qualifiers(column) & aside - {"key", "type"} - own_words(rule)
+            and not is_date
+        ):
             return 0
         tried = spread(column.texts, 8)
         found = [(rule.find(text, timeout=self._reader.timeout), text) for text in tried]

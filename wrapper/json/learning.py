@@ -244,7 +244,9 @@ class _JsonLearner:
 
     def _chooser(self, candidate: ArrayCandidate, included: Sequence[Data] = ()) -> KeyChooser:
         reader = KeyReader(self.page, None, self.timeout)
-        return KeyChooser(candidate.members, reader, candidate.name, candidate.heads, included)
+        return KeyChooser(
+            candidate.members, reader, self.rules, candidate.name, candidate.heads, included
+        )
 
     def _list(self, candidate: ArrayCandidate, wanted: Mapping[str, Wanted]) -> JsonChoice:
         included = [each[0][0] for each in wanted.values() if len(each) == 1]

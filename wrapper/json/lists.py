@@ -49,7 +49,7 @@ class JsonList:
             return []
         reader, keys = KeyReader(page, locale, timeout), self.keys
         if records and (unplaced := [rule for rule in rules if _lacks_key(rule, keys)]):
-            keys = {**KeyChooser(records, reader).keys(tuple(unplaced)), **keys}
+            keys = {**KeyChooser(records, reader, rules).keys(tuple(unplaced)), **keys}
         rows = reader.rows(records, rules, keys)
         # Adverts and headings share the records' array, but not their keys.
         names = _identifying(rules, keys) or [rule.name for rule in rules]
@@ -101,7 +101,7 @@ class JsonList:
 
     def other_columns(self, page: Page, rules: Rules) -> dict[str, Key]:
         """Return a name and a key for each column that says something and no attribute has."""
-        chooser = KeyChooser(self.records(page), KeyReader(page, None, MATCH_SECONDS))
+        chooser = KeyChooser(self.records(page), KeyReader(page, None, MATCH_SECONDS), rules)
         taken = [key for name, key in self.keys.items() if name != TEXT]
         return chooser.others(taken, attributes_of(rules))
 

@@ -42,7 +42,12 @@ def own_words(rule: Rule) -> frozenset[str]:
 
 
 def _names(rule: Rule, column: KeyColumn) -> bool:
-    return any(rule.is_named_by(" ".join(words.key_words(name))) for name in column.names)
+    return any(_is_name(rule, name) for name in column.names)
+
+
+def _is_name(rule: Rule, key: str) -> bool:
+    """The key is tried as it is too, since the `s` of `Preis` or `prijs` is no plural."""
+    return rule.is_named_by(key) or rule.is_named_by(" ".join(words.key_words(key)))
 
 
 def _suitability(rule: Rule, column: KeyColumn, structure: RecordStructure) -> float:
@@ -61,8 +66,11 @@ def _suitability(rule: Rule, column: KeyColumn, structure: RecordStructure) -> f
         + 0.5 * (set(words.key_words(rule.name)) <= {w.removesuffix("room") for w in column.words})
         - 2.5
         * bool(
-            rest & words.SECOND_BEST or rule.vocabulary.former.occur_in(" ".join(rest - {"list"}))
+            rest & words.SECOND_BEST
+            or rule.vocabulary.former.occur_in(" ".join(rest - {"list", "retail"}))
         )
+        + 0.5 * ("unit" in rest)
+        + 1.5 * bool(rule.pattern and given and rule.find(given[0]))
         - 1.0 * bool(rest & words.MACHINERY)
         - 2.0 * bool(rest & {"discount", "tax", "vat"} and not rest & {"with", "incl", "inc"})
         - 0.9
@@ -80,7 +88,7 @@ def _suitability(rule: Rule, column: KeyColumn, structure: RecordStructure) -> f
 def _is_something_else(rule: Rule, column: KeyColumn, rest: set[str]) -> bool:
     """`rest` are the words of the column's keys that are not the rule's."""
     spoken = [" ".join(words.key_words(name)) for name in column.names]
-    last = max(at for at, name in enumerate(spoken) if rule.is_named_by(name))
+    last = max(at for at, name in enumerate(column.names) if _is_name(rule, name))
     about = words.ABOUT_VALUE.intersection(" ".join(spoken[last:]).split())
     # On a shelf a unit price is the price of a kilogram, but in an API it is that of one item.
     is_excluded = rest - {"unit"} and rule.is_excluded_by(" ".join(spoken))
@@ -107,6 +115,21 @@ def _may_hold(rule: Rule, column: KeyColumn, is_exact: bool) -> bool:
 
 def _has_digit(text: str) -> bool:
     return any(map(str.isdigit, text))
+
+
+def unnamed_sum(structure: RecordStructure) -> Scored | None:
+    """Return a number that only a currency beside it shows to be a sum."""
+    holders = {c.path[:-1] for c in structure.columns if c.names and "currency" in c.words}
+
+    def score(column: KeyColumn) -> float:
+        own = {*words.key_words(column.names[-1])} if column.names else set()
+        is_sum = (
+            own and own <= words.LOWER_END | {"amount", "value"} and column.path[:-1] in holders
+        )
+        is_other = column.words & (words.OTHER_VALUE | words.SECOND_BEST)
+        return column.filled if is_sum and not is_other and column.content is Content.NUMBER else 0
+
+    return best_of(structure.columns, score)
 
 
 def money_key(rule: Rule, column: KeyColumn, structure: RecordStructure, locale: PageLocale) -> Key:
@@ -191,7 +214,8 @@ def _is_reduction(other: KeyColumn, price: KeyColumn) -> bool:
     """Whether a column holds the sale price of the records that have one."""
     added = other.words - price.words - words.WRAPPING
     dropped = price.words - other.words - words.WRAPPING
-    if not (added and added <= words.CURRENT and dropped <= words.FULL_PRICE):
+    is_full = not dropped or (dropped & words.FULL_PRICE and not dropped & words.OTHER_VALUE)
+    if not (added and added <= words.CURRENT and is_full):
         return False
     pairs = zip(map(_number, texts(other.values)), map(_number, texts(price.values)), strict=True)
     return other.content in (Content.NUMBER, Content.NOTHING) and all(

@@ -110,12 +110,12 @@ class KeyReader(NamedTuple):
         if rule.datatype is Datatype.MONEY:
             # An API gives 0 or -1 for a price that is unknown far more often than for a gift.
             exact = [value if isinstance(value, float) and value > 0 else None for value in exact]
-        found = {name: [None] * len(cells) for name in attributes_of((rule,))} | {rule.name: exact}
+        found: dict[str, list[Value]] = {n: [None] * len(cells) for n in attributes_of((rule,))}
         if rule.datatype is Datatype.MONEY and any(exact):
             # As on a page, a bare sum has the currency of a national site.
             bare = read_texts(rule, ["1"], self.page, self.locale, self.timeout)
             found = {name: [each and bare[name][0] for each in exact] for name in found}
-            found[rule.name] = exact
+        found[rule.name] = exact
         places = worth_searching(rule, written)
         chosen = [written[at] for at in places]
         read = read_texts(rule, chosen, self.page, self.locale, self.timeout) if places else {}

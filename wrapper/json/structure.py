@@ -1,6 +1,7 @@
 """Which keys hold a record's title, link, picture and text: what markup would tell in HTML."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -16,11 +17,22 @@ from uwm.wrapper.json.paths import Every, KeyPath
 _NAMING = words.TITLE | words.NAME
 _NEUTRAL = words.WRAPPING | words.RECORD
 _FOR_READERS = frozenset(
-    {"canonical", "absolute", "web", "html", "share", "public", "hosted", "pdp"}
+    {
+        "canonical",
+        "absolute",
+        "web",
+        "html",
+        "share",
+        "public",
+        "hosted",
+        "pdp",
+        "alternate",
+        "landing",
+    }
 )
 _NOT_A_PAGE = frozenset({"api", "self", "video", "map", "add", "download", "tracking", "cart"})
 _OTHER_PICTURE = (words.OTHER_THING | {"avatar", "payment"}) - {"variant", "file", "size"}
-_LONG = frozenset({"description", "body"})
+LONG_TEXT = frozenset({"description", "body"})
 _API = re.compile(
     r"//(?:[\w.-]+[.-])?(?:\w*api\d*|api\w*|gateway)[.-][\w.-]+\.|/(?:rest)?api/|/wp-json/|/graphql"
 )
@@ -54,7 +66,11 @@ class RecordStructure:
         """`list_name` is the array's key: in `companies`, a `companyName` is the record's own."""
         self.columns = columns
         self._page = page
-        self._own_words = _NEUTRAL | set(words.key_words(list_name))
+        self._list_words = set(words.key_words(list_name))
+        # A key that holds most of a record is a wrapper, whatever it is called.
+        firsts = Counter(column.names[0] for column in columns if len(column.names) > 1)
+        wrappers = [name for name, count in firsts.items() if count > 0.6 * len(columns)]
+        self._own_words = _NEUTRAL.union(self._list_words, *map(words.key_words, wrappers))
 
     @cached_property
     def title(self) -> Scored | None:
@@ -136,7 +152,10 @@ class RecordStructure:
 
     def _may_be_title(self, column: KeyColumn) -> bool:
         if column.words & _NAMING:
-            is_plain = column.content is Content.CODE and column.words & words.TITLE
+            has_digits = any(char.isdigit() for text in column.texts[:3] for char in text)
+            is_plain = column.content is Content.CODE and (
+                column.words & words.TITLE or not has_digits
+            )
             return column.content is Content.WORDS or bool(is_plain)
         return len(column.path) <= 3 and column.is_for_people
 
@@ -147,12 +166,14 @@ class RecordStructure:
         kinds = ((words.TITLE, 4.0), (words.NAME, 3.0))
         named = next((points for names, points in kinds if names.intersection(last)), 0.0)
         return (
-            (named or 1.5 * bool(column.words & words.PROSE) - 0.5 * bool(column.words & _LONG))
+            (named or 1.5 * bool(column.words & words.PROSE) - 0.5 * bool(column.words & LONG_TEXT))
             - 1.0
             * (not named and sum(text[-1] == "." for text in column.texts) > len(is_phrase) / 2)
             + 0.5 * bool(column.words & {"display", "full"})
             - 4.0 * bool(qualifiers & (words.OTHER_THING | words.MACHINERY | words.IMAGE))
-            - 0.6 * min(len(qualifiers), 3)
+            - 1.1 * min(len(qualifiers), 2)
+            - 1.5 * bool(named < 4 and qualifiers.difference(last))
+            + 1.2 * bool(named and self._list_words.intersection(last) - {"list", "item", "result"})
             - 0.1 * len(column.path)
             - 2.0 * column.is_one_of_many
             + 4.0 * column.filled
@@ -164,7 +185,7 @@ class RecordStructure:
 
     @cached_property
     def _unnamed_links(self) -> list[KeyColumn]:
-        return [c for c in self.columns if len(c.path) == 1 and c.content is Content.ADDRESS]
+        return [c for c in self.columns if len(c.path) <= 2 and c.content is Content.ADDRESS]
 
     def _as_link(self, column: KeyColumn) -> float:
         is_address = column.content is Content.ADDRESS or self._is_relative_link(column)
@@ -187,6 +208,7 @@ class RecordStructure:
             + 0.3 * bool(self.title and column.words & self.title.column.words - _NAMING)
             + 0.6 * bool(column.words & _FOR_READERS)
             - 4.0 * bool(qualifiers & (words.OTHER_THING | _NOT_A_PAGE))
+            - 1.0 * bool(re.search("appl(?:y|ication)", example))
             - 0.5 * min(len(qualifiers), 3)
             - 0.1 * len(column.path)
             - 3.0 * column.is_one_of_many
@@ -209,7 +231,8 @@ class RecordStructure:
         if self._page.data is None:
             return True
         host = f"//{urlsplit(self._page.url or '').hostname}/"
-        return not _API.search(host) and bool(column.words & (words.LINK - {"path"}))
+        is_named = column.words & words.LINK - {"path"} or self.qualifiers(column) == {"path"}
+        return not _API.search(host) and bool(is_named)
 
     def _as_image(self, column: KeyColumn) -> float:
         example = column.texts[0]

@@ -13,7 +13,9 @@ def _set(words: str) -> frozenset[str]:
 # All are singular, as `key_words` gives them.
 TITLE = _set("title headline heading subject titel titre titulo titolo tytul baslik")
 NAME = _set("name nombre nome naam nom nazwa navn namn bezeichnung nm")
-PROSE = _set("text label position role designation summary description caption address body")
+PROSE = _set(
+    "text label position role designation summary description caption address body content"
+)
 LINK = _set("url link href permalink uri canonical path")
 IMAGE = _set("image img photo picture pic thumbnail thumb cover poster media gallery foto imagen")
 
@@ -27,7 +29,7 @@ WRAPPING = _set(
 RECORD = _set(
     "result hit item record entry row doc edge list listing search product job posting vacancy"
     " position opening offer ad advert classified event post article story vehicle car inventory"
-    " estate home house course book track good lot project"
+    " estate home house course book topic track good lot project"
 )
 """Words for a record or the list of them."""
 OTHER_THING = _set(
@@ -36,7 +38,7 @@ OTHER_THING = _set(
     " department team type status state city country region location district area venue file"
     " logo icon badge tag color colour size unit currency parent group button cta action alt"
     " variant option promotion delivery shipping domain class slug sub subtitle host"
-    " artist album collection"
+    " artist album collection account person individual profile creator comment reply"
 )
 """Words for something that a record refers to, whose name or link is not the record's."""
 MACHINERY = _set(
@@ -52,11 +54,13 @@ SIDE_LIST = _set(
     " viewed popular trending upsell crosssell nearby past previous expired banner promo promotion"
     " i18 i18n lookup taxonomy sponsored carousel slider seo faq config setting experiment"
     " tag brand department team image photo media attachment variant variation review cart"
-    " archive archived accessory other more also wishlist link error included pagination"
+    " user archive archived accessory other more also wishlist link error included pagination"
 )
 """Words for lists that stand beside the records."""
 ADVERT = _set("banner advertisement adsense dfp placeholder divider separator newsletter")
-GROUPING = _set("category city country region locale language tag brand department team media link")
+GROUPING = _set(
+    "category city country region locale language tag brand department team media link user"
+)
 """Those of them that may also say whose records a list holds, as in `category.products`."""
 CURRENT = _set("now current sale selling final special discounted promo actual offer")
 """Words for the price that is paid today."""
@@ -64,14 +68,14 @@ LOWER_END = _set("min minimum low lowest from start starting")
 SECOND_BEST = _set(
     "was old original regular compare msrp rrp mrp previous prev before strike strikethrough"
     " crossed max maximum high highest to unit net without excl ex member converted total warm"
-    " last sold"
+    " last sold bulk reference comparison"
 )
 """Words for a number that is the one wanted only if the record has no other."""
-FULL_PRICE = _set("regular list base original normal standard retail")
+FULL_PRICE = _set("regular list base original normal standard retail before")
 ABOUT_VALUE = _set(
     "id uuid code type kind key slug url currency symbol date time percent percentage rating rank"
     " score index sort lat latitude lon lng longitude decimal precision digit divisor period"
-    " frequency interval logo"
+    " frequency interval logo created updated modified posted published expire"
 )
 """Words for something about a value, as in `priceCurrency` or `location.id`."""
 OTHER_VALUE = _set(
