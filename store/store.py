@@ -212,6 +212,8 @@ class Store:
     ) -> Iterator[PendingRevision]:
         """Lend the next revision. If the disk refuses it, let the source and `trouble` say so."""
         try:
+            if proves_room:
+                self._database.reserve_room(digest(source.name))
             with new_revision(self._catalog) as pending:
                 yield pending
         except DiskFullError:

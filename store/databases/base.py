@@ -163,6 +163,13 @@ class Database(ABC):
     def full_marks(self) -> set[str]:
         """Return the names of the marks, unless room has plainly been made since."""
 
+    def reserve_room(self, name: str) -> None:
+        """Set aside what `mark_full` gives up, so that the failure itself can be stored.
+
+        Raise DiskFullError if there is a mark of that name and there is still no room.
+        """
+        return
+
     def has_room(self) -> bool:
         """Return False if the disk is known to be full."""
         return True

@@ -3,6 +3,7 @@
 import errno
 import hashlib
 import logging
+import os
 import re
 import shutil
 import sqlite3
@@ -23,7 +24,7 @@ from uwm.store.errors import DiskFullError, StoreError, StoreUnavailableError
 log = logging.getLogger(__name__)
 
 _OLDEST_SQLITE = (3, 35)  # for MATERIALIZED, with which subscriptions' changes are worked out
-_LEAST_BYTES, _ENOUGH_BYTES = 256_000, 16_000_000
+_RESERVE_BYTES, _ENOUGH_BYTES = 256_000, 16_000_000
 _OPTIONS = re.compile(r"\?(\w+=[^/]*)$")
 _BUSY_SECONDS = 300
 _POLL_SECONDS = 0.005
@@ -46,6 +47,7 @@ class SQLite(Database):
         super().__init__(engine, str(url.database))
         self._path = Path(self.name).resolve()
         self._locks = self._path.with_name(f"{self._path.name}-locks")
+        self._reserve = self._locks / "reserve"
 
     def check(self) -> None:
         if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
@@ -59,11 +61,9 @@ class SQLite(Database):
         # An empty file takes no room, so what it has to say is in its name.
         self.unmark_full(name)
         with suppress(OSError):
+            self._reserve.unlink(missing_ok=True)
             self._locks.mkdir(exist_ok=True)
             (self._locks / f"full {name} {self._free_bytes()}").touch()
-        # After a checkpoint, a small transaction can use the log's old room.
-        with suppress(StoreError), self.connect() as connection:
-            connection.exec_driver_sql("PRAGMA wal_checkpoint(PASSIVE)")
 
     def unmark_full(self, name: str) -> None:
         for mark in self._locks.glob(f"full {name} *"):
@@ -77,8 +77,21 @@ class SQLite(Database):
             if not int(free) < _ENOUGH_BYTES <= self._free_bytes() - int(free)
         }
 
+    def reserve_room(self, name: str) -> None:
+        if self._reserve.exists():
+            return
+        try:
+            self._locks.mkdir(exist_ok=True)
+            self._reserve.write_bytes(os.urandom(_RESERVE_BYTES))  # Zeros may be compressed.
+        except OSError as error:
+            with suppress(OSError):
+                self._reserve.unlink()
+            # Or else the crawl would use up the reserve, and the source would be left `ok`.
+            if name in self.full_marks():
+                raise self._disk_full() from error
+
     def has_room(self) -> bool:
-        return self._free_bytes() >= _LEAST_BYTES
+        return self._free_bytes() >= _RESERVE_BYTES
 
     def _free_bytes(self) -> int:
         try:

@@ -1,5 +1,6 @@
 """Several processes on one store, and what happens when they or the database die."""
 
+import resource
 import sqlite3
 import sys
 import threading
@@ -170,3 +171,27 @@ def test_a_full_disk_shows_in_every_process_until_that_source_is_stored(store, s
         assert other.trouble()
         crawl([flat(2)])
         assert (other.trouble(), other.sources.status()[0].state) == (None, "ok")
+
+
+def test_a_full_disk_gives_up_the_reserve_and_refuses_crawls_until_it_is_back(tmp_path):
+    settings = settings_for("sqlite:///uwm.db", tmp_path)
+    north, reserve = settings.source("north"), tmp_path / "uwm.db-locks" / "reserve"
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    with open_store(settings) as store:
+        store.commit_listing(north, listing([flat(1)]))
+        assert reserve.stat().st_size == 256_000
+        with store.engine.connect() as connection:
+            connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+        resource.setrlimit(resource.RLIMIT_FSIZE, (200_000, limits[1]))
+        try:
+            for records in [flat(n, text="x" * 999) for n in range(999)], [flat(2)]:
+                with pytest.raises(DiskFullError):
+                    store.commit_listing(north, listing(records))
+                assert not reserve.exists()
+            store.finish_crawl(north, Outcome(State.FAILED, "full"))
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+
+        assert column(store, "state", "sources")[0] == "failed"
+        assert store.commit_listing(north, listing([flat(2)])).added == 1
+        assert (store.trouble(), reserve.exists()) == (None, True)
