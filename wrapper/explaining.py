@@ -124,8 +124,8 @@ def _why_chosen(analysis: Analysis) -> str | None:
         return f"The list is in the HTML that the page's JSON holds, at {data}."
     if winner and analysis.is_taught:
         return "The examples chose the list."
-    if winner and winner.is_only_a_table:
-        return "No list convinces by its signals, so the rows of a table of data are the records."
+    if winner and winner.is_raised:
+        return "No list convinces by its signals. This one is a table, or follows the page's title."
     return None
 
 

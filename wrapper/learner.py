@@ -27,7 +27,7 @@ from uwm.wrapper.json.ranking import ArrayCandidate
 from uwm.wrapper.records.examples import lists_with, nearest_text, with_known_first
 from uwm.wrapper.records.membership import settle
 from uwm.wrapper.records.outline import Node, Outline, spread
-from uwm.wrapper.records.ranking import Candidate, Evidence, rank
+from uwm.wrapper.records.ranking import Candidate, Evidence, rank, rules_out_item
 from uwm.wrapper.wrappers import NO_GRAMMAR, NO_RECORD, Html, Wrapper, as_page
 
 _SAMPLE = 6  # visible rows that are compared with a page's JSON
@@ -162,7 +162,7 @@ class _Learner:
         best = self.candidates[0] if self.candidates and self._is_plausible else None
         wrapper, regions = self._grammar(self._settle(best)) if best else (None, [])
         may_be_item = self.item is None and self.pages[0].data is None
-        is_list = best and self.evidence and self.evidence.fills_page(best)
+        is_list = best and self.evidence and rules_out_item(best, self.evidence.outline)
         score = best.score if best else 0
         if (
             may_be_item

@@ -35,6 +35,8 @@ def column(cards, rule=PRICE, at=None, locale=None, **page_options):
 def read_column(page, records, rule, at=None, locale=None):
     rules = parse_rules(rule)
     name = rules[-1].name
-    lines = {name: at} if at else {n: str(p) for n, p in choose(records, rules, page).positions.items()}
+    lines = (
+        {name: at} if at else {n: str(p) for n, p in choose(records, rules, page).positions.items()}
+    )
     positions = {name: parse_position(line) for name, line in lines.items()}
     return [row[name] for row in read(records, rules, positions, page, locale)]

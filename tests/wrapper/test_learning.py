@@ -67,6 +67,8 @@ def test_a_short_list_wins_over_the_menus(count):
         'class="grid slider slider--tablet"',
         'style="display: none"',
         'hidden id="S:1"',
+        'class="recommended-products"',
+        'role="navigation"',
     ],
 )
 def test_a_full_list_is_not_lost_to_the_element_round_it(start_tag):
@@ -97,6 +99,7 @@ def test_a_full_list_is_not_lost_to_an_idle_notice(content):
         f"{NOTICE}<h2>You may also like</h2>",
         f"{NOTICE}<p>Why not try one of these:</p>",
         "<p>Keine Treffer.</p><p>Das könnte Sie auch interessieren</p>",
+        f"{NOTICE}<h2>Popular this week</h2>",
         "<h1>No properties found</h1>",
     ],
 )
@@ -142,6 +145,34 @@ def test_a_short_list_is_not_fused_into_one_record():
     page = f"<main><h1>Lofts</h1><div>{each(card, flats(5))}</div></main>"
     rows = learn([page], RULES).extract(page)
     assert [row["price"] for row in rows] == [flat.price for flat in flats(5)]
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        '<li><a href="/in/{f.number}"><img src="/{f.number}.jpg"><span>Lofts</span></a></li>',
+        '<li><a href="/advice/{f.number}">{f.note}, and other things that agents say</a></li>',
+    ],
+    ids=["tiles", "headlines"],
+)
+def test_plain_entries_straight_after_the_title_are_a_list(entry):
+    prose = "<p>We have let homes here since the day that we opened, and know each street.</p>" * 20
+    page = site(f"<ul>{each(entry, flats(10))}</ul><div>{prose}</div>")
+    assert len(learn([page]).extract(page)) == 10
+
+
+@pytest.mark.parametrize(
+    "blank",
+    [
+        '<div class="card blank"><h2><a href="/flat/{{id}}">{{name}}</a></h2>'
+        "<p>£{{rent}}</p></div>",
+        CARD.format(f=flats(1, 77)[0]).replace("<div", '<div style="display:none"'),
+    ],
+    ids=["placeholders", "hidden"],
+)
+def test_a_scripts_blank_card_is_no_record(blank):
+    page = site(f'<div class="results">{each(CARD, flats(9))}{blank}</div>')
+    check(learn([page], RULES).extract(page), flats(9))
 
 
 def test_a_banner_among_the_records_is_not_one():

@@ -57,6 +57,8 @@ def _class_conditions(classes: str) -> tuple[tuple[Attribute, float], ...]:
 
 @lru_cache(maxsize=4096)
 def _attribute_conditions(name: str, value: str) -> tuple[tuple[Attribute, float], ...]:
+    if name == "style" and value.replace(" ", "").startswith("display:none"):
+        return ((Attribute(name, value.strip()), INCIDENTAL + 4),)
     if name in _UNINFORMATIVE:
         return () if name != "href" else ((Attribute(name), CHOSEN),)
     if is_generated(name):

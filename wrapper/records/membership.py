@@ -6,6 +6,7 @@ it, and a featured card or a second block of results may have stayed out.
 
 from __future__ import annotations
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from typing import TypeVar
@@ -24,6 +25,7 @@ from uwm.wrapper.records.outline import RUN, Node, Outline, middle, share, sprea
 from uwm.wrapper.records.tables import data_rows, is_header
 
 _HEADING = 40  # characters
+_PLACEHOLDER = re.compile(r"\{\{|\$\{|<%|%7B%7B")
 _TABLES = 10
 _NEAR = 4  # levels above the records within which more of the list is looked for
 
@@ -56,6 +58,7 @@ def settle(members: list[Node], outline: Outline, cues: PageCues) -> list[Node]:
         tables = {record.parent: record for record in records if len(record.children) > 1}
         rows = (row for record in spread([*tables.values()], _TABLES) for row in data_rows(record))
         records = [*dict.fromkeys([*records, *(row for row in rows if not is_hidden_node(row))])]
+    records = _without_templates(records, outline)
     return _without_copies(sorted(records, key=lambda node: node.start), outline, cues)
 
 
@@ -81,6 +84,15 @@ def _others_nearby(records: list[Node], profile: Profile, outline: Outline) -> I
             pending += node.children
         elif node.parent in parents or not known.issuperset(outline.links_of(node) or [""]):
             yield from profile.records_in(node)
+
+
+def _without_templates(records: list[Node], outline: Outline) -> list[Node]:
+    """Drop the blank card that a script copies: it has placeholders, or alone is hidden."""
+    hidden = [record for record in records if is_hidden_node(record)]
+    blank = {*hidden} if len(hidden) == 1 and len(records) > 3 else set()
+    if _PLACEHOLDER.search(" ".join(outline.links)):
+        blank |= {r for r in records if any(map(_PLACEHOLDER.search, outline.links_of(r)[:1]))}
+    return [record for record in records if record not in blank] or records
 
 
 def _without_copies(records: list[Node], outline: Outline, cues: PageCues) -> list[Node]:

@@ -14,7 +14,7 @@ from lxml import etree
 
 from uwm.page import UNSEEN, Element, Page, fold
 from uwm.wrapper.fields import Region
-from uwm.wrapper.records.cues import Cue, PageCues
+from uwm.wrapper.records.cues import Cue, PageCues, cues_of_names
 from uwm.wrapper.records.outline import Node, Outline
 
 # Each pattern stands under a string that all its matches hold. Seeking those strings in a page's
@@ -70,6 +70,7 @@ _LONGEST = 200  # characters; a longer text is prose that happens to use the wor
 CONFIRMED = 2.5
 """The weight of a notice that is the page's heading, or that suggestions are said to follow."""
 
+_OTHERS = Cue.CAROUSEL | Cue.SUGGESTIONS
 _MOST_NOTICES = 20
 _SHOWN_TEXTS = etree.XPath(".//text()[not(parent::script|parent::style)]", smart_strings=False)
 _LOOKED_AT = 40  # texts before a list
@@ -77,7 +78,6 @@ _LONGEST_HEADING = 60
 _MOST_SUGGESTED = 12  # records
 _NEAR = 6  # texts
 _FULL = 8  # records
-_HEADINGS = frozenset({"h2", "h3", "h4", "h5"})
 
 
 class Notices:
@@ -115,34 +115,32 @@ class Notices:
 
     def are_suggested(self, first: Node) -> bool:
         """Whether a heading such as "You may also like" stands just before a list's first node."""
+        outline = self._outline
+        titles = [title.end for title in outline.titles if title.end <= first.start]
         return any(
-            says_suggestions(self._outline.texts[at]) and self._lies_in(at, _HEADINGS)
-            for at in range(max(first.start - 2, 0), first.start)
+            says_suggestions(outline.texts[at]) and outline.is_heading(at)
+            for at in range(max(first.start - 2, 0, *titles), first.start)
         )
 
-    def has_heading(self, first: Node) -> bool:
-        """Whether a lesser heading stands just before a list's first node."""
-        return first.start > 0 and self._lies_in(first.start - 1, _HEADINGS)
-
     def _weight(self, notice: int, members: Sequence[Node], is_rich: bool) -> float:
-        start, texts = members[0].start, self._outline.texts
-        idle = (0.2 if len(members) >= _FULL else 0.4) if is_rich else 1
-        if self._lies_in(notice, {"h1"}):
+        outline, start, is_full = self._outline, members[0].start, len(members) >= _FULL
+        idle = (0.2 if is_full else 0.4) if is_rich else 1
+        if any(title.start <= notice < title.end for title in outline.titles):
             return CONFIRMED
-        if Cue.CAROUSEL in self._cues.around(members[0]):
-            return 1
-        if notice >= start or any(notice < title.start <= start for title in self._outline.titles):
-            return idle
-        between = texts[max(notice + 1, start - _NEAR) : start]
-        is_announced = between and between[-1].endswith(":") and between[-1].count(" ") > 2
-        if is_announced or any(map(says_suggestions, [texts[notice], *between])):
+        is_set_apart = bool(self._cues.around(members[0]) & _OTHERS)
+        if notice >= start or any(notice < title.start <= start for title in outline.titles):
+            return 1 if is_set_apart and not is_full else idle
+        between = outline.texts[max(notice + 1, start - _NEAR) : start]
+        has_heading = bool(between) and outline.is_heading(start - 1)
+        if (
+            any(map(says_suggestions, [outline.texts[notice], *between]))
+            or (between and between[-1].endswith(":") and between[-1].count(" ") > 2)
+            or (has_heading and cues_of_names(between[-1]) & _OTHERS)
+        ):
             return CONFIRMED
-        if between and self.has_heading(members[0]):
-            return 1
-        return idle if len(members) >= _FULL or start - notice <= _NEAR else 1
-
-    def _lies_in(self, text: int, tags: Container[str]) -> bool:
-        return any(node.tag in tags for node in self._outline.holder(text).lineage())
+        if has_heading or is_set_apart:
+            return max(idle, 0.6) if is_full else 2
+        return idle if is_full or start - notice <= _NEAR else 1
 
 
 def notices_on(page: Page) -> set[str]:

@@ -14,6 +14,7 @@ _Item = TypeVar("_Item")
 
 TEXT = "#text"
 RUN = "#run"
+HEADINGS = frozenset({"h2", "h3", "h4", "h5"})
 
 # Classes beyond this many get no bit, so that a shape stays small on a page of unique names.
 _SHAPE_BITS = 4096
@@ -126,6 +127,10 @@ class Outline:
         while around := [node for node in inner if node.start <= text < node.end]:
             found, inner = around[0], around[0].children
         return found
+
+    def is_heading(self, text: int) -> bool:
+        """Whether one of `texts` is in a heading below the `h1`."""
+        return any(node.tag in HEADINGS for node in self.holder(text).lineage())
 
     def _read(self, element: Element, tag: str, parent: Node | None, parent_tag: str) -> Node:
         # This runs for every element of every page, hence the plain style.

@@ -16,17 +16,16 @@ from uwm.wrapper.records import sibling_runs
 from uwm.wrapper.records.clusters import Cluster, find_clusters, folding_gain, likeness
 from uwm.wrapper.records.cues import CERTAIN, Cue, PageCues, own_cues, own_links, search_words
 from uwm.wrapper.records.notices import Notices
-from uwm.wrapper.records.outline import RUN, TEXT, Node, Outline, middle, share, spread
+from uwm.wrapper.records.outline import HEADINGS, RUN, TEXT, Node, Outline, middle, share, spread
+from uwm.wrapper.records.position import fills_page, follows_title
 from uwm.wrapper.records.tables import is_table
 from uwm.wrapper.scores import run_together
 
 _SAMPLE = 9
 _RULE_SAMPLE = 4
 _RULE_REACH = 500  # characters of a member that the rules see
-_FULL = 9  # records
 _CLEAR = 4.0  # the score of a list that needs no rival
-_PROSE, _LARGE = 120, 3500  # characters
-_HEADINGS = frozenset({"h2", "h3", "h4", "h5"})
+_PHRASE, _LINE = 25, 100  # characters
 
 
 class Signals(NamedTuple):
@@ -108,7 +107,7 @@ class Evidence:
         return Signals(
             repetition=log1p(gain),
             coverage=sqrt(size / self._page_size * fresh / sum(sizes)),
-            length=log(min(middle(sizes), 100)),
+            length=log(min(middle(sizes), _LINE)),
             evenness=middle(sizes) / max(sizes),
             links=linked,
             rules=share([self._is_matched(member) for member in spread(members, _RULE_SAMPLE)]),
@@ -127,37 +126,18 @@ class Evidence:
             notice=self.notices.against(members, is_rich or is_table(members)),
         )
 
-    def fills_page(self, candidate: Candidate) -> bool:
-        """Whether a list is plainly what the first page is for, so that it is not about an item.
-
-        An item's page has its description between the heading and any list.
-        """
-        outline, signals, first = self.outline, candidate.signals, candidate.members[0]
-        if len(candidate.members) < _FULL or candidate.score < _CLEAR or signals.links < 0.7:
-            return False
-        if signals.furniture or signals.container:
-            return False
-        size = sum(map(outline.size, candidate.members))
-        is_large = size > min(0.4 * self._page_size, _LARGE)
-        ends = [title.end for title in outline.titles if title.start < title.end <= first.start]
-        if not ends:
-            return is_large
-        lengths = [len(text) for text in outline.texts[ends[-1] : first.start]]
-        is_direct = max(lengths, default=0) < _PROSE and not self.notices.has_heading(first)
-        return size > 3 * sum(lengths) and (is_large or is_direct)
-
     def _surroundings(self, members: Sequence[Node], is_rich: bool) -> tuple[float, float]:
         """Return the signals `furniture` and `container`."""
         if self.notices.are_suggested(members[0]):
             return 1, 0
+        is_led_to = is_rich and follows_title(members, self.outline)
         furniture, container = [], []
         for member in spread(members, 3):
             cues = self.cues.around(member)
             texts = self.outline.texts_of(member)
             is_constant = bool(self._constant) and self._constant.issuperset(texts)
-            is_doubtful = (
-                cues and is_rich and not cues & CERTAIN and self.cues.is_in_content(member)
-            )
+            is_content = is_rich and not cues & CERTAIN and self.cues.is_in_content(member)
+            is_doubtful = cues and (is_led_to or is_content)
             furniture.append(is_constant or (cues and not is_doubtful))
             container.append(is_doubtful and not is_constant)
         return share(furniture), share(container)
@@ -214,7 +194,7 @@ def _markup(member: Node, tags: set[str]) -> float:
             any(Cue.RECORD in own_cues(node) for node in own),
             any(Cue.RECORD in own_cues(node) for node in around),
             any(node.tag in ("li", "tr", "article", "dt") for node in own),
-            not tags.isdisjoint(_HEADINGS),
+            not tags.isdisjoint(HEADINGS),
         ]
     )
 
@@ -264,9 +244,9 @@ WEIGHTS = Signals(
 THRESHOLD = 16.0
 """What the weighted signals must add up to. A page where none do has no records."""
 
-# A table with a header row is a list however little its cells hold. But shops put size charts and
-# price tables under their results, so it must not beat a list that convinces by itself.
-_TABLE = 3.0  # points, if it is all of the page
+# A table of data, or a full list straight after the page's title, is a list however little it
+# holds. But size charts and rows of categories are such too, so a convincing list must beat it.
+_LEAST = 3.0  # points, if it is all of the page
 _LISTS = 10
 _LEADERS = 12
 _SINGLES = 25
@@ -280,8 +260,17 @@ class Candidate(NamedTuple):
     members: list[Node]
     signals: Signals
     score: float
-    is_only_a_table: bool = False
-    """Whether it has its score for being a table of data, and not from its signals."""
+    is_raised: bool = False
+    """Whether it has its score for being a table or following the title, and not by its signals."""
+
+
+def rules_out_item(candidate: Candidate, outline: Outline) -> bool:
+    """Whether a list is plainly what its page is for. An item's description would precede it."""
+    members, signals = candidate.members, candidate.signals
+    if signals.links < 0.7 or signals.furniture:
+        return False
+    is_clear = candidate.score >= _CLEAR and not signals.container
+    return follows_title(members, outline) or (is_clear and fills_page(members, outline))
 
 
 def rank(evidence: Evidence, thorough: bool = False) -> list[Candidate]:
@@ -313,10 +302,22 @@ def rank_around(evidence: Evidence, texts: Sequence[int]) -> list[Candidate]:
 def _score(found: _Found, evidence: Evidence) -> Candidate:
     signals = evidence.measure(*found)
     total = sum(weight * signal for weight, signal in zip(WEIGHTS, signals, strict=True))
-    score, least = total - THRESHOLD, _TABLE * signals.coverage
-    if score < least and not signals.furniture and signals.notice < 1 and is_table(found[0]):
-        return Candidate(found[0], signals, least, is_only_a_table=True)
+    score, least = total - THRESHOLD, _LEAST * signals.coverage
+    may_rise = score < least and not signals.furniture and signals.notice < 1
+    if may_rise and (
+        is_table(found[0]) or (_are_entries(signals) and follows_title(found[0], evidence.outline))
+    ):
+        return Candidate(found[0], signals, least, is_raised=True)
     return Candidate(found[0], signals, score)
+
+
+def _are_entries(signals: Signals) -> bool:
+    """Whether members are more than a row of tags or the paragraphs of a text."""
+    if signals.bundle > 0.5 or signals.piece:
+        return False
+    if signals.links > 0.7:
+        return signals.menu < 0.7 or signals.length > log(_PHRASE)
+    return signals.markup > 0 and signals.evenness > 0.7 and signals.length < log(_LINE)
 
 
 def _lists(clusters: list[Cluster], evidence: Evidence) -> list[_Found]:

@@ -207,8 +207,8 @@ def test_each_cell_of_a_boxed_page_links_where_the_caller_says():
 
 def test_a_format_1_file_serves_newer_rules():
     text = (
-        "%uwm 1\n%record R\n%field price = p.cost, anywhere except del\n%field title = h3, anywhere\n"
-        "P -> any R P | any\nR -> li any /li"
+        "%uwm 1\n%record R\n%field price = p.cost, anywhere except del\n"
+        "%field title = h3, anywhere\nP -> any R P | any\nR -> li any /li"
     )
     cards = [f"{card}<p class=cost>£1.{n}k</p>" for n, card in enumerate(located(NAMED["class"]))]
     wrapper = parse_wrapper(text, parse_rules(f"money price\n{LOCATION}"))

@@ -1,3 +1,0 @@
-from uwm.crawl.fetching.session import ROBOT
-
-__all__ = ["ROBOT"]
