@@ -11,7 +11,7 @@ from uwm.news.claims import Field
 from uwm.news.names import read_names
 from uwm.news.reading import AnalysedPage
 from uwm.news.stamps import Stamp, day_of, instant_of, read_stamp
-from uwm.news.words import overlap, squash, tidy, words
+from uwm.news.text import comparison_key, overlap, tidy, words
 from uwm.page import absolute_link
 
 _NOT_A_PHOTO = re.compile(
@@ -37,7 +37,7 @@ def _read_title(value: str, page: AnalysedPage) -> str | None:
 
 def _read_lead(value: str, page: AnalysedPage) -> str | None:
     lead = tidy(value)
-    is_headline = page.headline is not None and squash(lead) == squash(
+    is_headline = page.headline is not None and comparison_key(lead) == comparison_key(
         page.layout.text(page.headline)
     )
     return lead if len(words(lead)) > 3 and not is_headline else None
@@ -54,16 +54,16 @@ def _read_language(value: str, _: AnalysedPage) -> str | None:
 
 
 def _same_words(left: str, right: str) -> float:
-    return squash(left) == squash(right)
+    return comparison_key(left) == comparison_key(right)
 
 
 def _same_lead(left: str, right: str) -> float:
     # A description is often the lead cut short, and then speaks for the whole of it.
-    return squash(left).startswith(squash(right)[:-3])
+    return comparison_key(left).startswith(comparison_key(right)[:-3])
 
 
 def _same_people(left: list[str], right: list[str]) -> float:
-    return overlap(set(map(squash, left)), set(map(squash, right)))
+    return overlap(set(map(comparison_key, left)), set(map(comparison_key, right)))
 
 
 def _same_time(left: Stamp, right: Stamp) -> float:

@@ -2,7 +2,7 @@
 
 from uwm.news.blocks import Layout
 from uwm.news.site import SiteNames
-from uwm.news.words import hints, words
+from uwm.news.text import hints, words
 from uwm.page import Element
 
 _RANKS = {"h1": 0.5, "h2": 0.2, "h3": 0.1, "h4": 0.05}

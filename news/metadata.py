@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from uwm.news.words import tidy
+from uwm.news.text import tidy
 from uwm.page import Element
 
 Node = dict[str, Any]

@@ -2,7 +2,7 @@
 
 import regex
 
-from uwm.news.words import squash, tidy
+from uwm.news.text import comparison_key, tidy
 
 BY = (
     r"(?:(?:written|posted|published|reported|reporting|story|words|text|photos?|geschrieben"
@@ -44,7 +44,7 @@ def read_names(bylines: list[str]) -> list[str]:
         for part in _SEPARATOR.split(_OPENING.sub("", tidy(byline)[:300])):
             name = _TRAILER.sub("", _OPENING.sub("", part.strip())).strip(" -–—*")
             if _is_name(name):
-                names.setdefault(squash(name), name)
+                names.setdefault(comparison_key(name), name)
     return list(names.values())
 
 

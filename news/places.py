@@ -2,7 +2,7 @@
 
 from itertools import chain, takewhile
 
-from uwm.news.words import hints
+from uwm.news.text import hints
 from uwm.page import Element
 
 _HINTS = {

@@ -9,7 +9,7 @@ from uwm.news.opinion import Opinion
 from uwm.news.places import Places
 from uwm.news.site import SiteNames
 from uwm.news.story import common_ancestor, find_story, is_prose
-from uwm.news.words import tidy
+from uwm.news.text import tidy
 from uwm.page import Element, Page
 
 _NEAR = 25

@@ -4,7 +4,7 @@ import re
 from urllib.parse import urlsplit
 
 from uwm.news.metadata import Metadata, types_of
-from uwm.news.words import squash
+from uwm.news.text import comparison_key
 
 _SEPARATOR = re.compile(r"\s+(?:[-–—·•»«›/~>]|::?|--)\s+|\s*[|｜]\s*")
 
@@ -19,11 +19,11 @@ class SiteNames:
         host = (urlsplit(url or "").hostname or "").removeprefix("www.")
         names += [host, *host.split(".")[:-1]]
         parts = [part for name in names for part in _SEPARATOR.split(name)[:1]]
-        self._names = {squash(name) for name in names + parts} - {""}
+        self._names = {comparison_key(name) for name in names + parts} - {""}
 
     def is_called(self, text: str) -> bool:
         """Say whether `text` is the site's name, give or take a word such as "The" or "News"."""
-        key = squash(text)
+        key = comparison_key(text)
         return key in self._names or any(
             min(len(name), len(key)) > 3 and abs(len(name) - len(key)) <= 7
             for name in self._names

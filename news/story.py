@@ -12,7 +12,7 @@ from itertools import islice
 
 from uwm.news.blocks import Block, Layout
 from uwm.news.places import Places
-from uwm.news.words import ends_sentence, length
+from uwm.news.text import ends_sentence, length
 from uwm.page import Element
 
 # A block belongs to the story if the weights of its signs add up to more than nothing.

@@ -8,8 +8,8 @@ from uwm.crawl.addresses import Site
 from uwm.crawl.articles.entries import Entry, in_range
 from uwm.crawl.articles.memory import Memory, Note, Verdict
 from uwm.news import Article
-from uwm.news.stamps import instant_of
-from uwm.news.words import squash
+from uwm.news.text import comparison_key
+from uwm.ontology.dates import in_utc
 from uwm.page import clean_link
 from uwm.store.records.values import Record, digest
 
@@ -47,7 +47,7 @@ class Deduplicator:
         """Keep the article if it is wanted. `landed` is where the redirects from `entry` ended."""
         if not article.is_article:
             return Note(Verdict.NO_ARTICLE)
-        published = instant_of(article.published) if article.published else entry.published
+        published = in_utc(article.published) if article.published else entry.published
         day = published.date() if published else None
         if not self._wants(day, entry):
             return Note(Verdict.OUT_OF_RANGE, day=day.isoformat() if day else None)
@@ -87,7 +87,7 @@ class Deduplicator:
 
 
 def _text_key(article: Article) -> str:
-    return f"text {digest(squash(article.title or ''), squash(article.text or ''))}"
+    return f"text {digest(comparison_key(article.title or ''), comparison_key(article.text or ''))}"
 
 
 def _link_key(link: str) -> str:
@@ -97,7 +97,7 @@ def _link_key(link: str) -> str:
 def _marks(article: Article) -> list[str]:
     """Return what an edited or shortened copy of the article is likely to share with it."""
     texts = (article.title, (article.text or "")[:_OPENING])
-    return [digest(squash(text)) for text in texts if text]
+    return [digest(comparison_key(text)) for text in texts if text]
 
 
 def _row(article: Article, link: str, published: datetime | None) -> Record:

@@ -12,8 +12,7 @@ from lxml import etree
 
 from uwm.crawl.articles.entries import Entry, EntryType
 from uwm.errors import InputError, LimitError
-from uwm.news.stamps import instant_of, read_stamp
-from uwm.ontology.dates import in_utc
+from uwm.ontology.dates import find_date, in_utc
 from uwm.page import Element, absolute_link
 
 _GZIP = b"\x1f\x8b"
@@ -134,8 +133,8 @@ def _time(text: str | None) -> datetime | None:
     try:
         return in_utc(datetime.fromisoformat(text.strip()))
     except (ValueError, OverflowError):
-        stamp = read_stamp(text)
-        return instant_of(stamp) if stamp else None
+        found = find_date(text)
+        return in_utc(found) if found else None
 
 
 def _malformed(url: str, cause: str) -> InputError:

@@ -10,7 +10,7 @@ from uwm.news.blocks import Block
 from uwm.news.claims import GOOD, STRONG, WEAK, Claim
 from uwm.news.names import BY, is_personal, read_names
 from uwm.news.reading import AnalysedPage
-from uwm.news.words import hints
+from uwm.news.text import hints
 from uwm.page import Element, visible_text
 
 _HINTS = {

@@ -7,7 +7,7 @@ from uwm.news.blocks import Block
 from uwm.news.claims import FAIR, GOOD, WEAK, Claim
 from uwm.news.reading import AnalysedPage
 from uwm.news.stamps import read_stamp
-from uwm.news.words import ends_sentence
+from uwm.news.text import ends_sentence
 
 _UPDATED = re.compile(
     r"updat|modif|aktualis|actualiz|atualiz|mis à jour|aggiorn|обновл|更新|수정", re.I

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from uwm.news.claims import FAIR, STRONG, Claim
 from uwm.news.reading import AnalysedPage
-from uwm.news.words import hints
+from uwm.news.text import hints
 from uwm.page import Element, visible_text
 
 _KICKERS = {"kicker", "overline", "topline", "roofline", "dachzeile", "eyebrow", "label", "badge"}

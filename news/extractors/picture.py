@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from uwm.news.claims import GOOD, STRONG, Claim
 from uwm.news.reading import AnalysedPage
-from uwm.news.words import hints
+from uwm.news.text import hints
 from uwm.page import Element
 
 _LEADING = {"<figure>", "<picture>", "hero", "featured", "lead", "main", "cover"}

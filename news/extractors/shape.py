@@ -7,7 +7,7 @@ from uwm.news.blocks import Block
 from uwm.news.claims import FAIR, GOOD, STRONG, Claim
 from uwm.news.reading import AnalysedPage
 from uwm.news.story import is_prose
-from uwm.news.words import length
+from uwm.news.text import length
 
 _LABEL = 25
 """A heading up to this length names a thing, such as a section; a longer one tells something."""

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from uwm.news.blocks import Block
 from uwm.news.claims import STRONG, WEAK, Claim
 from uwm.news.reading import AnalysedPage
-from uwm.news.words import ends_sentence, hints, length
+from uwm.news.text import ends_sentence, hints, length
 
 _HINTS = {
     "lead",

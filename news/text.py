@@ -32,7 +32,7 @@ def words(text: str) -> list[str]:
     return _WORD.findall(unicodedata.normalize("NFKC", text).replace("\xad", "").casefold())
 
 
-def squash(text: str) -> str:
+def comparison_key(text: str) -> str:
     """Return what two spellings of one text have in common."""
     return "".join(words(text))
 
