@@ -145,7 +145,7 @@ class Limits(Table):
     """[limits]"""
 
     page_size: Size = ByteSize(20_000_000)
-    sitemap_size: Size = ByteSize(50_000_000)
+    sitemap_size: Size = ByteSize(52_428_800)  # what sitemaps.org allows
     rule_time: Timeout = timedelta(seconds=1)
     query_size: Size = ByteSize(32_000)
     query_depth: PositiveInt = 100

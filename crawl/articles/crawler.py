@@ -4,7 +4,7 @@ import asyncio
 import logging
 from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, suppress
 from typing import TypeVar, TypeVarTuple
 
 from uwm.config import Settings, Source
@@ -12,9 +12,11 @@ from uwm.crawl.articles.entries import EntryType
 from uwm.crawl.articles.frontier import FetchOrder, QueuedUrl, StartedJob
 from uwm.crawl.articles.indexes import is_index
 from uwm.crawl.articles.state import CrawlState
+from uwm.crawl.articles.stories import Story
 from uwm.crawl.fetching import Fetched, Fetcher, FetchError, Trouble
 from uwm.crawl.fetching.browser import Browser, open_browser
 from uwm.crawl.progress import Progress, unwatched
+from uwm.page import Page
 from uwm.store import Outcome, Store
 
 log = logging.getLogger(__name__)
@@ -86,9 +88,9 @@ class _Crawler:
 
     async def _start(self) -> FetchError | None:
         """Return why the home page could not be had. Sitemaps may work all the same."""
-        url, state = self._source.url, self.state
+        state = self.state
         try:
-            home = await self._fetcher.fetch(url, self._index_size if "sitemap" in url else None)
+            home = await self._fetch_home()
             if is_index(home.body):
                 await self._in_thread(state.start_at_index, home)
             else:
@@ -102,6 +104,20 @@ class _Crawler:
             await self._in_thread(state.start_at_page, None, await self._sitemaps())
             return error
         return None
+
+    async def _fetch_home(self) -> Fetched:
+        """Only the address of a feed may redirect to another site, such as a feed service."""
+        url = self._source.url
+        size = self._index_size if "sitemap" in url else None
+        try:
+            return await self._fetcher.fetch(url, size)
+        except FetchError as error:
+            if error.kind is not Trouble.OFF_SITE:
+                raise
+            with suppress(FetchError):
+                if is_index((moved := await self._fetcher.fetch(url, size, any_site=True)).body):
+                    return moved
+            raise
 
     async def _sitemaps(self) -> list[str]:
         return await self._fetcher.sitemaps() if self.state.uses("sitemap") else []
@@ -133,19 +149,32 @@ class _Crawler:
         if validators is None:
             return
         try:
-            fetched = await self._fetcher.fetch(job.entry.url, self._index_size, validators)
+            fetched = await self._fetcher.fetch(
+                job.entry.url, self._index_size, validators, any_site=job.entry.anywhere
+            )
         except FetchError as error:
             await self._in_thread(indexes.failed, job, error)
         else:
             await self._in_thread(indexes.read, job, fetched)
 
     async def _read_page(self, job: QueuedUrl) -> None:
+        state = self.state
         try:
-            fetched = await self._shown(await self._fetcher.fetch(job.entry.url))
+            story = await self._in_thread(Story, await self._page(job.entry.url, job))
         except FetchError as error:
-            await self._in_thread(self.state.page_failed, job, error)
+            await self._in_thread(state.page_failed, job, error)
+            return
+        try:
+            while story.wanted:
+                await self._in_thread(story.add, await self._page(story.wanted, job))
+        except FetchError as error:
+            await self._in_thread(state.later_page_failed, job, story, error)
         else:
-            await self._in_thread(self.state.read_page, job, fetched)
+            await self._in_thread(state.read_story, job, story)
+
+    async def _page(self, url: str, job: QueuedUrl) -> Page:
+        fetched = await self._shown(await self._fetcher.fetch(url, any_site=job.entry.anywhere))
+        return await self._in_thread(self.state.parse, fetched)
 
     async def _shown(self, fetched: Fetched) -> Fetched:
         """Return the page as its scripts leave it, if the source asks for that."""

@@ -28,6 +28,8 @@ class Entry:
     modified: datetime | None = None
     reach: int = 0
     """How many links deep the crawl goes on from this page."""
+    anywhere: bool = False
+    """Whether it may be on another site, as a feed and what it lists may."""
 
     def period(self) -> tuple[datetime, datetime] | None:
         """Return the first and the last moment at which it may have been published."""

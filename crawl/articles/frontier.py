@@ -16,22 +16,24 @@ _UNDATED, _AGAIN = -1e18, -2e18
 _SCHEMA = """
     PRAGMA journal_mode = OFF;
     CREATE TABLE entries (
-        url TEXT, kind INTEGER, published REAL, modified REAL, reach INTEGER, rank REAL,
-        parent INTEGER, taken INTEGER DEFAULT 0, settled INTEGER DEFAULT 0, UNIQUE (url, kind)
+        url TEXT, kind INTEGER, published REAL, modified REAL, reach INTEGER, anywhere INTEGER,
+        rank REAL, parent INTEGER, taken INTEGER DEFAULT 0, settled INTEGER DEFAULT 0,
+        UNIQUE (url, kind)
     );
     CREATE INDEX waiting ON entries (kind, rank DESC, reach DESC) WHERE NOT taken;
 """
 _ADD = """
-    INSERT INTO entries (url, kind, published, modified, reach, rank, parent)
-    VALUES (?, ?, ?, ?, ?, ?, ?)
+    INSERT INTO entries (url, kind, published, modified, reach, anywhere, rank, parent)
+    VALUES (?, ?, ?, ?, ?, ?, ?, ?)
     ON CONFLICT DO UPDATE SET
         published = coalesce(published, excluded.published),
         modified = coalesce(max(modified, excluded.modified), modified, excluded.modified),
         reach = max(reach, excluded.reach),
+        anywhere = max(anywhere, excluded.anywhere),
         rank = CASE WHEN published IS NULL THEN max(rank, excluded.rank) ELSE rank END
 """
 _NEXT = """
-    SELECT rowid, rank, url, published, modified, reach FROM entries
+    SELECT rowid, rank, url, published, modified, reach, anywhere FROM entries
     WHERE kind = ? AND NOT taken ORDER BY rank DESC, reach DESC, rowid LIMIT 1
 """
 
@@ -57,17 +59,17 @@ class Frontier:
     def add(self, entries: Iterable[Entry], parent: int | None = None, again: bool = False) -> None:
         """`parent` is the job that listed them. `again` puts them after everything new."""
         rows = (
-            (e.url, e.kind, _seconds(e.published), _seconds(e.modified), e.reach, rank, parent)
+            (e.url, e.kind, *times, e.reach, e.anywhere, _AGAIN if again else _rank(e), parent)
             for e in entries
-            for rank in [_AGAIN if again else _rank(e)]
+            for times in [(_seconds(e.published), _seconds(e.modified))]
         )
         self._db.executemany(_ADD, rows)
 
     def pass_over(self, entries: Iterable[Entry]) -> None:
         """Count pages as met in this crawl, without fetching them."""
         self._db.executemany(
-            "INSERT OR IGNORE INTO entries (url, kind, reach, rank, taken, settled) "
-            "VALUES (?, ?, 0, 0, 1, 1)",
+            "INSERT INTO entries (url, kind, reach, rank, taken, settled) "
+            "VALUES (?, ?, 0, 0, 1, 1) ON CONFLICT DO UPDATE SET taken = 1, settled = 1",
             ((entry.url, entry.kind) for entry in entries),
         )
 
@@ -76,10 +78,10 @@ class Frontier:
         return self._db.execute(query, (entry.url, entry.kind)).fetchone() is not None
 
     def peek(self, kind: EntryType) -> QueuedUrl | None:
-        for number, rank, url, published, modified, reach in self._db.execute(_NEXT, (kind,)):
-            return QueuedUrl(
-                number, rank, Entry(url, kind, _time(published), _time(modified), reach)
-            )
+        for row in self._db.execute(_NEXT, (kind,)):
+            number, rank, url, published, modified, reach, anywhere = row
+            entry = Entry(url, kind, _time(published), _time(modified), reach, bool(anywhere))
+            return QueuedUrl(number, rank, entry)
         return None
 
     def take(self, job: QueuedUrl) -> None:

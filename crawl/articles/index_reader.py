@@ -31,7 +31,7 @@ class IndexReader:
     def queue(self, urls: list[str], guessed: bool = False) -> None:
         """It is no problem if a `guessed` address holds nothing."""
         self._guessed.update(urls if guessed else ())
-        self._filter.frontier.add(Entry(url, EntryType.INDEX) for url in urls)
+        self._filter.frontier.add(Entry(url, EntryType.INDEX, anywhere=True) for url in urls)
 
     def prepare(self, job: QueuedUrl) -> Validators | None:
         """Return what to ask the server with, or None if there is no need to ask."""

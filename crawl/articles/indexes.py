@@ -1,5 +1,6 @@
 """Reading feeds and sitemaps. What comes before a fault, and often what follows, is kept."""
 
+import gzip
 import io
 import re
 import time
@@ -10,6 +11,7 @@ from datetime import UTC, datetime
 import feedparser.api
 from lxml import etree
 
+from uwm.crawl.addresses import Site
 from uwm.crawl.articles.entries import Entry, EntryType
 from uwm.errors import InputError, LimitError
 from uwm.ontology.dates import find_date, in_utc
@@ -17,6 +19,7 @@ from uwm.page import Element, absolute_link
 
 _GZIP = b"\x1f\x8b"
 _OPENING = 4096
+_PIECE = 1 << 20
 _ROOT = re.compile(rb"<(?:\w+:)?(rss|feed|rdf|urlset|sitemapindex|html)[\s>]", re.IGNORECASE)
 _ADDRESS_LIST = re.compile(rb"(?:\xef\xbb\xbf)?\s*https?://")
 _BARE_AMPERSAND = re.compile(rb"&(?!#?\w+;)")
@@ -28,8 +31,18 @@ def is_index(body: bytes) -> bool:
 
 def read_index(body: bytes, url: str, max_bytes: int) -> Iterator[Entry]:
     """Yield what a feed or sitemap lists. Then raise InputError if anything was wrong with it."""
+    damage = None
     if body.startswith(_GZIP):
-        body = _unpack(body, url, max_bytes)
+        body, damage = _unpack(body, url, max_bytes)
+    try:
+        yield from _read_plain(body, url)
+    except InputError as fault:
+        raise damage or fault from None
+    if damage:
+        raise damage
+
+
+def _read_plain(body: bytes, url: str) -> Iterator[Entry]:
     match _format(body):
         case "rss" | "feed" | "rdf":
             yield from _read_feed(body, url)
@@ -51,17 +64,21 @@ def _format(body: bytes) -> str | None:
     return None if name == "html" else name
 
 
-def _unpack(body: bytes, url: str, max_bytes: int) -> bytes:
+def _unpack(body: bytes, url: str, max_bytes: int) -> tuple[bytes, InputError | None]:
+    """Return all members of a gzip file, or what comes before its damage together with that."""
+    data, damage = bytearray(), None
     try:
-        data = zlib.decompressobj(wbits=31).decompress(body, max_bytes + 1)
-    except zlib.error as error:
-        raise InputError(f"{url} is damaged gzip data ({error}).") from None
+        with gzip.open(io.BytesIO(body)) as members:
+            while len(data) <= max_bytes and (piece := members.read1(_PIECE)):
+                data += piece
+    except (OSError, EOFError, zlib.error) as error:
+        damage = InputError(f"{url} is damaged gzip data ({error}).")
     if len(data) > max_bytes:
         raise LimitError(
             f"{url} unpacks to over {max_bytes / 1e6:g} MB. "
             "To read it, raise `sitemap_size` under [limits]."
         )
-    return data
+    return bytes(data), damage
 
 
 def _read_feed(body: bytes, url: str) -> Iterator[Entry]:
@@ -75,9 +92,8 @@ def _read_feed(body: bytes, url: str) -> Iterator[Entry]:
     for item in map(dict, feed.entries):
         if link := absolute_link(item.get("feedburner_origlink") or item.get("link") or "", url):
             published = _feed_time(item.get("published_parsed"))
-            yield Entry(
-                link, EntryType.PAGE, published, _feed_time(item.get("updated_parsed")) or published
-            )
+            modified = _feed_time(item.get("updated_parsed")) or published
+            yield Entry(link, EntryType.PAGE, published, modified, anywhere=True)
     if feed.bozo and not isinstance(feed.bozo_exception, feedparser.ThingsNobodyCaresAboutButMe):
         raise _malformed(url, str(feed.bozo_exception).removeprefix("<unknown>:"))
 
@@ -124,7 +140,9 @@ def _sitemap_entry(element: Element, url: str) -> Entry | None:
         return None
     kind = EntryType.INDEX if str(element.tag).endswith("sitemap") else EntryType.PAGE
     published, modified = _time(texts.get("publication_date")), _time(texts.get("lastmod"))
-    return Entry(link, kind, published, modified or published)
+    # Sitemaps that are kept on another host are kept there together.
+    anywhere = kind is EntryType.INDEX and Site.of(url).holds(link)
+    return Entry(link, kind, published, modified or published, anywhere=anywhere)
 
 
 def _time(text: str | None) -> datetime | None:

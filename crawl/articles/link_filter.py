@@ -30,8 +30,12 @@ def feeds_of(page: Page) -> list[str]:
     """Return the feeds that the page declares, or else those that it seems to link to."""
     declared = [e for e in page.root.iter("link", "a") if _FEED_TYPE.match(e.get("type", ""))]
     seeming = (e for e in page.root.iter("a") if _FEED_ADDRESS.search(e.get("href", "")))
-    links = dict.fromkeys(page.link(element.get("href")) for element in declared or seeming)
-    return [link for link in links if link and not _COMMENTS.search(link)][:_MOST_FEEDS]
+    found = dict.fromkeys(page.link(element.get("href")) for element in declared or seeming)
+    links = [link for link in found if link and not _COMMENTS.search(link)]
+    # Plain links to the feeds of several hosts are a list of other people's sites.
+    if not declared and page.url and len({urlsplit(link).netloc for link in links}) > 1:
+        links = list(filter(Site.of(page.url).holds, links))
+    return links[:_MOST_FEEDS]
 
 
 def sitemaps_of(page: Page) -> list[str]:
@@ -111,7 +115,8 @@ class LinkFilter:
 
     def _is_wanted(self, entry: Entry, listed: bool = False) -> bool:
         origin = _ORIGIN.match(entry.url)
-        if not origin or len(entry.url) > _LONGEST_ADDRESS or not self._is_on_site(origin[0]):
+        is_allowed = origin and (entry.anywhere or self._is_on_site(origin[0]))
+        if not is_allowed or len(entry.url) > _LONGEST_ADDRESS:
             if listed:
                 self.stats.count(Trouble.OFF_SITE, entry.url[:200])
             return False

@@ -11,11 +11,11 @@ from uwm.crawl.articles.index_reader import IndexReader
 from uwm.crawl.articles.indexes import is_index
 from uwm.crawl.articles.link_filter import LinkFilter, feeds_of, sitemaps_of
 from uwm.crawl.articles.memory import Memory, Note, Verdict
-from uwm.crawl.articles.stats import CrawlStats
+from uwm.crawl.articles.stats import PASSING, CrawlStats
+from uwm.crawl.articles.stories import Story
 from uwm.crawl.fetching import Fetched, FetchError, Trouble
 from uwm.crawl.fetching.failures import check_challenge
 from uwm.errors import InputError
-from uwm.news import extract_article
 from uwm.page import Page, parse_page
 from uwm.store import Store
 
@@ -50,7 +50,7 @@ class CrawlState:
 
     def start_at_page(self, home: Fetched | None, sitemaps: list[str]) -> None:
         """Queue what the home page and robots.txt name, or else the usual addresses."""
-        self._home = self._parse(home) if home else None
+        self._home = self.parse(home) if home else None
         feeds = feeds_of(self._home) if self._home else []
         sitemaps = sitemaps + (sitemaps_of(self._home) if self._home else [])
         if self.uses("rss"):
@@ -69,9 +69,9 @@ class CrawlState:
         self._follow_links()
         return True
 
-    def read_page(self, job: QueuedUrl, fetched: Fetched) -> None:
+    def read_story(self, job: QueuedUrl, story: Story) -> None:
         try:
-            self._store(job.entry, self._parse(fetched))
+            self._store(job.entry, story)
         except FetchError as error:
             self.page_failed(job, error)
         else:
@@ -88,6 +88,17 @@ class CrawlState:
             was_stored = earlier and earlier.link
             self._note(entry, earlier if earlier and was_stored else Note(Verdict.UNUSABLE))
             self.frontier.settle(job)
+
+    def later_page_failed(self, job: QueuedUrl, story: Story, error: FetchError) -> None:
+        """A story waits one crawl for a page that may come back, and is then kept without it."""
+        url = job.entry.url
+        earlier = self.memory.recall([url]).get(url)
+        if error.kind in PASSING and (earlier is None or earlier.link or error.retry_at):
+            self.stats.failed(error)
+            self.memory.note(url, earlier or Note(Verdict.MISSING))
+        else:
+            self.stats.problems.append(f"The story at {url} lacks a page. {error}")
+            self.read_story(job, story)
 
     def close(self) -> None:
         """Commit what is left, also when the crawl was cut short."""
@@ -110,14 +121,20 @@ class CrawlState:
             self.stats.tried.append(f"links from {self._source.url}, {self._source.depth} deep")
             entry = Entry(self._filter.dedupe.address(self._source.url), reach=self._source.depth)
             self.frontier.pass_over([entry])
-            self._store(entry, self._home)
+            self._store(entry, Story(self._home))
 
-    def _store(self, entry: Entry, page: Page) -> None:
-        article = extract_article(page)
+    def _store(self, entry: Entry, story: Story) -> None:
+        article, first, dedupe = story.article, story.pages[0], self._filter.dedupe
         if not article.is_article:
-            check_challenge(page)
-        note = self._filter.dedupe.offer(article, entry, page.url or entry.url)
-        links = self._filter.take_links(page, entry.reach) if entry.reach else {}
+            check_challenge(first)
+        note = dedupe.offer(article, entry, first.url or entry.url)
+        for later in story.pages[1:]:
+            part = replace(entry, url=dedupe.address(later.url or entry.url))
+            self.frontier.pass_over([part])
+            self._note(part, Note(Verdict.DUPLICATE))
+        links: dict[str, int] = {}
+        for page in story.pages if entry.reach else ():
+            links |= self._filter.take_links(page, entry.reach)
         self._note(entry, replace(note, links=links))
         self.stats.read(note.verdict, entry.url)
 
@@ -125,11 +142,14 @@ class CrawlState:
         modified = entry.modified.timestamp() if entry.modified else time.time()
         self.memory.note(entry.url, replace(note, modified=modified))
 
-    def _parse(self, fetched: Fetched) -> Page:
+    def parse(self, fetched: Fetched) -> Page:
         kind = fetched.headers.get("content-type", "html").partition(";")[0]
         try:
             if "html" not in kind.lower() or is_index(fetched.body):
                 raise InputError(f"It is {kind}, not a web page.")
-            return parse_page(fetched.body, fetched.url, fetched.encoding, self._page_size)
+            page = parse_page(fetched.body, fetched.url, fetched.encoding, self._page_size)
+            if not page.holds_html:
+                raise InputError("It is JSON, not a web page.")
+            return page
         except InputError as error:
             raise FetchError(Trouble.UNREADABLE, f"{fetched.url}: {error}") from None

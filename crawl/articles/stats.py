@@ -7,7 +7,7 @@ from uwm.crawl.articles.memory import Verdict
 from uwm.crawl.fetching import FetchError, Trouble
 from uwm.store import Outcome, State
 
-_PASSING = (Trouble.REFUSED, Trouble.STATUS, Trouble.TIMEOUT, Trouble.NETWORK)
+PASSING = (Trouble.REFUSED, Trouble.STATUS, Trouble.TIMEOUT, Trouble.NETWORK)
 _GIVE_UP_AFTER = 20
 _WORRYING = 3
 _MOST_LISTED = 8
@@ -60,7 +60,7 @@ class CrawlStats:
         self.pages += 1
         self.verdicts[error.kind] += 1
         self._examples.setdefault(error.kind, str(error).rstrip("."))
-        if error.kind in _PASSING:
+        if error.kind in PASSING:
             self._failures_in_a_row += 1
             self._failure = error
         elif error.blocked:
@@ -68,7 +68,8 @@ class CrawlStats:
         if error.retry_at or self._failures_in_a_row >= _GIVE_UP_AFTER:
             self.fatal = self.fatal or error
 
-    def outcome(self) -> Outcome:
+    def outcome(self, itemize: bool = False) -> Outcome:
+        """With `itemize`, a good outcome too counts the pages that gave no article."""
         failure = self.fatal or (self._failure if self._nothing_came() else None)
         sentences = _some(self.problems)
         if failure:
@@ -78,7 +79,9 @@ class CrawlStats:
             state = State.OK if self.has_articles else State.EMPTY
         if state is not State.OK and not self.stored:
             sentences = ["No article was stored.", *sentences, self.summary()]
-        elif lost := self._counts(_PASSING):
+        elif itemize:
+            sentences.append(self._dropped())
+        elif lost := self._counts(PASSING):
             sentences.append(f"To be tried again: {lost}.")
         reason = " ".join(sentences).strip() or None
         not_before = failure.retry_at if failure else None
@@ -86,12 +89,15 @@ class CrawlStats:
 
     def summary(self) -> str:
         tried = f"Tried {'; '.join(_some(self.tried))}." if self.tried else ""
-        dropped = self._counts([verdict for verdict in self.verdicts if verdict != Verdict.ARTICLE])
-        return f"{tried} Dropped: {dropped}.".strip() if dropped else tried
+        return f"{tried} {self._dropped()}".strip()
+
+    def _dropped(self) -> str:
+        counts = self._counts([verdict for verdict in self.verdicts if verdict != Verdict.ARTICLE])
+        return f"Dropped: {counts}." if counts else ""
 
     def _nothing_came(self) -> bool:
         """One page that always fails should not mark a source as down while it has no news."""
-        failures = sum(self.verdicts[kind] for kind in _PASSING)
+        failures = sum(self.verdicts[kind] for kind in PASSING)
         return not self.stored and (not self.has_articles or failures >= _WORRYING)
 
     def _counts(self, verdicts: list[str] | tuple[str, ...]) -> str:

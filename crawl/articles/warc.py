@@ -7,10 +7,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 from http.client import HTTPException
+from io import BytesIO
 from pathlib import Path
 from typing import IO
 from urllib.request import urlopen
 
+from urllib3 import HTTPResponse
+from urllib3.exceptions import DecodeError
 from warcio.archiveiterator import ArchiveIterator
 from warcio.exceptions import ArchiveLoadFailed
 from warcio.recordloader import ArcWarcRecord
@@ -28,6 +31,9 @@ from uwm.news import extract_article
 from uwm.ontology.dates import read_date
 from uwm.page import parse_page
 from uwm.store import Outcome, State, Store
+
+# warcio knows no zstd, and knows br only through a Brotli library other than Scrapy's.
+_UNPACKED_BY_WARCIO = ("", "gzip", "deflate")
 
 
 async def import_warc(
@@ -79,18 +85,20 @@ class _Importer:
             return Outcome(State.FAILED, reason, stats.started, stats.pages)
         finally:
             self._memory.commit()
-        return stats.outcome()
+        return stats.outcome(itemize=True)
 
     def _read(self, record: ArcWarcRecord) -> None:
         entry = self._entry(record)
-        body = record.content_stream().read(self._page_size + 1) if entry else b""
+        body = _body(record, self._page_size + 1) if entry else None
         # warcio ends quietly where a file is cut off, and half a page would pass for a whole one.
         while record.raw_stream.read(1 << 16):
             pass
         if getattr(record.raw_stream, "limit", 0) > 0:
             raise EOFError
-        if entry and entry.modified:
+        if entry and entry.modified and body is not None:
             self._store(entry, entry.modified, body, record.http_headers.get_header("Content-Type"))
+        elif entry:
+            self._stats.read(Trouble.UNREADABLE, entry.url)
 
     def _entry(self, record: ArcWarcRecord) -> Entry | None:
         """Return the record's page, if it is one that is wanted and not yet known."""
@@ -118,6 +126,8 @@ class _Importer:
             return "a redirect or an error page"
         if "html" not in record.http_headers.get_header("Content-Type", "html").lower():
             return "not HTML"
+        if record.rec_headers.get_header("WARC-Truncated") is not None:
+            return "truncated by its crawler"
         # Like a sitemap, a capture may hold anything older than itself.
         return (
             None
@@ -131,12 +141,27 @@ class _Importer:
                 body, entry.url, self._source.encoding, self._page_size, content_type=kind
             )
         except InputError:
+            page = None
+        if page is None or not page.holds_html:
             self._stats.read(Trouble.UNREADABLE, entry.url)
             return
         # The time of capture does not say when an undated article was published.
         note = self._dedupe.offer(extract_article(page), Entry(entry.url), entry.url)
         self._memory.note(entry.url, replace(note, modified=captured.timestamp()))
         self._stats.read(note.verdict, entry.url)
+
+
+def _body(record: ArcWarcRecord, most: int) -> bytes | None:
+    """Return up to `most` bytes of the page, unpacked, or None if that cannot be done."""
+    coding = record.http_headers.get_header("Content-Encoding", "").lower()
+    if coding in _UNPACKED_BY_WARCIO:
+        return bytes(record.content_stream().read(most))
+    record.http_headers.remove_header("Content-Encoding")
+    packed = BytesIO(record.content_stream().read(most))
+    try:
+        return HTTPResponse(packed, {"Content-Encoding": coding}, preload_content=False).read(most)
+    except DecodeError:
+        return None
 
 
 def _host(written: str) -> str:

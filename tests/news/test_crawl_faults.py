@@ -51,7 +51,7 @@ def test_a_stalled_feed_holds_up_nothing_and_is_reported(paper, site, crawl, tmp
         (lambda good: page("<h1>Sorry</h1>"), 1, "neither a feed nor a sitemap"),
         (lambda good: "", 1, "neither a feed nor a sitemap"),
         (lambda good: b"\x1f\x8b" + good.encode(), 1, "damaged gzip"),
-        (lambda good: gzip.compress(good.encode() + b" " * 50_000_000), 1, "sitemap_size"),
+        (lambda good: gzip.compress(good.encode() + b" " * 52_428_800), 1, "sitemap_size"),
     ],
     ids=["cut off", "an error page", "empty", "damaged", "too big"],
 )
@@ -164,3 +164,19 @@ def test_a_killed_crawl_goes_on_where_it_stopped(paper, site, tmp_path):
 
     assert "4 new" in uwm(*command, cwd=tmp_path).stderr
     assert (sorted(paper.fetched()), count_articles(tmp_path)) == ([1, 2, 3, 4], 12)
+
+
+def test_a_sitemap_may_be_as_large_as_its_protocol_allows(paper, crawl):
+    text = urlset(paper.publish(1)).encode()
+    padding = (b"<!--" + b" " * 1017 + b"-->") * 51_199
+    whole = text.replace(b"<url>", padding + b"<url>").ljust(52_428_800)
+    paper.routes["/sitemap.xml"] = Response(gzip.compress(whole, 1))
+    result = crawl()
+    assert (result.added, result.reason) == (1, None)
+
+
+def test_every_member_of_a_gzip_file_is_read(paper, crawl):
+    text = urlset(paper.publish(1, 2, 3)).encode()
+    paper.routes["/sitemap.xml"] = Response(gzip.compress(text[:150]) + gzip.compress(text[150:]))
+    result = crawl()
+    assert (result.added, result.reason) == (3, None)

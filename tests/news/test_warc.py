@@ -2,7 +2,9 @@
 
 import asyncio
 import gzip
+import sys
 
+import brotli
 import pytest
 
 from tests.support.newspaper import section, story, title_of, warc
@@ -10,6 +12,11 @@ from tests.support.site import Response
 from uwm.config.loading import make_settings
 from uwm.crawl.news import import_warc
 from uwm.store import open_store
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
 
 PAGES = {
     "https://www.courier.example/1": story(1),
@@ -69,11 +76,23 @@ def test_a_later_capture_updates_an_article_and_an_earlier_one_does_not(load):
     assert "latest version" in row["text"]
 
 
-def test_a_body_is_unpacked_and_decoded_as_its_headers_say(load):
-    body = gzip.compress(story(1, more="<p>Жители против этого плана.</p>").encode("koi8-r"))
-    headers = {"Content-Encoding": "gzip", "Content-Type": "text/html; charset=koi8-r"}
+@pytest.mark.parametrize(("coding", "library"), [("gzip", gzip), ("br", brotli), ("zstd", zstd)])
+def test_a_body_is_unpacked_and_decoded_as_its_headers_say(load, coding, library):
+    body = library.compress(story(1, more="<p>Жители против этого плана.</p>").encode("koi8-r"))
+    headers = {"Content-Encoding": coding, "Content-Type": "text/html; charset=koi8-r"}
     _, (row,) = load(warc({"https://courier.example/1": body}, **headers))
     assert row["text"].endswith("Жители против этого плана.")
+
+
+def test_whatever_is_left_out_is_counted(load):
+    whole = warc({"https://courier.example/1": story(1)})
+    truncated = warc({"https://courier.example/2": story(2)}, marks={"WARC-Truncated": "length"})
+    damaged = warc({"https://courier.example/3": b"\xff" * 99}, **{"Content-Encoding": "br"})
+    json = warc({"https://courier.example/4": '{"title": "Rents"}'})
+    outcome, rows = load(whole + truncated + damaged + json)
+    assert (outcome.state, titles(rows)) == ("ok", [title_of(1)])
+    assert "1 truncated by its crawler" in outcome.reason
+    assert "2 unreadable" in outcome.reason
 
 
 def test_a_file_is_streamed_from_an_address(load, site):

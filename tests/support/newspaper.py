@@ -87,8 +87,11 @@ def feed_link(path):
     return f'<link rel="alternate" type="application/rss+xml" href="{path}">'
 
 
-def warc(pages, packed=True, captured="2024-04-01T00:00:00Z", status="200 OK", **headers):
-    """Return the bytes of a WARC file. `pages` maps each address to its HTML."""
+def warc(pages, packed=True, captured="2024-04-01T00:00:00Z", status="200 OK", marks=(), **headers):
+    """Return the bytes of a WARC file. `pages` maps each address to its HTML.
+
+    `marks` are further WARC headers, and `headers` are those of HTTP.
+    """
     archive = BytesIO()
     writer = WARCWriter(archive, gzip=packed)
     writer.write_record(writer.create_warcinfo_record("news.warc", {"software": "tests"}))
@@ -97,7 +100,7 @@ def warc(pages, packed=True, captured="2024-04-01T00:00:00Z", status="200 OK", *
             status, list({"Content-Type": "text/html", **headers}.items()), "HTTP/1.1"
         )
         body = BytesIO(html.encode() if isinstance(html, str) else html)
-        dated = {"WARC-Date": captured}
+        dated = {"WARC-Date": captured, **dict(marks)}
         writer.write_record(
             writer.create_warc_record(
                 url, "response", body, http_headers=http, warc_headers_dict=dated
