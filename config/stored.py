@@ -46,7 +46,7 @@ def with_definition(settings: Settings, definition: Definition) -> Settings:
         raise InputError(f"The settings file declares a {kind} of that name, which comes first.")
     if definition.remote:
         refuse_local_keys(definition.keys)
-    tables = {kind: [{**definition.keys, "name": name}]}
+    tables: dict[str, object] = {kind: [{**definition.keys, "name": name}]}
     checked = check_tables(tables, settings.folder, "remote" if definition.remote else "store")
     if kind == "source":
         return with_source(settings, checked.source[0])

@@ -102,7 +102,7 @@ def last_page(service: Service, request: web.Request) -> web.Response:
     """The last good page, boxed by the version of the wrapper that read it."""
     source = service.settings.source(request.match_info["name"])
     saved = service.store.sources.last_page(source.name)
-    return _scraped(saved, saved and _wrapper(service, source, saved.wrapper_version))
+    return _scraped(saved, _wrapper(service, source, saved.wrapper_version) if saved else None)
 
 
 def trouble_page(service: Service, request: web.Request) -> web.Response:
