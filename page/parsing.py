@@ -21,6 +21,7 @@ Element: TypeAlias = etree._Element
 
 MAX_PAGE_BYTES = 20_000_000
 
+_LONGEST_TEXT = 9_000_000  # bytes
 _TOO_DEEP = etree.XPath(f"boolean({'/*' * (MAX_DEPTH + 1)})")
 # With no <body> tag, libxml2 leaves the elements that HTML 4 lacks, such as <main>, in the head.
 _CONTENT_IN_HEAD = etree.XPath(
@@ -155,11 +156,11 @@ def _refuse_other_formats(text: str) -> None:
 
 
 def _tree(html: str) -> Element:
-    # Without huge_tree, libxml2 drops whatever follows a 10 MB text or the 256th level.
-    parser = etree.HTMLParser(
-        encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True, collect_ids=False
-    )
-    root: Element | None = etree.fromstring(html.encode(errors="replace"), parser)
+    data = html.encode(errors="replace")
+    root: Element | None = etree.fromstring(data, parser := _parser(huge=False))
+    # libxml2 drops whatever follows the 256th level or a 10 MB text, unless it is told to go on.
+    if is_huge := len(data) > _LONGEST_TEXT or bool(parser.error_log.filter_from_fatals()):
+        root = etree.fromstring(data, _parser(huge=True))
     if root is None:
         raise InputError("The page is empty. Save or fetch it again.")
     # Browsers show what follows a stray </html>; libxml2 puts it beside the root.
@@ -169,12 +170,18 @@ def _tree(html: str) -> Element:
     if content := _CONTENT_IN_HEAD(root):
         body = next(root.iterchildren("body"), None)
         (etree.SubElement(root, "body") if body is None else body)[:0] = content
-    if _TOO_DEEP(root):
+    if is_huge and _TOO_DEEP(root):
         raise LimitError(
             f"The page nests its elements more than {MAX_DEPTH} deep, which is the limit. "
             "Look for a tag that is opened again and again but never closed."
         )
     return root
+
+
+def _parser(huge: bool) -> etree.HTMLParser:
+    return etree.HTMLParser(
+        encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=huge, collect_ids=False
+    )
 
 
 def _own_address(root: Element) -> str | None:

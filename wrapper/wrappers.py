@@ -1,7 +1,7 @@
 """A wrapper: a site's grammar, its record nonterminal and its attributes' positions. Its file."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from os import PathLike
@@ -13,7 +13,7 @@ from uwm.errors.files import read_text
 from uwm.ontology import Datatype, Rules, Value, load_rules
 from uwm.ontology.relations import NAME
 from uwm.ontology.rules import MATCH_SECONDS
-from uwm.page import Page, parse_page
+from uwm.page import Element, Page, parse_page
 from uwm.wrapper.fields import (
     ListedColumn,
     Position,
@@ -24,9 +24,8 @@ from uwm.wrapper.fields import (
     with_columns,
 )
 from uwm.wrapper.fields.columns import CellKind
-from uwm.wrapper.grammar.automaton import Machine
-from uwm.wrapper.grammar.matcher import match, parent_of
 from uwm.wrapper.grammar.notation import Directive, Reader, print_productions
+from uwm.wrapper.grammar.scanner import record_finder
 from uwm.wrapper.grammar.symbols import Productions, Terminal
 from uwm.wrapper.items import item_regions, read_item
 from uwm.wrapper.json.keys import print_key
@@ -144,14 +143,9 @@ class Wrapper:
         if self.kind == "item":
             return item_regions(page)
         page = self.json.view(page) if self.json else page
-        machine = (
-            self._machine if self.record else Machine(self.productions, [self.record_on(page)])
-        )
-        return [
-            Region(parent_of(occurrence.start), tuple(nodes))
-            for occurrence in match(machine, page.root) or ()
-            if (nodes := occurrence.nodes())
-        ]
+        if self.record:
+            return self._find_records(page.root)
+        return record_finder(self.productions, self.record_on(page))(page.root)
 
     def record_on(self, page: Page) -> str:
         """Return the record nonterminal for a page."""
@@ -163,8 +157,12 @@ class Wrapper:
         )
 
     @cached_property
-    def _machine(self) -> Machine:
-        return Machine(self.productions, [self.record or NO_RECORD])
+    def _find_records(self) -> Callable[[Element], list[Region]]:
+        return record_finder(self.productions, self.record or NO_RECORD)
+
+    def __getstate__(self) -> dict[str, object]:
+        # The compiled grammar consists of closures, which cannot be pickled.
+        return {name: value for name, value in vars(self).items() if name != "_find_records"}
 
     def __str__(self) -> str:
         # Productions come last, so that a file cut short is refused for the one that it lacks.

@@ -16,6 +16,8 @@ from uwm.ontology import load_rules
 from uwm.page import Page
 from uwm.wrapper import parse_wrapper
 from uwm.wrapper.explaining import explain_page
+from uwm.wrapper.grammar.automaton import Machine
+from uwm.wrapper.grammar.matcher import matched_records
 
 TAGS, NAMES, DEPTH = "pq", "AB", 3
 
@@ -110,3 +112,40 @@ def test_both_accept_the_same_pages(seed):
             assert derives == accepts(oracle, as_tokens(tree)), (text, as_tokens(tree))
             verdicts.append(derives)
     assert 20 < sum(verdicts) < 180
+
+
+LOOPS = ("{0} -> any {1} {0} | any", "{0} -> {1} {0} | {2} {0} | node {0} | ε")
+CONTENTS = ("any", "node node any", "any q any /q any", "any p_class(a*) node node any /p any")
+
+
+def random_loops(chance):
+    def elements(*contents):
+        tags = [chance.choice(TAGS) for _ in range(chance.randint(1, 2))]
+        tests = ("", "", "_class(a)", "_class")
+        return " | ".join(f"{t}{chance.choice(tests)} {chance.choice(contents)} /{t}" for t in tags)
+
+    return "\n".join(
+        [
+            "%record Record",
+            "Page -> any List Page | any",
+            f"List -> {elements('Items')}",
+            chance.choice(LOOPS).format("Items", *chance.sample(["Record", "Group"], 2)),
+            f"Group -> {elements('Items', *CONTENTS)}",
+            f"Record -> {elements('Items', *CONTENTS * 2)}",
+        ]
+    )
+
+
+def test_a_grammar_of_plain_loops_gives_the_records_that_the_search_does():
+    chance, total = random.Random(0), 0
+    for _ in range(1000):
+        wrapper = parse_wrapper(random_loops(chance))
+        root = random_tree(chance, depth=-3)
+        for element in root.iterdescendants():
+            element.tag = chance.choice([element.tag] * 9 + ["template"])
+            element.attrib.update(chance.choice([{}, {"class": "a"}, {"class": "b ab"}]))
+        searched = matched_records(Machine(wrapper.productions, ["Record"]), root)
+        found = wrapper.regions(Page(root))
+        assert [each.nodes for each in found] == [each.nodes for each in searched], str(wrapper)
+        total += len(found)
+    assert total > 100

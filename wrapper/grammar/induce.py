@@ -10,8 +10,7 @@ from math import log2
 
 from uwm.page.text import INLINE
 from uwm.wrapper.fields import Region
-from uwm.wrapper.grammar.automaton import Machine
-from uwm.wrapper.grammar.matcher import match, parent_of
+from uwm.wrapper.grammar.scanner import record_finder
 from uwm.wrapper.grammar.symbols import (
     Alternative,
     Element,
@@ -74,13 +73,8 @@ def _grammars(records: list[Node], outline: Outline) -> Iterator[Productions]:
 
 
 def _derived(grammar: Productions, outline: Outline) -> list[Region]:
-    machine = Machine(grammar, [RECORD.name])
-    return [
-        Region(parent_of(occurrence.start), tuple(nodes))
-        for root in outline.roots
-        for occurrence in match(machine, root.element) or ()
-        if (nodes := occurrence.nodes())
-    ]
+    find = record_finder(grammar, RECORD.name)
+    return [region for root in outline.roots for region in find(root.element)]
 
 
 def _mistakes(regions: list[Region], records: list[Node]) -> int:

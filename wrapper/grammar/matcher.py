@@ -15,6 +15,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from uwm.page import UNSEEN, Element
+from uwm.wrapper.fields import Region
 from uwm.wrapper.grammar.automaton import Action, AutomatonState, Machine
 
 Place = tuple[Literal["start", "text", "tail", "end"], Element]
@@ -133,6 +134,15 @@ def match(machine: Machine, root: Element) -> list[Occurrence] | None:
     return None if trail is None else _occurrences(trail)
 
 
+def matched_records(machine: Machine, root: Element) -> list[Region]:
+    """Return what the watched nonterminal derives, wherever that is anything."""
+    return [
+        Region(parent_of(occurrence.start), tuple(nodes))
+        for occurrence in match(machine, root) or ()
+        if (nodes := occurrence.nodes())
+    ]
+
+
 @dataclass(slots=True)
 class _Search:
     contents: dict[tuple[AutomatonState, Element], _Trail | None] = field(default_factory=dict)
@@ -215,12 +225,13 @@ def _first_stop(state: AutomatonState, place: Place) -> Place | None:
     top = place[1]
     for element in top.iter(*state.stop_tags):
         for stop in state.stops:
-            if stop.opens(element) and _is_seen(element, top):
+            if stop.opens(element) and is_seen(element, top):
                 return "start", element
     return None
 
 
-def _is_seen(element: Element | None, top: Element) -> bool:
+def is_seen(element: Element | None, top: Element) -> bool:
+    """Whether an element within `top` lies in no unseen element below that."""
     while element is not None and element is not top:
         if element.tag in UNSEEN:
             return False

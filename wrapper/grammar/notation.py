@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, NamedTuple, NoReturn
 
-from lark import Lark, Token, Tree, UnexpectedInput
+from lark import Lark, Token, Tree, UnexpectedInput, UnexpectedToken
 
 from uwm.errors import PlacedError, suggest
 from uwm.wrapper.fields import selectors
@@ -220,7 +220,7 @@ def parse_position(text: str) -> Position:
     try:
         tree = _parser().parse(text, "position")
     except UnexpectedInput as error:
-        has_ended = getattr(error, "token", None) is not None and error.token.type == "$END"
+        has_ended = isinstance(error, UnexpectedToken) and error.token.type == "$END"
         at = len(text) if has_ended else error.pos_in_stream or 0
         raise PlacedError(_diagnose_position(text[:at], text[at:]), text, 1, at + 1) from None
     if len(re.findall(r"[\s>+(]+", re.sub(_QUOTED, "", text))) > _MAX_STEPS * (text.count(",") + 1):
