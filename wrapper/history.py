@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from uwm.ontology import Datatype, Rules
-from uwm.page import Page
+from uwm.page import Page, visible_text
 from uwm.wrapper.fields import ExampleError, Region
 from uwm.wrapper.learner import Analysis, Precedent, analyse
 from uwm.wrapper.records.cues import UrlPattern, url_pattern
@@ -16,6 +17,8 @@ from uwm.wrapper.records.outline import share
 from uwm.wrapper.wrappers import Html, Row, Wrapper, as_page
 
 _OPENING = 3  # words of a title
+_ID = re.compile(r"\d+")
+_LONG_ID = 7  # digits, which two records do not share by chance
 
 
 @dataclass
@@ -97,12 +100,20 @@ class SitePage:
         if not self.identifying:
             return {tuple(row.get(rule.name) for rule in self.rules)}
         marks: set[object] = {row[name] for name in self.identifying if row.get(name) is not None}
-        # A redesign may move the links too, and a title may end in "3 hours ago".
+        # A redesign may move the links and reword the titles. A picture, the id in a link or the
+        # start of a title is then left, and any of these tells a record if its numbers agree too.
         numbers = tuple(row.get(r.name) for r in self.rules if r.datatype.stored is Datatype.NUMBER)
-        titles = (row.get(rule.name) for rule in self.rules if rule.datatype is Datatype.TITLE)
-        if any(numbers) and (title := next(titles, None)):
-            marks.add((*str(title).split()[:_OPENING], *numbers))
+        for rule in self.rules:
+            if value := row.get(rule.name):
+                trace = _trace(rule.datatype, str(value))
+                is_long_id = rule.datatype is Datatype.LINK and len(trace) >= _LONG_ID
+                if trace and (is_long_id or any(numbers)):
+                    marks.add((rule.name, trace, *(() if is_long_id else numbers)))
         return marks
+
+    def has_previous_name(self) -> bool:
+        """Whether the page calls itself what the previous one did, but for counts and dates."""
+        return self.previous is not None and not _names(self.page).isdisjoint(_names(self.previous))
 
     @cached_property
     def identifying(self) -> list[str]:
@@ -114,3 +125,19 @@ class SitePage:
         """Return the forms of the addresses that some rows lead to."""
         names = [rule.name for rule in self.rules if rule.datatype is Datatype.LINK]
         return {url_pattern(str(row[name])) for row in rows for name in names if row.get(name)}
+
+
+def _trace(datatype: Datatype, value: str) -> str:
+    """Return the part of a value that is likeliest to outlast a redesign, or nothing."""
+    if datatype is Datatype.TITLE:
+        return " ".join(value.split()[:_OPENING])
+    if datatype is Datatype.LINK:
+        path = value.partition("?")[0].split("/", 3)[-1]
+        return str(max(_ID.findall(path)[::-1] or _ID.findall(value)[-1:], key=len, default=""))
+    return value.partition("?")[0].rpartition("/")[2] if datatype is Datatype.IMAGE else ""
+
+
+def _names(page: Page) -> set[str]:
+    """Return a page's main heading or, if it has none, its title, less the numbers."""
+    headings = [] if page.data is not None else [*page.root.iter("h1")] or page.root.iter("title")
+    return {_ID.sub("", visible_text(each)) for each in headings} - {""}

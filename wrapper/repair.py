@@ -174,6 +174,8 @@ class _Repair:
         page = site.page
         self._regions = [] if stored.is_json else stored.regions(page)
         self._rows = stored.read(self._regions, page, site.locale, site.timeout)
+        self._doubted = 0
+        """The size of a convincing list that could not be shown to be the site's results."""
 
     def reading(self, pinned: bool, is_first: bool, previous_count: int | None) -> Reading:
         site, stored, rows = self._site, self._stored, self._rows
@@ -198,7 +200,14 @@ class _Repair:
             return Reading(rows, stored, trouble=f"The pinned wrapper {complaint}. {advice}")
         if not rows:
             find_trouble = stored.json.trouble if stored.json and stored.is_json else json_trouble
-            return _no_rows(site, stored, find_trouble(site.page))
+            reading = _no_rows(site, stored, find_trouble(site.page))
+            if self._doubted and not reading.empty and not pinned:
+                note = (
+                    f"The page lists {self._doubted} records that are unlike the source's. "
+                    "If they are its results now, run `uwm crawl --relearn`."
+                )
+                return replace(reading, notes=(note,))
+            return reading
         if {*emptied} == {*stored.usual} and not {*emptied}.isdisjoint(site.identifying):
             advice = "Check the page's encoding and the rules with `uwm explain`."
             trouble = f"The wrapper {complaint}, and a new one does no better. {advice}"
@@ -221,7 +230,10 @@ class _Repair:
         if not rows or str(wrapper) == str(self._stored) or self._was_elsewhere(wrapper, rows):
             return None
         is_better = self._reads_more(rows) if self._is_same(rows) else self._is_list(rows, analysis)
-        return Reading(rows, wrapper, learned=True) if is_better else None
+        if is_better:
+            return Reading(rows, wrapper, learned=True)
+        self._doubted = len(rows) if analysis.score > _CONVINCING and len(rows) >= _ENOUGH else 0
+        return None
 
     def _known_here(self) -> list[Row]:
         """Return the stored rows that the page may list. It need not be the list's first."""
@@ -293,9 +305,13 @@ class _Repair:
             return True
         if site.idle_notices:
             return False  # This time they may be meant.
-        # All the listings may have changed as well. Their links should still lead the same way.
+        # All the listings may have changed as well. Their links should still lead the same way, or
+        # else the page should have its old name and a list as full as before.
         old, new = site.url_patterns(site.known), site.url_patterns(rows)
-        is_alike = not old.isdisjoint(new) if old else not _emptied(self._stored, rows)
+        is_alike = not old.isdisjoint(new) or (
+            not _emptied(self._stored, rows)
+            and (not old or (site.has_previous_name() and len(rows) > _SHRUNK * len(site.known)))
+        )
         return analysis.score > _CONVINCING and is_alike and not (signals and signals.container)
 
     def _was_elsewhere(self, wrapper: Wrapper, rows: list[Row]) -> bool:

@@ -50,6 +50,23 @@ def test_a_redesign_that_also_moves_the_links_and_ages_the_titles_is_believed():
     assert column(reading, "price") == [flat.price for flat in flats(9)]
 
 
+@pytest.mark.parametrize("start", [1, 50], ids=["the same flats", "other flats"])
+def test_a_redesign_that_moves_the_links_and_rewords_the_titles_is_believed(start):
+    after = site(layouts.table(flats(9, start))).replace("/flat/", "/to-rent/details/")
+    for flat in flats(9, start):
+        after = after.replace(flat.name, f"To let now: {flat.name}")
+    # Known records vouch for a page that has another name.
+    reading = read(after.replace("Flats to rent", "Lettings") if start == 1 else after)
+    assert column(reading, "price") == [flat.price for flat in flats(9, start)]
+
+
+def test_a_list_that_nothing_ties_to_the_source_is_reported_and_not_taken():
+    other = site(layouts.table(flats(9, start=50))).replace("/flat/", "/garage/details/")
+    reading = read(other.replace("Flats to rent", "Garages"))
+    assert (reading.rows, reading.empty, reading.learned) == ([], False, False)
+    assert "lists 9 records that are unlike the source's" in reading.notes[0]
+
+
 def test_a_redesign_that_spares_a_few_records_is_noticed():
     items = flats(9)
     spared = f"<section><div>{cards(items[:2])}</div></section>"
