@@ -24,6 +24,8 @@ FIRST_RECORD = "uwm-first"
 """The id of the first record, so that a frame can open there."""
 POLICY = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'"
 
+_Link = Callable[[ListedColumn, int], str]
+
 _RECORD, _FIELD, _COLUMN = "data-uwm-record", "data-uwm-field", "data-uwm-column"
 # Okabe and Ito's colours, which people with colour blindness can tell apart.
 _COLOURS = ("#0072b2", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
@@ -43,6 +45,9 @@ _STYLE = f"""@layer uwm {{
 [{_RECORD}] {{ outline: 2px solid #d55e00 !important; outline-offset: -1px !important; }}
 [{_RECORD}]:not(tr, td, span) {{ padding: 4px !important; margin-block: 6px !important; }}
 uwm-link {{ color: #0645ad; }}
+.uwm-key {{ color: #666; margin-right: 6px; }}
+.uwm-data {{ font: 14px/22px sans-serif; }}
+.uwm-data div div {{ margin-left: 16px; }}
 uwm-link[{_RECORD}] {{ display: block; }}
 a[{_COLUMN}] {{ all: unset !important; }}
 a[{_COLUMN}][href] {{
@@ -73,7 +78,7 @@ def box_page(
     wrapper: Wrapper | None,
     *,
     columns: Sequence[ListedColumn] = (),
-    link: Callable[[ListedColumn, int], str] | None = None,
+    link: _Link | None = None,
     timeout: float = MATCH_SECONDS,
 ) -> str:
     """Return a document that shows `page` with boxes round the records and their attributes.
@@ -89,20 +94,27 @@ def box_page(
     root = copy.deepcopy(original)
     twins = dict(zip(original.iter(), root.iter(), strict=True))
     _disarm(root)
-    if wrapper is None:
-        return _document(root, "", [])
+    is_data = wrapper.is_json if wrapper else not page.holds_html
+    if wrapper is None or is_data:
+        taken = [each for each in wrapper.columns(page) if each.attribute] if wrapper else []
+        for index, region in enumerate(regions):
+            _box_values(_box_record(region, twins, index + 1)[0], index, taken, columns, link)
+        if is_data:
+            _show_keys(root)
+        found = {each.name: sum(map(bool, each.values)) for each in taken}
+        return _document(root, _legend(len(regions), found) if wrapper else "", list(found))
     cells = attribute_cells(regions, wrapper.rules, wrapper.positions, page, timeout)
     is_whole = {
         r.name: r.datatype.is_structural or r.datatype is Datatype.COLUMN for r in wrapper.rules
     }
     for index, region in enumerate(regions):
         boxes = _box_record(region, twins, index + 1)
-        for name, found in cells.items():
-            if cell := found[index]:
+        for name, of_records in cells.items():
+            if cell := of_records[index]:
                 holders = boxes if cell.element is None else [twins[cell.element]]
                 words = None if is_whole[name] else _enclose(holders, cell.shown)
                 box = holders[0] if words is None else words
-                box.set(_FIELD, f"{box.get(_FIELD, '')} {name}".strip())
+                _label(box, name)
         # A text belongs to the narrowest column that has it.
         for column in sorted(columns, key=lambda c: (c.kind == "link", len(c.values[index] or ""))):
             if column.values[index]:
@@ -111,6 +123,44 @@ def box_page(
                 _mark_cell(holders, column, index, link and link(column, index))
     counts = {name: sum(map(bool, found)) for name, found in cells.items()}
     return _document(root, _legend(len(regions), counts), list(cells))
+
+
+def _box_values(
+    record: Element,
+    index: int,
+    taken: Sequence[ListedColumn],
+    columns: Sequence[ListedColumn],
+    link: _Link | None,
+) -> None:
+    """Box and mark the values of a JSON record, each found by its text or else by its key."""
+    leaves = [(fold(leaf.text), leaf) for leaf in record.iter() if leaf.text and not len(leaf)]
+
+    def holder(column: ListedColumn) -> Element | None:
+        value, key = column.values[index] or "", str(column.position)
+        # An address is given absolute, and a number without its sign or its unit.
+        same = [leaf for text, leaf in leaves if text == value]
+        named = [leaf for _, leaf in leaves if key.endswith(leaf.get("title") or "\n")]
+        return next(iter([leaf for leaf in same if leaf in named] or same or named), None)
+
+    for column in taken:
+        if column.values[index] and (leaf := holder(column)) is not None:
+            _label(leaf, column.name)
+    for column in columns:
+        if column.values[index] and (leaf := holder(column)) is not None:
+            for text in _UNMARKED_TEXTS(leaf):
+                _surround(text, _mark(column, link and link(column, index)), 0, len(text))
+
+
+def _show_keys(root: Element) -> None:
+    """Put each key of a JSON tree before its value."""
+    for element in root.xpath("//div[@title = @class] | //ul[@title = @class]"):
+        element.insert(0, key := etree.Element("small", {"class": "uwm-key"}))
+        key.text, key.tail, element.text = element.get("title"), element.text, None
+    root[0].set("class", "uwm-data")
+
+
+def _label(box: Element, name: str) -> None:
+    box.set(_FIELD, f"{box.get(_FIELD, '')} {name}".strip())
 
 
 def _disarm(root: Element) -> None:
@@ -127,14 +177,9 @@ def _mark_cell(
     holders: list[Element], column: ListedColumn, index: int, address: str | None
 ) -> None:
     """Put the texts or the picture of a cell in links. They cannot nest, so each text gets one."""
-
-    def mark() -> Element:
-        leads = {"href": address, "target": "_top", "title": column.name} if address else {}
-        return etree.Element("a", {_COLUMN: column.name, **leads})
-
     value = column.values[index] or ""
     if column.kind == "image" and holders[0].getparent() is not None:
-        box = mark()
+        box = _mark(column, address)
         box.tail, holders[0].tail = holders[0].tail, None
         holders[0].addprevious(box)
         if holders[0].tag == "img":
@@ -142,12 +187,17 @@ def _mark_cell(
         else:
             box.text = "▣"
     elif column.kind == "link" and column.attribute is None:
-        holders[0].append(box := mark())
+        holders[0].append(box := _mark(column, address))
         box.text = "↗"
     elif column.kind == "text":
         for text in [text for holder in holders for text in _UNMARKED_TEXTS(holder)]:
             if (words := fold(text)) and (words in value or value in words):
-                _surround(text, mark(), 0, len(text))
+                _surround(text, _mark(column, address), 0, len(text))
+
+
+def _mark(column: ListedColumn, address: str | None) -> Element:
+    leads = {"href": address, "target": "_top", "title": column.name} if address else {}
+    return etree.Element("a", {_COLUMN: column.name, **leads})
 
 
 def _enclose(holders: list[Element], value: str) -> Element | None:

@@ -80,6 +80,8 @@ def _preview(
     """Show the page's records, and return the keys that the page suggests."""
     from uwm.cli.listings import open_page
     from uwm.cli.preview import show_records
+    from uwm.ontology.relations import ARTICLES
+    from uwm.wrapper.suggesting import is_feed
 
     source, _ = manager.draft_source(keys)
     if source.is_news:
@@ -95,6 +97,9 @@ def _preview(
             raise UwmError(f"{error}\n{advice}") from error
         say(f"warning: {error}")
         return {}
+    if is_feed(page) and not (keys["rules"] or keys["relation"]):
+        say("This is a feed or a sitemap. Crawls will store the articles that it leads to.")
+        return {"relation": ARTICLES.name}
     suggested = {}
     if not is_decided:
         suggested = suggest_relation(page, {} if keys["relation"] else settings.relations)

@@ -8,6 +8,7 @@ import pytest
 from typer.testing import CliRunner
 
 from tests.support.needs import ROOT
+from tests.support.newspaper import Newspaper, rss, xml
 from tests.support.processes import Process, uwm, uwm_rows, wait_for
 from tests.support.receiver import Receiver
 from tests.support.site import Response
@@ -50,6 +51,11 @@ def test_add_crawl_and_remove(run, site, tmp_path):
     assert [(row["price"], row["agent"]) for row in rows] == [(250, "Hill & Co")]
     assert "retired 6 rows" in run("remove", "n")
     assert settings().sources == ()
+
+
+def test_add_takes_a_feed_for_a_news_source(run, site):
+    site.routes["/feed"] = xml(rss(Newspaper(site).publish(1, 2, 3)))
+    assert "to articles" in run("add", site.url("/feed"))
 
 
 def test_add_prefers_the_users_own_relation(run, site, tmp_path):

@@ -6,6 +6,7 @@ import pytest
 import urllib3
 from lxml import html
 
+from tests.support.newspaper import Newspaper, rss, xml
 from tests.support.site import Response
 
 FLATS = "<h1>To let</h1><ul>{}</ul>".format(
@@ -109,6 +110,12 @@ def test_a_page_that_gives_nothing_says_what_to_try(dashboard, site, answer, mes
     site.routes["/"] = answer
     page = dashboard.follow(dashboard.post("previews", url=site.url()))
     assert message in text(page, "[role=alert]")
+
+
+def test_a_feed_is_offered_as_news(dashboard, site):
+    site.routes["/feed"] = xml(rss(Newspaper(site).publish(1, 2, 3)))
+    begun = dashboard.follow(dashboard.post("previews", url=site.url("/feed")))
+    assert text(begun, "[name=rules] [selected]") == "news articles"
 
 
 def test_a_remote_dashboard_reaches_no_private_address(new_dashboard, site):

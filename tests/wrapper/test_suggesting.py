@@ -21,6 +21,7 @@ def page_of(facts, heading="Results"):
         (page_of("Salary: £{f.price}00 a year"), "jobs"),
         (page_of("{f.note}", heading="Nursing jobs in Leeds"), "jobs"),
         (page_of("£{f.price}.99"), "products"),
+        (page_of("£{f.price}.99, 1 piece <button class='addToCart'>Buy</button>"), "products"),
         (page_of("{f.note}, by the editor"), None),
         (parse_page(NOT_LISTINGS["bare"]), None),
     ],

@@ -22,7 +22,7 @@ from uwm.service.dashboard.views.relations import shown_attributes
 from uwm.wrapper import learn
 from uwm.wrapper.boxes import box_page
 from uwm.wrapper.fields import ListedColumn
-from uwm.wrapper.suggesting import suggest_rule_set
+from uwm.wrapper.suggesting import is_feed, suggest_rule_set
 
 _NEWS = "news"
 _ITEM = {"item": True, "list": False}
@@ -88,7 +88,7 @@ def update(service: Service, request: web.Request) -> web.Response:
 
 def _address(request: web.Request) -> str:
     typed = field_of(request, "url")
-    return typed if "://" in typed else f"https://{typed}"
+    return typed if "://" in typed or " " in typed else f"https://{typed}"
 
 
 def _keys(preview: Preview, request: web.Request) -> dict[str, Any]:
@@ -146,6 +146,8 @@ def _fetched(service: Service, preview: Preview) -> Preview:
 
 
 def _with_suggested_rules(preview: Preview) -> Preview:
+    if preview.page and is_feed(preview.page):
+        return replace(preview, keys=preview.keys | {"relation": ARTICLES.name})
     if not preview.page or not (name := suggest_rule_set(preview.page)):
         return preview
     return replace(preview, keys=preview.keys | {"rules": [name]}, suggested=name)
