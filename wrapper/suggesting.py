@@ -72,7 +72,7 @@ def _fit(page: Page, rules: Rules, topics: Mapping[str, float], timeout: float) 
         elif rule.datatype is Datatype.QUANTITY:
             # A number that never varies, as on a page with one record, may be a chance match.
             varies = len({row[rule.name] for row in rows} - {None}) > 1
-            points.append(-_UNUSED if filled <= 0.3 else filled if varies else _UNUSED * 2)
+            points.append(-_UNUSED if filled <= 0.3 else filled if varies else filled / 4)
         elif not (rule.datatype.is_structural or rule.extra):
             # Something like a year or a postcode turns up in most kinds of list.
             points.append(_UNUSED * filled)
