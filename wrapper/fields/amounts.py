@@ -104,7 +104,7 @@ class MoneyReader(ValueReader):
         if amounts and amounts[0].currency:
             return None
         page = self.context.page
-        return self._label_sign(region, element) or (page and _declared_on(page))
+        return self._label_sign(region, element) or (_declared_on(page) if page else None)
 
 
 class QuantityReader(ValueReader):

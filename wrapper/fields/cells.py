@@ -80,12 +80,13 @@ class Context:
     @property
     def language(self) -> str | None:
         """The language that the page declares."""
-        return self.page and self.page.language
+        return self.page.language if self.page else None
 
     @cached_property
     def locale(self) -> PageLocale:
         """The locale that numbers are read by."""
-        return page_locale(self.chosen_locale, self.language, self.page and self.page.url)
+        url = self.page.url if self.page else None
+        return page_locale(self.chosen_locale, self.language, url)
 
     def link(self, href: str) -> str | None:
         """Return an address as a row has it."""

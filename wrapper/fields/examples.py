@@ -78,7 +78,7 @@ def known_position(chooser: Chooser, rule: Rule, values: Sequence[Value]) -> Pos
         elif rule.datatype in (Datatype.COLUMN, Datatype.TITLE):
             found += map(Option, islice(_with_text(grid, reader, example), _MOST_PLACES))
     best = best_known(chooser, reader, found, values)
-    return best and _position(chooser, reader, best, options)
+    return _position(chooser, reader, best, options) if best else None
 
 
 def nearest_text(grid: Grid, rule: Rule, example: str) -> str:
@@ -179,8 +179,8 @@ def _with_text(grid: Grid, reader: CellReader, example: str) -> Iterator[Column]
         if (part := _part_with(column, text, example)) is not None:
             yield part
     if reader.rule.datatype is Datatype.COLUMN and "/" in example:
-        for columns, part in ((grid.links, LINK), (grid.pictures, IMAGE)):
-            yield from (c.with_parts(part) for c in columns if _has_address(c, reader, example))
+        for columns, kind in ((grid.links, LINK), (grid.pictures, IMAGE)):
+            yield from (c.with_parts(kind) for c in columns if _has_address(c, reader, example))
     # A title that is cut short or has a badge reads otherwise than it stands.
     for column in grid.texts if reader.rule.datatype is Datatype.TITLE else ():
         cells = (

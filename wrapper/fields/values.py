@@ -163,11 +163,13 @@ class ValueReader(CellReader):
         seen = set()
         for element in region.iter():
             parent = element.getparent()
+            if parent is region.parent:
+                parent = None
             if self._may_hold(element.text):
-                is_inner = parent is not None and parent is not region.parent and len(parent) < 5
-                if is_inner and parent not in seen and len(visible_text(parent)) <= _LONE:
+                is_new = parent is not None and len(parent) < 5 and parent not in seen
+                if parent is not None and is_new and len(visible_text(parent)) <= _LONE:
                     element = parent
-            elif self._may_hold(element.tail) and parent is not region.parent:
+            elif parent is not None and self._may_hold(element.tail):
                 element = parent
             else:
                 continue
