@@ -110,7 +110,7 @@ class ItemLayout:
                 for box in (link, *link.iterancestors()):
                     if self.size(box) > _LONGEST_CARD or box in self._around_heading:
                         break
-                    looks = (box.get("class", "").split() or [len(box)])[0]
+                    looks = next(iter(box.get("class", "").split()), len(box))
                     group = groups[box.getparent(), box.tag, looks, url_pattern(href)[:2]]
                     group.setdefault(box, set()).add(href)
         linked = [box for group in groups.values() if self._are_cards(group) for box in group]
@@ -173,7 +173,7 @@ class ItemLayout:
         links = [*(each for each in around if each.tag == "a"), *element.iter("a")]
         linked = sum(self.size(link) for link in links if self.elsewhere(link))
         return (
-            _HEADING_POINTS.get(element.tag, 0)
+            _HEADING_POINTS.get(str(element.tag), 0)
             + 1.5 * within * min(1, len(text) / 12, 0.3 + 2 * covers)
             + 2 * covers
             + 0.7 * any(text.casefold() == name.casefold() for name in self._stated_names)
@@ -236,7 +236,7 @@ class ItemLayout:
             top = outer
         section = [top]
         for sibling in top.itersiblings():
-            if sibling.tag in HEADINGS and sibling.tag <= heading.tag:
+            if sibling.tag in HEADINGS and str(sibling.tag) <= str(heading.tag):
                 break
             section.append(sibling)
             if self.size(sibling) > _LONGEST_HEADING and sibling.tag in ("ul", "section"):
