@@ -84,12 +84,15 @@ def test_a_full_list_is_not_lost_to_the_element_round_it(start_tag):
         f"{NOTICE}<p>Sort by</p><a href='?by=best'>Recommended</a>{{}}",
         f"{{}}{NOTICE}",
         f"<style>.empty {{{{ display: none }}}}</style>{NOTICE}<h2>To let</h2>{{}}",
+        f"{NOTICE}<p>Remove a filter, or search for something else instead.</p>{{}}",
+        f"{NOTICE}<p>Suggestions:</p><p>Check the spelling.</p><p>Use fewer words.</p>{{}}",
+        "<div class='empty'><h1>No results found</h1></div>{}",
     ],
-    ids=["before", "before controls", "after", "hidden by a style"],
+    ids=["before", "before controls", "after", "hidden by a style", "advice", "tips", "second h1"],
 )
 def test_a_full_list_is_not_lost_to_an_idle_notice(content):
-    page = site(content.format(cards(flats(12))))
-    assert len(learn([page]).extract(page)) == 12
+    page = site(content.format(cards(flats(16))))
+    assert len(learn([page]).extract(page)) == 16
 
 
 @pytest.mark.parametrize("count", [4, 12])

@@ -49,8 +49,9 @@ _NOTHING_FOUND = {
 _SUGGESTING = re.compile(
     r"""
       \b(?:may|might|could|['’]ll|will)\ (?:also\ )?(?:like|love|enjoy|be\ interested|interest)
-    | \balso\ (?:like|viewed|bought|looked|consider) | \brecently\ viewed | \binstead\b
-    | \b(?:similar|related|suggested|alternative)\ \w | \bsuggestions\b | \bfewer\ words
+    | \balso\ (?:like|viewed|bought|looked|consider) | \brecently\ viewed
+    | \b(?:showing|here|these)\b.*\binstead\b | \bmatching\ fewer\ words
+    | \b(?:similar|related|suggested|alternative)\ (?!search|keyword|term|word)\w | \bsuggestions\b
     | \brecommend\w+\ for\ you | \bwe\ (?:recommend|suggest)
     | \bähnliche | \bkönnten?\ .*(?:gefallen|interessieren) | \bzuletzt\ angesehen
     | \bsimila[ri]\w*es\b | \baimerez | \bpourrai\w+\ .*(?:plaire|intéresser|aimer)
@@ -124,22 +125,26 @@ class Notices:
 
     def _weight(self, notice: int, members: Sequence[Node], is_rich: bool) -> float:
         outline, start, is_full = self._outline, members[0].start, len(members) >= _FULL
+        is_few = len(members) <= _MOST_SUGGESTED
         idle = (0.2 if is_full else 0.4) if is_rich else 1
-        if any(title.start <= notice < title.end for title in outline.titles):
+        # Beside a second heading, and too many records for suggestions, a heading is a template's.
+        is_spare = is_rich and not is_few and len(outline.titles) > len(outline.roots)
+        if not is_spare and any(title.start <= notice < title.end for title in outline.titles):
             return CONFIRMED
         is_set_apart = bool(self._cues.around(members[0]) & _OTHERS)
         if notice >= start or any(notice < title.start <= start for title in outline.titles):
             return 1 if is_set_apart and not is_full else idle
-        between = outline.texts[max(notice + 1, start - _NEAR) : start]
+        # A notice's own advice may use such words too: "Suggestions: check your spelling".
+        between = outline.texts[max(notice + 1, start - (2 if is_full else _NEAR)) : start]
         has_heading = bool(between) and outline.is_heading(start - 1)
         if (
             any(map(says_suggestions, [outline.texts[notice], *between]))
-            or (between and between[-1].endswith(":") and between[-1].count(" ") > 2)
+            or (between and between[-1].endswith(":") and between[-1].count(" ") > 2 and is_few)
             or (has_heading and cues_of_names(between[-1]) & _OTHERS)
         ):
             return CONFIRMED
         if has_heading or is_set_apart:
-            return max(idle, 0.6) if is_full else 2
+            return max(idle, 0.6 if is_few or is_set_apart else 0) if is_full else 2
         return idle if is_full or start - notice <= _NEAR else 1
 
 

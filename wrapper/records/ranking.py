@@ -25,6 +25,7 @@ _SAMPLE = 9
 _RULE_SAMPLE = 4
 _RULE_REACH = 500  # characters of a member that the rules see
 _CLEAR = 4.0  # the score of a list that needs no rival
+_CERTAIN, _LONG = 9.5, 20  # the score and size of a list that no item has beside it
 _PHRASE, _LINE = 25, 100  # characters
 
 
@@ -267,7 +268,12 @@ class Candidate(NamedTuple):
 def rules_out_item(candidate: Candidate, outline: Outline) -> bool:
     """Whether a list is plainly what its page is for. An item's description would precede it."""
     members, signals = candidate.members, candidate.signals
-    if signals.links < 0.7 or signals.furniture:
+    if signals.furniture:
+        return False
+    is_long = len(members) >= _LONG and signals.coverage > 0.4 and not signals.container
+    if is_long and candidate.score > _CERTAIN:
+        return True
+    if signals.links < 0.7:
         return False
     is_clear = candidate.score >= _CLEAR and not signals.container
     return follows_title(members, outline) or (is_clear and fills_page(members, outline))
