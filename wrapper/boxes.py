@@ -63,13 +63,15 @@ body, [{_RECORD}] {{ opacity: 1 !important; visibility: visible !important; }}
 [{_FIELD}]:not(tr)::before, #uwm-legend b {{
   content: attr({_FIELD}) !important; all: revert; display: inline-block !important;
   position: static !important; background: var(--uwm) !important; color: #fff !important;
-  font: bold 11px/16px sans-serif !important; padding: 0 4px !important; margin-right: 4px;
+  font: bold 11px/16px sans-serif !important; padding: 0 4px !important;
+  margin-right: 4px !important;
 }}
 img {{ width: 64px !important; height: 40px !important; background: #ddd; display: inline-block; }}
 #uwm-legend {{
-  position: sticky; top: 0; z-index: 2147483647; padding: 8px 12px; background: #fff; color: #000;
-  border-bottom: 2px solid #d55e00; font: 14px/20px sans-serif; text-align: left;
+  position: sticky; top: 0; z-index: 2147483647; padding: 8px 12px !important; background: #fff;
+  color: #000; border-bottom: 2px solid #d55e00; font: 14px/20px sans-serif; text-align: left;
 }}
+#uwm-legend span {{ white-space: nowrap; }}
 }}"""
 
 
@@ -260,7 +262,7 @@ def _wrap(region: Region, parent: Element, tops: list[Element]) -> Element:
 
 def _legend(records: int, counts: Mapping[str, int]) -> str:
     keys = [
-        f'<b style="--uwm: {colour}">{html.escape(name)}</b>in {count}'
+        f'<span><b style="--uwm: {colour}">{html.escape(name)}</b>in {count}</span>'
         for (name, count), colour in zip(counts.items(), cycle(_COLOURS))
         if count
     ]

@@ -45,6 +45,8 @@ class Preview:
     suggested: str | None = None
     """The shipped rule set that fits the page best."""
     problem: str | None = None
+    is_blocked: bool = False
+    """Whether the problem is that the site turns UWM away."""
     id: str = field(default_factory=secrets.token_hex)
 
 

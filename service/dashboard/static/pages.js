@@ -107,5 +107,12 @@ for (const control of document.querySelectorAll("[data-applies]")) {
   control.addEventListener("change", () => byKey || control.form.requestSubmit(control.form.querySelector("button")));
 }
 
+// A browser may scroll a frame to its first record before it knows the frame's width, and so miss.
+addEventListener("load", () => {
+  for (const frame of document.querySelectorAll("iframe[src*='#']")) {
+    requestAnimationFrame(() => frame.contentWindow.location.replace(frame.src));
+  }
+});
+
 document.querySelectorAll("[data-filter]").forEach(filterAsTyped);
 if (liveParts().length) follow();

@@ -134,7 +134,8 @@ def _save(service: Service, preview: Preview) -> Source:
 
 
 def _fetched(service: Service, preview: Preview) -> Preview:
-    from uwm.crawl.single import fetch_page  # Scrapy takes a second to import
+    from uwm.crawl.fetching import FetchError  # Scrapy takes a second to import
+    from uwm.crawl.single import fetch_page
 
     try:
         source, settings = _draft(service, preview)
@@ -142,7 +143,8 @@ def _fetched(service: Service, preview: Preview) -> Preview:
         fetched = asyncio.run(fetch_page(source.model_copy(update={"retries": 0}), settings))
         return replace(preview, page=fetched.page(), problem=None)
     except UwmError as error:
-        return replace(preview, page=None, table=None, problem=str(error))
+        is_blocked = isinstance(error, FetchError) and error.blocked
+        return replace(preview, page=None, table=None, problem=str(error), is_blocked=is_blocked)
 
 
 def _with_suggested_rules(preview: Preview) -> Preview:
