@@ -124,3 +124,11 @@ def test_each_setting_is_documented():
         table = (get_args(field.annotation) or [field.annotation])[0]
         section = re.search(rf"^## `\[+{name}\]+`.*?(?=^## |\Z)", manual, re.MULTILINE | re.DOTALL)
         assert [key for key in table.model_fields if f"| `{key}` |" not in section[0]] == []
+
+
+def test_the_architecture_names_only_files_that_exist():
+    text = (ROOT / "docs" / "architecture.md").read_text(encoding="utf-8")
+    files = [path.as_posix() for path in ROOT.glob("[a-z]*/**/*.py")]
+    named = re.findall(r"`([\w/]+\.py)`", text)
+    assert named
+    assert [name for name in named if not any(f.endswith(f"/{name}") for f in files)] == []
