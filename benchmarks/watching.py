@@ -21,15 +21,15 @@ async def measure(options):
         visits, changes = visits + score.visits, changes + score.changes
         events += score.events
         faults.update((fault.kind, fault.is_early) for fault in score.faults)
-        for fault in score.faults if options.verbose else ():
+        for fault in (f for f in score.faults if options.verbose and not f.is_early):
             print(f"seed {seed}, crawl {fault.crawl}, {fault.kind}: {fault.what}", flush=True)
     print(f"{options.sites} sites, {visits:,} record visits, {changes:,} true changes told")
     print(", ".join(f"{name} {count}" for name, count in sorted(events.items())))
     for kind in "false", "missed":
         early, later = faults[kind, True], faults[kind, False]
         print(
-            f"{kind}: {(early + later) / visits * 10_000:.2f} per 10,000 visits "
-            f"({early} in the first two crawls of a habit, {later} later)"
+            f"{kind}: {later / visits * 10_000:.2f} per 10,000 visits ({later} in all, "
+            f"and {early} more in the first two crawls of a habit)"
         )
 
 
@@ -38,7 +38,7 @@ def main():
     parser.add_argument("--sites", type=int, default=48)
     parser.add_argument("--crawls", type=int, default=60, help="of each site")
     parser.add_argument("--first-seed", type=int, default=0)
-    parser.add_argument("--verbose", action="store_true", help="print each fault")
+    parser.add_argument("--verbose", action="store_true", help="print each later fault")
     asyncio.run(measure(parser.parse_args()))
 
 

@@ -11,8 +11,8 @@ from uwm.store import schema
 from uwm.store.health import end_crawl, visit_of
 from uwm.store.lifecycle import refuse_if_removed
 from uwm.store.records.identity import Habits, Identity
-from uwm.store.records.matching import match
-from uwm.store.records.retirement import Absence, Omissions, RetirementPolicy
+from uwm.store.records.matching import Matching, match
+from uwm.store.records.retirement import Absence, CrawlCounts, Omissions, RetirementPolicy
 from uwm.store.records.values import content_of, digest, storable_record
 from uwm.store.reports import Commit, Listing, NewWrapper, State
 from uwm.store.revisions import PendingRevision
@@ -62,14 +62,12 @@ def _write_records(pending: PendingRevision, source: Source, listing: Listing) -
     identity = Identity(attributes, source.key, source.ignore_params, relation.added, habits=habits)
     matching = match(visit.get("id_seed") or source.name, stored, seen, identity, absences)
     omissions = Omissions(*kept.get("omissions", ()))
+    misses = source.retire_after
     if _is_complete(listing):
-        returns = sum(absences[each].misses > 0 for each in absences.keys() - matching.absent)
-        omissions = omissions.after(len(seen), returns)
-    policy = RetirementPolicy(
-        max(source.retire_after, omissions.misses_needed(matching.repeats / max(1, len(seen)))),
-        source.expire,
-        source.full_every or source.every,
-    )
+        counts = _crawl_counts(len(seen), matching, absences)
+        omissions = omissions.after(counts)
+        misses = max(misses, omissions.misses_needed(counts))
+    policy = RetirementPolicy(misses, source.expire, source.full_every or source.every)
     retired: set[str] = set()
     if listing.outcome.state in (State.OK, State.EMPTY) and not listing.partial:
         absent = {record: absences.get(record) for record in matching.absent}
@@ -83,6 +81,13 @@ def _write_records(pending: PendingRevision, source: Source, listing: Listing) -
     kept["omissions"] = list(omissions)
     pending.upsert(schema.visits, [{"source": source.name, "choices": kept}])
     return Commit(pending.revision, len(matching.added), len(matching.changed), len(retired))
+
+
+def _crawl_counts(records: int, matching: Matching, absences: dict[str, Absence]) -> CrawlCounts:
+    absent = matching.absent
+    returns = [each.misses for record, each in absences.items() if record not in absent]
+    departures = len(absent - absences.keys())
+    return CrawlCounts(records, matching.repeats, len(absent), departures, [*filter(None, returns)])
 
 
 def _count_absences(

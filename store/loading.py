@@ -38,8 +38,8 @@ class Fingerprints:
         """
         values: dict[str, object] = dict(row)
         if (link := row.get("link")) and has_parameters(str(link)):
-            # These digests are stored, and format 1 took no semicolon for a separator.
-            split = parse_link(str(link), semicolons=False)
+            # These digests are stored, and format 1 looked for no session in the path.
+            split = parse_link(str(link), path_sessions=False)
             place, parameters = split.without(USUALLY_PER_VIEW.__contains__)
             values["link"] = (place, parameters) if parameters else place
         identity = (

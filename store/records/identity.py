@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
@@ -10,11 +11,20 @@ from functools import cache, cached_property
 
 from uwm.ontology import Datatype
 from uwm.store.records.links import SplitUrl, has_parameters, parse_link
-from uwm.store.records.per_view import PerView, Sighting, find_noise, find_per_view, tells_apart
-from uwm.store.records.titles import split_label, without_label, without_times
+from uwm.store.records.per_view import (
+    Noise,
+    PerView,
+    Sighting,
+    find_counters,
+    find_noise,
+    find_per_view,
+    tells_apart,
+)
+from uwm.store.records.titles import possible_labels, without_counters, without_label, without_times
 from uwm.store.records.values import Attributes, Record, digest
 
 _ADDRESSES = (Datatype.LINK, Datatype.IMAGE)
+_WORD = re.compile(r"[^\W\d]+")
 
 
 @dataclass(frozen=True)
@@ -26,7 +36,7 @@ class Habits:
     shared: frozenset[str] = frozenset()
     """Digests of the links that have covered differing records."""
     noise: frozenset[str] = frozenset()
-    """Parts of addresses whose change is no change, each as "ATTRIBUTE PART"."""
+    """Parts of addresses and titles whose change is no change, each as "ATTRIBUTE PART"."""
     suspected: frozenset[str] = frozenset()
     """Parts that changed in many records in the last crawl, written in the same way."""
     labels: frozenset[str] = frozenset()
@@ -46,11 +56,14 @@ class Identity:
     dropped: frozenset[str] = frozenset()
     """The parts of links that are left out of identities."""
     habits: Habits = Habits()
+    look_alikes: frozenset[Hashable] = frozenset()
+    """The values of records that have no link of their own, and differ only in text or picture."""
 
     def adapted(self, stored: Collection[Record], seen: Collection[Record]) -> Identity:
         """Return the identity that suits these two views of the source."""
         habits = replace(self.habits, labels=self.habits.labels | self._labels(seen))
-        whole, both = replace(self, dropped=frozenset(), habits=habits), (*stored, *seen)
+        whole = replace(self, dropped=frozenset(), habits=habits, look_alikes=frozenset())
+        both = *stored, *seen
         found = PerView(frozenset(), habits.per_view)
         noise = _parts_of("link", habits.noise)
         if noise or any(has_parameters(str(record["link"])) for record in both):
@@ -66,21 +79,17 @@ class Identity:
             live = {digest(*link) for record in both if (link := adapted.link(record))}
             shared |= habits.shared & live
         habits = replace(habits, per_view=found.learned, shared=frozenset(shared))
-        return replace(adapted, habits=habits)
+        adapted = replace(adapted, habits=habits)
+        look_alikes = adapted._look_alikes(stored) | adapted._look_alikes(seen)
+        return replace(adapted, look_alikes=frozenset(look_alikes)) if look_alikes else adapted
 
     def taught(self, pairs: Collection[tuple[Record, Record]]) -> Identity:
-        """Return this identity once it has compared the addresses of records' two versions."""
+        """Return this identity once it has compared two versions of some records."""
         noise, suspected = set(self.habits.noise), set[str]()
         for name, datatype in self.attributes.items():
-            if datatype in _ADDRESSES and any(old[name] != new[name] for old, new in pairs):
-                addresses = [
-                    (self._address(old, name), self._address(new, name)) for old, new in pairs
-                ]
-                found = find_noise(
-                    [(old, new) for old, new in addresses if old and new],
-                    _parts_of(name, self.habits.suspected),
-                    is_picture=datatype is Datatype.IMAGE,
-                )
+            has_parts = datatype in (*_ADDRESSES, Datatype.TITLE)
+            if has_parts and any(old[name] != new[name] for old, new in pairs):
+                found = self._find_noise(name, pairs)
                 noise.update(f"{name} {part}" for part in found.proven)
                 suspected.update(f"{name} {part}" for part in found.suspected)
         habits = replace(self.habits, noise=frozenset(noise), suspected=frozenset(suspected))
@@ -99,7 +108,12 @@ class Identity:
             for name in self.telling
             if record[name] is not None
         )
-        return "values", link, values or self._everything(record)
+        found = "values", link, values or self._everything(record)
+        return (*found, self.appearance(record)) if found in self.look_alikes else found
+
+    def is_look_alike(self, record: Record) -> bool:
+        """Whether only its appearance tells it from another record."""
+        return self.of(record)[:3] in self.look_alikes
 
     def link(self, record: Record) -> SplitUrl | None:
         """Return the record's link without its per-view parts."""
@@ -121,7 +135,8 @@ class Identity:
         if datatype in _ADDRESSES:
             return self._address(record, name)
         if datatype is Datatype.TITLE:
-            return without_times(without_label(str(value), self.habits.labels)) or value
+            plain = without_times(without_label(str(value), self.habits.labels))
+            return without_counters(plain, self._noise[name]) or value
         return value
 
     def values(self, record: Record) -> tuple[Hashable, ...]:
@@ -131,6 +146,36 @@ class Identity:
             for name in self.telling
             if record[name] is not None and name not in self.added
         )
+
+    def text(self, record: Record) -> str:
+        """Return all that a record says, less its relative times."""
+        return without_times(" ".join(str(record[name]) for name in self.texts if record[name]))
+
+    def words(self, record: Record) -> tuple[str, ...]:
+        """Return its text's words without the numbers, many of which change from view to view."""
+        return tuple(_WORD.findall(self.text(record)))
+
+    def picture_files(self, record: Record) -> tuple[str, ...]:
+        """Return what names its pictures on any host, in any size and with any signature."""
+        addresses = (self._address(record, name) for name in self.pictures)
+        return tuple(address.file_id() for address in addresses if address)
+
+    def appearance(self, record: Record) -> Hashable:
+        """Return what a reader can tell a record by when its values are another's too."""
+        return self.words(record), self.picture_files(record)
+
+    def says_else(self, one: Record, other: Record) -> bool:
+        """Whether each text has words that the other lacks, apart from those of its values."""
+        if all(one[name] == other[name] for name in self.texts):
+            return False
+        values = " ".join(str(each[name]) for each in (one, other) for name in self.telling)
+        ours, theirs = ({*self.words(each)} - {*_WORD.findall(values)} for each in (one, other))
+        return bool(ours - theirs and theirs - ours)
+
+    def shows_else(self, one: Record, other: Record) -> bool:
+        """Whether two records say different things, or both have pictures and those differ."""
+        files = self.picture_files(one), self.picture_files(other)
+        return (all(files) and files[0] != files[1]) or self.says_else(one, other)
 
     def conflicts(
         self, one: Record, other: Record, names: Iterable[str] | None = None
@@ -166,6 +211,11 @@ class Identity:
         return [name for name, kind in self.attributes.items() if kind is Datatype.IMAGE]
 
     @cached_property
+    def texts(self) -> list[str]:
+        """The attributes that hold all of a record's text."""
+        return [name for name, kind in self.attributes.items() if kind is Datatype.TEXT]
+
+    @cached_property
     def _titles(self) -> list[str]:
         return [name for name, kind in self.attributes.items() if kind is Datatype.TITLE]
 
@@ -182,14 +232,34 @@ class Identity:
         return cache(lambda address: parse_link(address).without(is_dropped).masked(in_place))
 
     @cached_property
+    def _addresses(self) -> dict[Hashable, SplitUrl]:
+        return {}
+
+    @cached_property
     def _noise(self) -> dict[str, set[str]]:
         return {name: _parts_of(name, self.habits.noise) for name in self.attributes}
 
+    def _find_noise(self, name: str, pairs: Collection[tuple[Record, Record]]) -> Noise:
+        suspected = _parts_of(name, self.habits.suspected)
+        if name in self._titles:
+            titles = [
+                (str(self.compared(old, name)), str(self.compared(new, name)))
+                for old, new in pairs
+                if self.conflicts(old, new) in ([], [name])
+            ]
+            return find_counters(titles, suspected)
+        addresses = [(self._address(old, name), self._address(new, name)) for old, new in pairs]
+        both = [(old, new) for old, new in addresses if old and new]
+        return find_noise(both, suspected, is_picture=name in self.pictures)
+
     def _address(self, record: Record, name: str) -> SplitUrl | None:
-        if not record[name]:
+        if not (address := record[name]):
             return None
-        link = self._reduce(str(record[name])) if name == "link" else self._other(str(record[name]))
-        return (link.picture() if name in self.pictures else link).masked(self._noise[name])
+        if (name, address) not in self._addresses:
+            link = self._reduce(str(address)) if name == "link" else self._other(str(address))
+            link = link.picture() if name in self.pictures else link
+            self._addresses[name, address] = link.masked(self._noise[name])
+        return self._addresses[name, address]
 
     def _other(self, address: str) -> SplitUrl:
         """The link's per-view parameters may be in other addresses too, but not its segments."""
@@ -211,34 +281,53 @@ class Identity:
         return tuple(self.compared(record, name) for name in sorted(self.attributes))
 
     def _sightings(self, records: Iterable[Record]) -> list[Sighting]:
-        def picture(record: Record) -> Hashable:
-            return tuple(
-                str(record[name]).partition("?")[0].rpartition("/")[2] for name in self.pictures
-            )
-
         return [
-            Sighting(link, self.values(record), self.title(record), picture(record))
+            Sighting(link, self.values(record), self.title(record), self.picture_files(record))
             for record in records
             if (link := self.link(record))
         ]
 
     def _labels(self, seen: Collection[Record]) -> set[str]:
         """Return the labels of records that are also there without one, with the same values."""
-        found = set()
+        found = set[str]()
         for name in self._titles[:1]:
             by_title = {record[name]: record for record in seen}
             others = [each for each in self.telling if each != name]
-            for record in seen:
-                label, rest = split_label(str(record[name] or ""))
-                if (
-                    label
-                    and (plain := by_title.get(rest))
-                    and not self.conflicts(record, plain, others)
-                ):
-                    links = self.link(record), self.link(plain)
-                    if links[0] and links[1] and not are_siblings(links[0], links[1]):
-                        found.add(label)
+            copies = [
+                (label, self.link(record), self.link(plain))
+                for record in seen
+                for label, rest, is_set_off in possible_labels(str(record[name] or ""))
+                if (plain := by_title.get(rest))
+                and not self.conflicts(record, plain, others)
+                and (is_set_off or self._has_same_link_or_picture(record, plain))
+            ]
+            # Under a link that many records share, "Large Garage" is no copy of "Garage".
+            titles = {(self.link(record), record[name]) for record in seen} if copies else ()
+            covered = Counter(link for link, _ in titles)
+            found |= {
+                label
+                for label, link, original in copies
+                if link and original and covered[original] <= 2 and not are_siblings(link, original)
+            }
         return found
+
+    def _has_same_link_or_picture(self, one: Record, other: Record) -> bool:
+        return self.link(one) == self.link(other) or any(
+            one[name] and self._is_same(one, other, name) for name in self.pictures
+        )
+
+    def _look_alikes(self, records: Iterable[Record]) -> set[Hashable]:
+        groups = defaultdict(list)
+        for record in records:
+            if not record["link"] or self.habits.shared:
+                groups[self.of(record)].append(record)
+        return {
+            name
+            for name, group in groups.items()
+            if name[0] == "values" and len(group) > 1
+            for plain in [[record for record in group if not self.is_labelled(record)]]
+            if any(self.shows_else(plain[0], other) for other in plain[1:])
+        }
 
     def _shared_links(self, records: Iterable[Record]) -> set[str]:
         covered = defaultdict(list)

@@ -21,8 +21,12 @@ HOST = "//"
 _SIGNATURE = re.compile(
     r"x-(amz|goog)-.*|sig(nature)?|exp(ires?)?|policy|key-pair-id|hmac|hdnts|oh|oe|_nc_.*"
 )
+# ASP.NET puts this in the path only while it is unsure that the visitor keeps cookies.
+_COOKIELESS = re.compile(r"/\((?:[AFSX]\([^/()]*\))+\)(?=/)")
 _ORIGIN = re.compile(r"(?:\w+://([^/]*))?")
 _RUNS = re.compile(r"[^\W_]+")
+_SIZE = re.compile(r"(?<![^\W_])\d{2,4}x\d{2,4}(?![^\W_])")
+_CONSONANTS = re.compile(r"[b-df-hj-np-tv-xz]{4}", re.IGNORECASE)
 _RANDOM = re.compile(r"(?=[A-Za-z]*\d)(?=\d*[A-Za-z])[A-Za-z\d]{8}")
 
 
@@ -61,6 +65,11 @@ class SplitUrl(NamedTuple):
         if host.count(".") < 2:
             return unsigned
         return SplitUrl("/".join([f"any://{host.partition('.')[2]}", *segments]), unsigned[1])
+
+    def file_id(self) -> str:
+        """Return the numbers and codes in a file's name, or else the name. Sizes are left out."""
+        name = _SIZE.sub("", self.place.rpartition("/")[2])
+        return " ".join(filter(has_digit, _RUNS.findall(name))) or name
 
     def parts(self) -> dict[str, str]:
         """Return the text of each part, by its name."""
@@ -105,6 +114,11 @@ def has_digit(text: str) -> bool:
     return any(map(str.isdigit, text))
 
 
+def looks_like_words(text: str) -> bool:
+    """Whether a part can be pronounced, as `to-rent` can."""
+    return not (has_digit(text) or _CONSONANTS.search(text))
+
+
 def looks_random(text: str) -> bool:
     """Whether a part looks like a token, and not like a word, a slug or a number."""
     return bool(_RANDOM.search(text)) or any(
@@ -116,14 +130,14 @@ def looks_random(text: str) -> bool:
 
 def has_parameters(address: str) -> bool:
     """Whether there is anything to take apart."""
-    return "=" in address or "?" in address or "#" in address
+    return "=" in address or "?" in address or "#" in address or "/(" in address
 
 
-def parse_link(address: str, semicolons: bool = True) -> SplitUrl:
+def parse_link(address: str, path_sessions: bool = True) -> SplitUrl:
     """Take an address apart. Names are lower-cased, and trackers are left out.
 
-    Sites also put parameters in the path (`/dp/B01/ref=sr_1_3`, and with `semicolons`
-    `/flats/1;sid=x`) and the fragment. A fragment that has no `=` is the parameter `#`.
+    Sites also put parameters in the path (`/dp/B01/ref=sr_1_3`) and the fragment. A fragment that
+    has no `=` is the parameter `#`. `path_sessions` covers `/flats/1;sid=x` and `/(S(x))/flats/1`.
     """
     if not has_parameters(address):
         return SplitUrl(address)
@@ -132,9 +146,9 @@ def parse_link(address: str, semicolons: bool = True) -> SplitUrl:
     pairs = query.split("&") if query else []
     if fragment:
         pairs += f"#{fragment}".split("&") if "=" in fragment else [f"#={fragment}"]
+    if path_sessions:
+        place = re.sub(r";(?=[^;/]*=)", "/", _COOKIELESS.sub("", place))
     if "=" in place:
-        if semicolons:
-            place = re.sub(r";(?=[^;/]*=)", "/", place)
         segments = place.split("/")
         pairs += [segment for segment in segments if "=" in segment]
         place = "/".join(segment for segment in segments if "=" not in segment)

@@ -4,19 +4,14 @@ Both sides get their identity afresh each time. So a new key, a new rule or a ne
 parameter changes how records are compared, and yet no record seems to come or go.
 """
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Hashable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from uwm.store.records.identity import Habits, Identity, are_siblings
-from uwm.store.records.links import SplitUrl, has_digit
-from uwm.store.records.pairing import Pairing, usual_shape
+from uwm.store.records.copies import Copies, find_promoted, group_copies
+from uwm.store.records.identity import Habits, Identity
+from uwm.store.records.pairing import Pairing
 from uwm.store.records.values import Record, digest
-
-# Each promoted record is compared with no more records of its title than this.
-_MOST_NAMESAKES = 50
-
-_Copies = dict[Hashable, list[Record]]
 
 
 @dataclass
@@ -42,13 +37,26 @@ def match(
 
     `missed` has the ids of those that the last crawl lacked.
     """
+    found = _match(source, stored, seen, identity, missed)
+    if found.added and found.habits.noise != identity.habits.noise:
+        # What this crawl has taught may show that some of its records are not new.
+        habits = replace(identity.habits, noise=found.habits.noise)
+        return _match(source, stored, seen, replace(identity, habits=habits), missed)
+    return found
+
+
+def _match(
+    source: str,
+    stored: Mapping[str, Record],
+    seen: Collection[Record],
+    identity: Identity,
+    missed: Collection[str],
+) -> Matching:
     identity = identity.adapted(stored.values(), seen)
     known: dict[Hashable, list[str]] = defaultdict(list)
     for record_id, record in stored.items():
         known[identity.of(record)].append(record_id)
-    copies: _Copies = defaultdict(list)
-    for record in seen:
-        copies[identity.of(record)].append(record)
+    copies = group_copies(seen, identity)
     repeats = sum(
         max(0, sum(not identity.is_labelled(copy) for copy in found) - 1)
         for found in copies.values()
@@ -75,19 +83,24 @@ def match(
 
 def _recognise(
     stored: Mapping[str, Record],
-    copies: _Copies,
+    copies: Copies,
     ids: Mapping[Hashable, str],
     identity: Identity,
     missed: Collection[str],
 ) -> dict[Hashable, str]:
     """Return the ids of more of the seen records, and take promoted copies out of `copies`."""
     seen = {name: _pick(found, identity) for name, found in copies.items()}
-    promoted = _promoted(seen, stored, identity)
+    promoted = find_promoted(seen, stored, identity)
     found: dict[Hashable, str] = {}
+    unmatched = stored.keys() - ids.values()
     for name, original in promoted.items():
-        del copies[name], seen[name]
-        if original in stored and original not in ids.values():
-            found[name] = str(original)
+        copy = seen.pop(name)
+        del copies[name]
+        if original in unmatched:
+            unmatched.remove(str(original))
+            found[name], old = str(original), stored[str(original)]
+            # With its original out of sight, only the copy can show a new price.
+            copies[name] = [{**old, **{key: copy[key] for key in identity.conflicts(old, copy)}}]
     known = {name: record_id for name, record_id in ids.items() if name in seen}
     # Records that are on their way out would make those that took their place look ambiguous.
     recent: dict[Hashable, Record] = {key: old for key, old in stored.items() if key not in missed}
@@ -99,64 +112,6 @@ def _recognise(
         paired = Pairing(identity, candidates, seen, known, len(recent)).run()
         known |= {name: str(record_id) for name, record_id in paired.items()}
     return found | known
-
-
-def _promoted(
-    seen: Mapping[Hashable, Record],
-    stored: Mapping[str, Record],
-    identity: Identity,
-) -> dict[Hashable, Hashable]:
-    """Return the original of each record that repeats another's values under an unusual link.
-
-    The original is in this crawl, or else it is stored.
-    """
-    links = {name: identity.link(record) for name, record in seen.items()}
-    usual = usual_shape(links.values())
-    folders = Counter(link.folder() for link in links.values() if link)
-
-    def is_usual(link: SplitUrl | None) -> bool:
-        return bool(link and link.shape() == usual)
-
-    def is_copy(link: SplitUrl | None, original: SplitUrl) -> bool:
-        if link is None or not (is_usual(link) or are_siblings(link, original)):
-            return True
-        # As /featured/12 is of /flats/12.
-        ids = [{*filter(has_digit, each.tokens())} for each in (link, original)]
-        return (
-            bool(ids[0])
-            and ids[0] == ids[1]
-            and folders[link.folder()] < folders[original.folder()]
-        )
-
-    odd = [
-        name
-        for name in (seen if usual else ())
-        if not ((link := links[name]) and is_usual(link) and folders[link.folder()] > len(seen) / 2)
-        and identity.of(seen[name])[0] != "key"
-    ]
-    by_title: dict[Hashable, list[tuple[Hashable, Record, SplitUrl]]] = defaultdict(list)
-    for name, record in [*seen.items(), *stored.items()] if odd else ():
-        if (link := identity.link(record)) and is_usual(link) and (title := identity.title(record)):
-            by_title[title].append((name, record, link))
-
-    def pictures(record: Record) -> Hashable:
-        return tuple(identity.compared(record, name) for name in identity.pictures if record[name])
-
-    uses = Counter(map(pictures, stored.values() if odd else ()))
-
-    def agree(copy: Record, original: Record) -> bool:
-        """With a picture that is the original's alone, a copy may be out of step with it."""
-        own = pictures(original)
-        is_pictured = bool(own) and own == pictures(copy) and uses[own] == 1
-        return is_pictured or not identity.conflicts(copy, original)
-
-    originals = {}
-    for name in odd:
-        for original, record, link in by_title[identity.title(seen[name])][:_MOST_NAMESAKES]:
-            if is_copy(links[name], link) and agree(seen[name], record):
-                originals[name] = original
-                break
-    return originals
 
 
 def _likeliest(

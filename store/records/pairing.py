@@ -7,17 +7,18 @@ fits no other, and is otherwise taken to be new.
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import zip_longest
 from operator import itemgetter
 
 from uwm.ontology import Datatype
 from uwm.store.records.identity import Identity, are_siblings
 from uwm.store.records.links import SplitUrl, has_digit
-from uwm.store.records.titles import without_times
 from uwm.store.records.values import Record
 
-_WORD = re.compile(r"[^\W\d]+")
+MOST_NAMESAKES = 50
+"""A record is compared with no more than this many that have its title or values."""
+
 _NUMBER = re.compile(r"\d+(?:[.,\s]\d{3})*(?:[.,]\d+)?")
 
 _Mark = Callable[[Record], Hashable]
@@ -75,7 +76,6 @@ class Pairing:
         self._most = max(1.0, min(expected or len(stored), len(seen)) / 2)
         self._pairs: dict[Hashable, Hashable] = {}
         self._matched = dict(matched)
-        self._texts = [n for n, kind in identity.attributes.items() if kind is Datatype.TEXT]
 
     def run(self) -> dict[Hashable, Hashable]:
         """Return the stored record of each seen one that could be recognised."""
@@ -118,8 +118,10 @@ class Pairing:
         for old, record in self._old.single.items():
             waiting[mark(record)].append(old)
         for new, record in list(self._new.single.items()):
-            for old in waiting[marked] if (marked := mark(record)) else ():
-                if not identity.conflicts(self._old.records[old], record):
+            for old in waiting[marked][:MOST_NAMESAKES] if (marked := mark(record)) else ():
+                stored = self._old.records[old]
+                is_other = identity.is_look_alike(stored) and identity.shows_else(stored, record)
+                if not (is_other or identity.conflicts(stored, record)):
                     waiting[marked].remove(old)
                     self._join([(old, new)])
                     break
@@ -203,7 +205,7 @@ class Pairing:
             return self._is("values", record) and (not link or len(titles[link]) > 1)
 
         def text(record: Record) -> Hashable:
-            return (words := self._text(record)) and (identity.link(record), words)
+            return (words := identity.text(record)) and (identity.link(record), words)
 
         # The site shows what it showed before, so it is UWM that reads it differently.
         self._join(self._twins(text))
@@ -223,17 +225,21 @@ class Pairing:
             return lambda record: identity.values({**record, name: None})
 
         if name_of := self._naming():
-            is_text_steady = sum(self._says_else(*pair) for pair in pairs) <= len(pairs) / 2
+            is_text_steady = sum(identity.says_else(*pair) for pair in pairs) <= len(pairs) / 2
             differences = {}
             for pair in twins(name_of):
                 old, new = self._records(pair)
                 found = identity.conflicts(old, new, [*identity.telling, *identity.pictures])
-                says_else = is_text_steady and self._says_else(old, new)
-                differences[pair] = {*found, *(self._texts[:1] if says_else else ())}
+                says_else = is_text_steady and identity.says_else(old, new)
+                differences[pair] = {*found, *(identity.texts[:1] if says_else else ())}
             # What differs in many records at once has been corrected, or changes with each view.
             counts = Counter(name for found in differences.values() for name in found)
             usual = {name for name, count in counts.items() if count > max(1, self._most / 2)}
             yield from (pair for pair, found in differences.items() if len(found - usual) <= 1)
+        for pair in twins(identity.picture_files):
+            records = self._records(pair)
+            if self._are_alike(*records) and not identity.says_else(*records):
+                yield pair
         for name in identity.telling:
             found_pairs = [
                 pair
@@ -243,7 +249,8 @@ class Pairing:
             if len(found_pairs) > max(2, self._most):
                 yield from found_pairs
             elif identity.attributes[name] is Datatype.NUMBER:
-                yield from (pair for pair in found_pairs if self._is_repriced(identity, pair))
+                found_pairs += twins(partial(_all_shown_but, identity, name))
+                yield from (p for p in found_pairs if _is_repriced(identity, *self._records(p)))
 
     def _naming(self) -> _Mark | None:
         """Return what names a record in this list: its title, or else a string that few share."""
@@ -257,32 +264,24 @@ class Pairing:
                 return mark
         return None
 
-    def _text(self, record: Record) -> str:
-        return without_times(" ".join(str(record[name]) for name in self._texts if record[name]))
 
-    def _says_else(self, old: Record, new: Record) -> bool:
-        """Whether each text has words that the other lacks, apart from those of its values."""
-        if all(old[name] == new[name] for name in self._texts):
-            return False
-        values = " ".join(str(each[name]) for each in (old, new) for name in self._identity.telling)
-        one, other = (
-            set(_WORD.findall(self._text(each))).difference(_WORD.findall(values))
-            for each in (old, new)
-        )
-        return bool(one - other and other - one)
+def _all_shown_but(identity: Identity, name: str, record: Record) -> Hashable:
+    """Return all that a record shows but one number, which tells apart records of one title."""
+    digits = f"{record[name] or 0:.0f}"
+    numbers = _NUMBER.findall(identity.text(record))
+    others = [each for each in numbers if not re.sub(r"\D", "", each).startswith(digits)]
+    return identity.values({**record, name: None}), identity.appearance(record), *others
 
-    def _is_repriced(self, identity: Identity, pair: _Pair) -> bool:
-        """Whether all that the two records show is the same, but for one number."""
-        old, new = self._records(pair)
-        texts = self._text(old), self._text(new)
-        words = [_WORD.findall(text) for text in texts]
-        numbers = zip_longest(*map(_NUMBER.findall, texts))
-        return (
-            bool(identity.title(old) or words[0])
-            and not identity.conflicts(old, new, identity.pictures)
-            and words[0] == words[1]
-            and len({each for each in numbers if each[0] != each[1]}) <= 1
-        )
+
+def _is_repriced(identity: Identity, old: Record, new: Record) -> bool:
+    """Whether all that two records show is the same, but for one number."""
+    numbers = zip_longest(*(_NUMBER.findall(identity.text(each)) for each in (old, new)))
+    return (
+        bool(identity.title(old) or identity.words(old))
+        and not identity.conflicts(old, new, identity.pictures)
+        and identity.words(old) == identity.words(new)
+        and len({each for each in numbers if each[0] != each[1]}) <= 1
+    )
 
 
 def usual_shape(links: Iterable[SplitUrl | None]) -> Hashable:

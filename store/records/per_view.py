@@ -1,4 +1,4 @@
-"""Finds the parts of addresses that change from view to view, and leaves those that are ids.
+"""Finds the parts of addresses and titles that change from view to view, and leaves the ids.
 
 No list of names can do it: `?jk=` is an id on one site, and `?ref=` on another. But two crawls
 show the same records twice. A parameter that differs between such twins is a suspect, and a
@@ -9,7 +9,15 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from typing import NamedTuple
 
-from uwm.store.records.links import HOST, USUALLY_PER_VIEW, SplitUrl, has_digit, looks_random
+from uwm.store.records.links import (
+    HOST,
+    USUALLY_PER_VIEW,
+    SplitUrl,
+    has_digit,
+    looks_like_words,
+    looks_random,
+)
+from uwm.store.records.titles import numbers_in, without_counters
 
 
 class Sighting(NamedTuple):
@@ -74,14 +82,16 @@ def _twins(
 
 
 def _repeats(crawl: Sequence[Sighting]) -> _Twins:
-    """Pair the links of records that one crawl shows twice, if each record has its own place."""
+    """Pair the links of records that one crawl shows twice, if most have their own place."""
     links, values = defaultdict(list), defaultdict(set)
     for sighting in crawl:
         links[sighting.link.place, sighting.values, sighting.picture].append(sighting.link)
         values[sighting.link.place].add(sighting.values)
-    if len(values) == 1 or any(len(found) > 1 for found in values.values()):
+    own = {place for place, found in values.items() if len(found) == 1}
+    if len(values) == 1 or sum(each.link.place in own for each in crawl) <= len(crawl) / 2:
         return []
-    return [(first, other) for first, *others in links.values() for other in others]
+    repeats = ((first, other) for first, *others in links.values() for other in others)
+    return [pair for pair in repeats if pair[0].place in own]
 
 
 def _differences(old: SplitUrl, new: SplitUrl) -> set[str]:
@@ -114,7 +124,7 @@ def tells_apart(name: str, dropped: Collection[str], crawl: Iterable[Sighting]) 
 
 
 class Noise(NamedTuple):
-    """What the changes in one attribute's addresses show, from one crawl to the next."""
+    """What the changes in one attribute's values show, from one crawl to the next."""
 
     proven: set[str]
     """The parts that mean nothing."""
@@ -126,7 +136,8 @@ def find_noise(pairs: _Twins, suspected: Collection[str], is_picture: bool) -> N
     """Compare the old and new addresses of records that are known to be the same.
 
     A redesign also changes every address, but only once, and it leaves words and numbers where a
-    session or a signature leaves random text.
+    session or a signature leaves random text. It may be taken back at once, so a part that holds
+    words must change a third time.
     """
     noise = Noise(set(), set())
     changes: dict[str, list[tuple[str, str]]] = defaultdict(list)
@@ -152,11 +163,28 @@ def find_noise(pairs: _Twins, suspected: Collection[str], is_picture: bool) -> N
             is_token = is_random and not is_picture
         else:
             is_token = is_random or (is_common and all(map(has_digit, texts)))
-        if is_token or (is_common and name in suspected):
+        twice = f"{name} twice"
+        evidence = twice if all(map(looks_like_words, texts)) else name
+        if is_token or (is_common and evidence in suspected):
             noise.proven.add(name)
         elif is_common:
-            noise.suspected.add(name)
+            noise.suspected.update([name, twice] if name in suspected else [name])
     return noise
+
+
+def find_counters(titles: Sequence[tuple[str, str]], suspected: Collection[str]) -> Noise:
+    """Compare the old and new titles of records in which nothing else has changed.
+
+    A number that changes in most of them, and then does so again, counts views or hours.
+    """
+    changes = Counter[str]()
+    for old, new in titles:
+        if old != new:
+            names = {name for name, _ in numbers_in(old) ^ numbers_in(new)}
+            if without_counters(old, names) == without_counters(new, names):
+                changes.update(names)
+    common = {name for name, count in changes.items() if count >= max(3, len(titles) / 2)}
+    return Noise(common.intersection(suspected), common.difference(suspected))
 
 
 def _are_mirrors(pairs: _Twins) -> bool:

@@ -1,6 +1,7 @@
 """When a record that a crawl did not find is taken to be gone."""
 
 import math
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import NamedTuple
@@ -12,36 +13,73 @@ _PAUSES_TO_EXPIRE = 4
 _RISK = 1e-5
 # How much of what earlier crawls showed still counts after another one.
 _MEMORY = 0.8
+_LATELY = 8  # crawls
+_SAMPLING = 2.4  # as after three crawls in a row with a return
+_LEAST_CHANCE = 0.15
+# So many records that come back while as many others go are more than a coincidence.
+_SWAPS = 3
+
+
+class CrawlCounts(NamedTuple):
+    """How a complete crawl compares with the stored records."""
+
+    records: int
+    repeats: int
+    absent: int
+    departures: int
+    """The absent records that this crawl is the first to lack."""
+    returns: Collection[int]
+    """The misses of each record that is back."""
 
 
 class Omissions(NamedTuple):
     """How often a list has lately left out records that were there, as a shuffled one does.
 
-    Each count fades from crawl to crawl.
+    A list that is shuffled between its pages repeats one record for each that it leaves out. One
+    that shows a sample of its records repeats none. The sums fade from crawl to crawl.
     """
 
     records: float = 0
     returns: float = 0
     """The records that a complete crawl lacked and a later one had."""
-    crawls: float = 0
-    """The crawls that had such records."""
+    prolonged: float = 0
+    """The misses of those records, apart from the first of each."""
+    sampling: float = 0
+    """The evidence that records are left out even by crawls that repeat none."""
+    since_return: int = _LATELY
+    since_copy: int = _LATELY
+    """The crawls since one repeated more records than it lacked, as a list with adverts does."""
+    had_repeats: bool = False
 
-    def after(self, records: int, returns: int) -> "Omissions":
+    def after(self, crawl: CrawlCounts) -> "Omissions":
         """Return the counts after another complete crawl."""
-        counts = records, returns, returns > 0
-        return Omissions(*(old * _MEMORY + new for old, new in zip(self, counts, strict=True)))
+        returns = len(crawl.returns)
+        # One record may really be taken down and put up again, so it takes several such crawls.
+        sampling = _SAMPLING * 2 if min(returns, crawl.departures) >= _SWAPS else returns > 0
+        return Omissions(
+            self.records * _MEMORY + crawl.records,
+            self.returns * _MEMORY + returns,
+            self.prolonged * _MEMORY + sum(crawl.returns) - returns,
+            self.sampling * _MEMORY + (0 if self.had_repeats else sampling),
+            0 if returns else min(self.since_return + 1, _LATELY),
+            0 if crawl.repeats > crawl.absent else min(self.since_copy + 1, _LATELY),
+            crawl.repeats > 0,
+        )
 
-    def misses_needed(self, repeated: float) -> int:
-        """Return how many misses in a row are no longer down to chance.
-
-        `repeated` is the share of this crawl's records that it met before. A list that is shuffled
-        between its pages leaves out as many. Without repeats, it takes several crawls with returns
-        to show a habit, since a record may really be taken down and put up again.
-        """
-        if not (self.crawls >= 2.4 or (repeated and self.crawls >= 0.5)):
+    def misses_needed(self, crawl: CrawlCounts) -> int:
+        """Return how many misses in a row are no longer down to chance."""
+        is_displaced = crawl.repeats == crawl.absent and self.since_copy == _LATELY
+        is_shuffled = crawl.repeats and (is_displaced or self.since_return < _LATELY)
+        if not (is_shuffled or self.sampling >= _SAMPLING):
             return 0
-        chance = min(0.9, max(repeated, self.returns / max(1, self.records)))
-        return math.ceil(math.log(_RISK) / math.log(chance))
+        chance = max(
+            crawl.repeats / max(1, crawl.records),
+            self.returns / max(1, self.records),
+            # Where only ties are shuffled, few records are left out, but each of them often.
+            self.prolonged / max(1, self.prolonged + self.returns),
+            _LEAST_CHANCE,
+        )
+        return math.ceil(math.log(_RISK) / math.log(min(0.9, chance)))
 
 
 class Absence(NamedTuple):

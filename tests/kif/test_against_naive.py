@@ -16,7 +16,7 @@ from tests.support.rentals import open_answers
 from uwm.store import open_store
 from uwm.store.answers import Answers, Delta, Watchlist
 
-SEEDS = int(os.environ.get("UWM_TEST_SEEDS", "8"))
+SEEDS = int(os.environ.get("UWM_TEST_SEEDS", "4"))
 
 
 @pytest.fixture

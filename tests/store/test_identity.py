@@ -348,6 +348,11 @@ def test_an_added_attribute_keeps_the_records_whenever_it_is_filled_in(link):
         ["vor 1 Stunde · Haus {id}", "vor 3 Tagen · Haus {id}", "gestern · Haus {id}"],
         ["Piso {id}, hace 5 minutos", "Piso {id}, hace 2 horas"],
         ["部屋{id} 3時間前", "部屋{id} 1 日前"],
+        ["Flat {id} (listed 2 hours ago) to let", "Flat {id} (listed yesterday) to let"],
+        ["Flat {id}, Mill Lanejust now", "Flat {id}, Mill Lanean hour ago"],
+        ["Flat {id} 1 hour 5 minutes ago", "Flat {id} 2 Days Ago"],
+        ["Flat {id} · 45m", "Flat {id} · 3h", "Flat {id} · 1d"],
+        ["Haus {id} Heute, 10:15", "Haus {id} Gestern, 10:15"],
         ["Lot {id} ends in 3 hours", "Lot {id} ends in 5 minutes"],
     ],
     ids=lambda titles: titles[0],
@@ -406,6 +411,7 @@ def test_a_picture_s_new_version_is_a_change(pattern):
         {"title": "Featured: Flat {id}"},
         {"title": "Flat {id} (Sponsored)", "price": None},
         {"title": "Top-Anzeige | Flat {id}"},
+        {"title": "Premium Flat {id}"},
         {"title": "Featured: Flat {id}", "link": "/flats/{id}?from=featured"},
         {"title": "Featured: Flat {id}", "link": "/featured/{id}"},
         {"link": lambda number: f"/click?ad={random.getrandbits(64):x}"},
@@ -473,3 +479,104 @@ def test_an_advert_with_another_price_is_a_copy_only_if_its_picture_says_so(imag
     advert = flats("/click?ad=7", numbers=[1], image=image, price=lambda _: 5)
 
     assert watching(flats(image=image)).see(advert + flats(image=image)) == (added, 0, 0)
+
+
+@pytest.mark.parametrize("link", [None, "/flats/{id}"])
+@pytest.mark.parametrize("counter", ["{} views", "(bids: {})", "{} klst. síðan"])
+def test_a_counter_in_the_titles_is_known_once_it_has_moved_twice(link, counter):
+    def view(count, first="Flat 1"):
+        def title(number):
+            return (
+                f"{first if number == 1 else f'Flat {number}'} - {counter.format(count + number)}"
+            )
+
+        return flats(link, title)
+
+    watcher = watching(view(10))
+
+    assert [watcher.see(view(count)) for count in (20, 30, 40)] == [(0, 8, 0), (0, 0, 0), (0, 0, 0)]
+    assert watcher.see(view(50, "Flat 1 with garden")) == ((0, 1, 0) if link else (1, 0, 1))
+
+
+def test_a_sum_of_money_in_the_titles_is_never_a_counter():
+    watcher = watching(flats(title="Flat {id}, £1 a night"))
+
+    for price in 2, 3, 4:
+        assert watcher.see(flats(title=f"Flat {{id}}, £{price} a night")) == (0, 8, 0)
+
+
+def test_a_session_that_only_some_views_have_is_no_change():
+    watcher = watching(flats("/(X(1)S(lit3py55t21z5v55))/flats/{id}"))
+
+    assert watcher.see(flats()) == (0, 0, 0)
+
+
+def test_an_advert_with_an_unknown_label_is_a_copy_if_it_has_the_picture():
+    advert = flats("https://ads.example/click?ad=7", "Ad Flat {id}", [1], image="/{id}.jpg")
+
+    assert Watcher().see(advert + flats(image="/{id}.jpg")) == (8, 0, 0)
+
+
+def test_a_longer_title_under_a_common_link_is_another_record():
+    garages = [
+        {"title": title, "price": 5, "link": "/contact"} for title in ("Garage", "Large Garage")
+    ]
+
+    assert Watcher().see(garages + flats("/contact")) == (10, 0, 0)
+
+
+OTHER_LOOKS = [{"text": "Flat 1, High Street"}, {"image": "/77.jpg"}]
+
+
+@pytest.mark.parametrize("looks", OTHER_LOOKS)
+@pytest.mark.parametrize("link", ["/new-homes/details/77", "https://agent.example/?p=77", None])
+def test_a_look_alike_under_an_unusual_link_is_no_copy_if_it_shows_another_flat(link, looks):
+    listed = flats(text="Flat {id}, Mill Lane", image="/{id}.jpg" if "image" in looks else None)
+
+    assert watching(listed).see([*listed, listed[0] | looks | {"link": link}]) == (1, 0, 0)
+
+
+@pytest.mark.parametrize("looks", OTHER_LOOKS)
+@pytest.mark.parametrize("link", [None, "/contact"])
+def test_with_no_link_the_text_or_picture_tells_equal_values_apart(link, looks):
+    first, *others = flats(link, text="Flat {id}, Mill Lane", image="/{id}.jpg")
+    twin, watcher = first | looks, watching([first, *others])
+
+    assert watcher.see([twin, first, *others]) == (1, 0, 0)
+    assert watcher.see([first, twin, twin, *others]) == (0, 0, 0)
+    third = first | ({"image": "/78.jpg"} if "image" in looks else {"text": "Flat 1, Kiln Walk"})
+    assert watcher.see([first, third, *others]) == (1, 0, 1)
+    assert watcher.see([first, third | {"price": 5}, *others]) == (0, 1, 0)
+    assert watcher.see([third | {"price": 5}, *others]) == (0, 0, 1)
+
+
+def test_with_no_link_and_one_title_the_text_says_whose_price_has_changed():
+    def view(*prices):
+        return [
+            {"title": "Studio", "price": price, "text": f"Studio, {number} Mill Lane, £{price:,}"}
+            for number, price in enumerate(prices, 11)
+        ]
+
+    assert watching(view(1000, 1100, 1200, 1300)).see(view(950, 1100, 1250, 1300)) == (0, 2, 0)
+
+
+def test_links_that_move_and_move_back_are_followed_both_times():
+    watcher = watching(flats())
+
+    assert [watcher.see(flats("/homes/{id}")), watcher.see(flats())] == [(0, 8, 0)] * 2
+    assert [watcher.see(flats("/homes/{id}")), watcher.see(flats())] == [(0, 0, 0)] * 2
+
+
+def test_with_no_link_a_record_that_is_met_twice_may_have_two_ages():
+    def view(age):
+        return flats(None, f"Flat {{id}} {age} ago", image="/{id}.jpg")
+
+    assert Watcher().see(view("59 minutes") + view("1 hour")[:2]) == (8, 0, 0)
+
+
+def test_a_record_that_shows_only_under_an_unusual_link_still_changes_its_price():
+    listed = flats(image="/{id}.jpg")
+    watcher, premium = watching(listed), listed[0] | {"link": "/premium/homes/1"}
+
+    assert watcher.see([premium, *listed[1:]]) == (0, 0, 0)
+    assert watcher.see([premium | {"price": 5}, *listed[1:]]) == (0, 1, 0)

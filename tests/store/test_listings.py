@@ -210,3 +210,24 @@ def test_a_shuffled_list_loses_no_record_by_chance_and_still_retires(store, craw
     del flats[0]
     assert sum(crawl(pages()).removed for _ in range(14)) == 1
     assert column(store, "price") == [each["price"] for each in flats]
+
+
+def test_a_page_that_shows_a_sample_of_the_list_loses_no_record(crawl):
+    chance, flats = random.Random(1), [flat(number) for number in range(30)]
+
+    assert not any(crawl(chance.sample(flats, 20)).removed for _ in range(20))
+
+
+def test_a_record_that_a_repeat_has_displaced_stays_until_a_crawl_repeats_none(crawl):
+    flats = [flat(number) for number in range(6)]
+    crawl(flats)
+
+    assert [crawl([flats[1], *flats[1:]]).removed for _ in range(3)] == [0, 0, 0]
+    assert crawl(flats[1:]).removed == 1
+
+
+def test_a_record_that_is_pinned_to_each_page_delays_no_removal(crawl):
+    flats = [flat(number) for number in range(6)]
+    crawl([flats[1], *flats])
+
+    assert [crawl([flats[1], *flats[1:]]).removed for _ in range(2)] == [0, 1]

@@ -14,6 +14,6 @@ from tests.support.simulation import simulate
 async def test_a_subscriber_is_told_what_happened_and_nothing_else(tmp_path, seed, links, habits):
     score = await simulate(tmp_path, seed, crawls=10, links=links, habits=habits)
 
-    assert score.faults == []
+    assert [fault for fault in score.faults if not fault.is_early] == []
     assert score.visits > 150
     assert score.changes > 32

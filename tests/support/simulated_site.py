@@ -24,6 +24,8 @@ HABITS = [
     "featured copies",
     "sponsored copies",
     "shuffled",
+    "shuffled ties",
+    "view counters",
     "endless next link",
 ]
 PER_PAGE = 10
@@ -80,6 +82,7 @@ class SimulatedSite:
         """What the last step did."""
         self.url = site.url("/flats")
         self._path, self._layout = _PATHS[0], chance.randrange(len(_LAYOUTS))
+        self._steps = 0
         self._ids = iter(range(4100, 10**6, 7))
         self._numbers = iter(range(1, 10**6))
         for _ in range(30):
@@ -91,12 +94,17 @@ class SimulatedSite:
     def has_links(self):
         return LINKS[self.links] is not None
 
+    @property
+    def is_shuffled(self):
+        return not self.habits.isdisjoint(["shuffled", "shuffled ties"])
+
     def path(self, flat):
         return self._path.format(id=flat.id) if self.has_links else None
 
     def step(self):
         """Let some things happen, in truth or only in appearance."""
         self.events, self.outage = [], None
+        self._steps += 1
         chances = {
             self._add: 0.5 if len(self.flats) < 34 else 0.1,
             self._remove: 0.4 if len(self.flats) > 14 else 0,
@@ -190,9 +198,11 @@ class SimulatedSite:
         return self._page(number)
 
     def _page(self, number):
-        flats = sorted(self.flats.values(), key=lambda flat: (flat.price is None, flat.price or 0))
-        if "shuffled" in self.habits:
+        flats = list(self.flats.values())
+        if self.is_shuffled:
             self._noise.shuffle(flats)
+        if "shuffled" not in self.habits:
+            flats.sort(key=lambda flat: (flat.price is None, flat.price or 0))
         shown = flats[(number - 1) * PER_PAGE : number * PER_PAGE]
         if number not in self._pages_served:
             self.served.update(flat.id for flat in shown)
@@ -212,6 +222,8 @@ class SimulatedSite:
 
     def _record(self, flat, place=0, label="", href=None):
         title = label + flat.title
+        if "view counters" in self.habits:
+            title += f" ({self._steps * (1 + flat.id % 5) + 2} views)"
         if "relative times" in self.habits:
             title += f" <small>{self._noise.choice(_TIMES)}</small>"
         if self.has_links:

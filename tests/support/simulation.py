@@ -28,6 +28,9 @@ class Told(NamedTuple):
     image: str | None
     first_seen: object
 
+    def __str__(self):
+        return f"{self.title} at {self.price}, {self.link}, {self.image}"
+
     @property
     def id(self):
         """The number in its picture's name, which nothing in UWM takes for an id."""
@@ -75,7 +78,7 @@ class _Judge:
         self.score = Score()
         self._site = site
         self._told = set()
-        self._crawl = self._habit_began = 0
+        self._crawl = self._sightings = 0
         self._shuffled_at = None
         self._crawls_since_gone = Counter()
         self._missed = set()
@@ -86,8 +89,9 @@ class _Judge:
         site = self._site
         self._crawl += 1
         if any(event.startswith("start") for event in site.events):
-            self._habit_began = self._crawl - 1
-        if "shuffled" in site.habits:
+            self._sightings = 0
+        self._sightings += bool(site.served)
+        if site.is_shuffled:
             self._shuffled_at = self._crawl
         crawl = f"{entry.state} {entry.reason}"
         self._context = f"{site.links}; {sorted(site.habits)}; after {site.events}; {crawl}"
@@ -125,7 +129,7 @@ class _Judge:
         if site.outage:
             return
         known = {told.id for told in self._told if self._is_true(told)}
-        due = site.served if "shuffled" in site.habits else site.flats
+        due = site.served if site.is_shuffled else site.flats
         missed |= {f"{site.flats[each]} is not known" for each in due if each not in known}
         was_shuffled = self._shuffled_at and self._crawl - self._shuffled_at < 10
         delay = RETIRE_AFTER_IF_SHUFFLED if was_shuffled else RETIRE_AFTER
@@ -150,5 +154,5 @@ class _Judge:
         )
 
     def _fault(self, kind, what):
-        is_early = self._crawl - self._habit_began <= 2
+        is_early = self._sightings <= 2
         self.score.faults.append(Fault(kind, self._crawl, is_early, f"{what} ({self._context})"))
