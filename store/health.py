@@ -12,8 +12,15 @@ from uwm.store import schema
 from uwm.store.records.values import Record, content_of, digest, storable_record
 from uwm.store.reports import Commit, CrawlEntry, Outcome, State
 from uwm.store.revisions import PendingRevision
-from uwm.store.state import LAST_SUCCESS_IS_WATCHED, value_of
 from uwm.store.tables import RECORD, is_current
+
+LAST_SUCCESS_IS_WATCHED = {"key": "last_success is watched", "value": True}
+
+
+def is_last_success_watched(connection: sa.Connection) -> bool:
+    """Whether anybody has ever subscribed to `last_success`."""
+    mark = schema.state.select().filter_by(key=LAST_SUCCESS_IS_WATCHED["key"])
+    return connection.execute(mark).first() is not None
 
 
 def health_of(pending: PendingRevision, name: str) -> Record:
@@ -54,7 +61,7 @@ def write_health(pending: PendingRevision, name: str, old: Record, new: Record) 
     attributes = content_of(SOURCES)
     old, new = storable_record(old, attributes), storable_record(new, attributes)
     differing = {key for key in attributes if old[key] != new[key]}
-    if differing == {"last_success"} and not value_of(pending.connection, LAST_SUCCESS_IS_WATCHED):
+    if differing == {"last_success"} and not is_last_success_watched(pending.connection):
         table = pending.catalog.table(SOURCES.name)
         row = table.update().where(is_current(table), table.c[RECORD] == digest(name))
         pending.connection.execute(row.values(last_success=new["last_success"]))

@@ -236,5 +236,5 @@ definitions = sa.Table(
     _required("created", UtcDateTime),
 )
 
-# Single values, such as the dashboard's admin token.
+# Marks that every process shares: that the disk is full, or that `last_success` is watched.
 state = sa.Table("uwm_state", metadata, _key("key"), _required("value", sa.JSON))

@@ -12,9 +12,9 @@ from uwm.config import Source
 from uwm.ontology.relations import SOURCES
 from uwm.store import schema
 from uwm.store.errors import DISK_FULL
+from uwm.store.health import LAST_SUCCESS_IS_WATCHED, is_last_success_watched
 from uwm.store.records.values import digest
 from uwm.store.reports import CachedPage, CrawlEntry, CrawlProgress, SavedPage, State
-from uwm.store.state import LAST_SUCCESS_IS_WATCHED, StoredState
 from uwm.store.tables import Catalog, batches, is_current
 
 _SILENCE = timedelta(seconds=30)
@@ -129,12 +129,12 @@ class Sources:
 
     def publish_last_success(self) -> None:
         """Make each later change of `last_success` a revision, so that subscribers hear of it."""
-        state = StoredState(self._database)
-        if not state.get(LAST_SUCCESS_IS_WATCHED):
-            # A crawl that has read the old value must commit before the subscriber's first answer.
-            with self._database.write() as connection:
-                row = {"key": LAST_SUCCESS_IS_WATCHED, "value": True}
-                self._database.upsert(connection, schema.state, [row])
+        with self._database.read() as connection:
+            if is_last_success_watched(connection):
+                return
+        # A crawl that has read the old value must commit before the subscriber's first answer.
+        with self._database.write() as connection:
+            self._database.upsert(connection, schema.state, [LAST_SUCCESS_IS_WATCHED])
 
     def wrapper(self, name: str) -> WrapperVersion | None:
         """Return the wrapper in use, if one has been learned."""

@@ -25,7 +25,6 @@ from uwm.store.records.values import Record, digest
 from uwm.store.reports import Commit, Listing, Outcome, State
 from uwm.store.revisions import PendingRevision, new_revision
 from uwm.store.sources import Sources
-from uwm.store.state import StoredState
 from uwm.store.subscriptions import Subscriptions
 
 # How soon a wait notices that the store was closed, or that the database is back.
@@ -57,7 +56,6 @@ class Store:
         self.relations: Mapping[str, Relation] = {}
         self.subscriptions = Subscriptions(database)
         self.cursors = Cursors(database)
-        self.state = StoredState(database)
         self.alert_cursors = AlertCursors(database)
         self.live = LiveSettings(database, settings, self._configure)
         self.id: str = self._head("store_id")

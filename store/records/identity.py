@@ -38,7 +38,7 @@ class Habits:
     noise: frozenset[str] = frozenset()
     """Parts of addresses and titles whose change is no change, each as "ATTRIBUTE PART"."""
     suspected: frozenset[str] = frozenset()
-    """Parts that changed in many records in the last crawl, written in the same way."""
+    """Notes on the parts that changed in many records in the last crawl, each after ATTRIBUTE."""
     labels: frozenset[str] = frozenset()
     """Words that mark a promoted copy of a record."""
 

@@ -76,6 +76,7 @@ class Pairing:
         self._most = max(1.0, min(expected or len(stored), len(seen)) / 2)
         self._pairs: dict[Hashable, Hashable] = {}
         self._matched = dict(matched)
+        self._keeps_ids = False
 
     def run(self) -> dict[Hashable, Hashable]:
         """Return the stored record of each seen one that could be recognised."""
@@ -138,9 +139,10 @@ class Pairing:
         alike = [pair for pair in shared if self._are_alike(*self._records(pair))]
         fitting = [pair for pair in shared if not self._has_another_id(pair, shared[pair])]
         sure = [pair for pair in fitting if self._are_alike(*self._records(pair))]
-        if len(sure) > self._most:
+        retitled = [pair for pair in fitting if self._is_retitled(*self._records(pair))]
+        if len({*sure, *retitled}) > self._most:
             self._join([*sure, *fitting])
-            self._most = float("inf")  # The site keeps its ids, so other ids are other records.
+            self._keeps_ids = True
         elif len(alike) > self._most:
             self._join(alike)  # Each link has a token of its own as well.
         else:
@@ -170,8 +172,17 @@ class Pairing:
         one, other = (set(str(title).casefold().replace(",", " ").split()) for title in titles)
         return one <= other or other <= one or len(one & other) >= len(one | other) * 3 / 4
 
+    def _is_retitled(self, old: Record, new: Record) -> bool:
+        """Whether two records have the same numbers, and at least one. It counts only in bulk."""
+        kinds = self._identity.attributes
+        numbers = [name for name in kinds if kinds[name] is Datatype.NUMBER and old[name]]
+        has_both = any(new[name] for name in numbers)
+        return has_both and not self._identity.conflicts(old, new, numbers)
+
     def _by_content(self) -> None:
         """The same values under another link, where all links have changed or its kind has."""
+        if self._keeps_ids:
+            return  # Other ids are then other records.
         identity = self._identity
         twins = [
             pair
@@ -180,8 +191,12 @@ class Pairing:
             )
             if not identity.conflicts(*self._records(pair))
         ]
-        if len(twins) > self._most:
-            self._join(twins)
+        pictured = self._twins(
+            lambda each: not self._is("key", each) and identity.picture_files(each)
+        )
+        retitled = [pair for pair in pictured if self._is_retitled(*self._records(pair))]
+        if len({*twins, *retitled}) > self._most:
+            self._join([*twins, *retitled])
             self._join(self._similar(lambda _: True))
             return
         links = (identity.link(record) for record in self._new.records.values())

@@ -18,6 +18,9 @@ from uwm.store.records.links import (
     looks_random,
 )
 from uwm.store.records.titles import numbers_in, without_counters
+from uwm.store.records.values import digest
+
+_WITNESSES = 8  # how many of a suspected part's values are kept
 
 
 class Sighting(NamedTuple):
@@ -129,7 +132,7 @@ class Noise(NamedTuple):
     proven: set[str]
     """The parts that mean nothing."""
     suspected: set[str]
-    """The parts that changed in many records. If they do so again, they mean nothing."""
+    """What to remember of the parts that changed in many records, in case they do so again."""
 
 
 def find_noise(pairs: _Twins, suspected: Collection[str], is_picture: bool) -> Noise:
@@ -163,13 +166,25 @@ def find_noise(pairs: _Twins, suspected: Collection[str], is_picture: bool) -> N
             is_token = is_random and not is_picture
         else:
             is_token = is_random or (is_common and all(map(has_digit, texts)))
-        twice = f"{name} twice"
-        evidence = twice if all(map(looks_like_words, texts)) else name
-        if is_token or (is_common and evidence in suspected):
+        times = _times_changed(name, values, suspected) if is_common else 0
+        if is_token or times >= (3 if all(map(looks_like_words, texts)) else 2):
             noise.proven.add(name)
         elif is_common:
-            noise.suspected.update([name, twice] if name in suspected else [name])
+            witnesses = sorted({digest(new) for _, new in values})[:_WITNESSES]
+            noise.suspected.update(f"{name} {times} {witness}" for witness in witnesses)
     return noise
+
+
+def _times_changed(name: str, values: list[tuple[str, str]], suspected: Collection[str]) -> int:
+    """Return in how many crawls running a part has changed, counting this one.
+
+    A crawl that is cut short meets a redesign in some records and the next in the others. So a
+    change counts again only if it starts from a value that the last one brought.
+    """
+    olds = {digest(old) for old, _ in values} if suspected else ()
+    return 1 + max(
+        (n for n in (1, 2) for old in olds if f"{name} {n} {old}" in suspected), default=0
+    )
 
 
 def find_counters(titles: Sequence[tuple[str, str]], suspected: Collection[str]) -> Noise:

@@ -580,3 +580,19 @@ def test_a_record_that_shows_only_under_an_unusual_link_still_changes_its_price(
 
     assert watcher.see([premium, *listed[1:]]) == (0, 0, 0)
     assert watcher.see([premium | {"price": 5}, *listed[1:]]) == (0, 1, 0)
+
+
+@pytest.mark.parametrize(("link", "image"), [("/let/{id}", None), ("/let/90{id}", "/{id}.jpg")])
+def test_a_redesign_may_move_the_links_and_reword_the_titles_at_once(link, image):
+    watcher = watching(flats(image=image))
+
+    assert watcher.see(flats(link, "Apartment in Mill Lane", image=image)) == (0, 8, 0)
+
+
+def test_a_move_that_takes_two_crawls_to_see_is_no_habit():
+    watcher, moved = watching(flats()), flats("/let/flat-{id}.html")
+    stored = watcher.stored
+    watcher.see(moved[:3])
+    watcher.stored = stored | watcher.stored
+
+    assert watcher.see(moved) == (0, 5, 0)

@@ -153,7 +153,6 @@ def test_requests_progress_notes_and_pages_make_no_revision(store, crawl, settin
     sources.clear_request("north")
     monkeypatch.setattr("uwm.store.sources._SILENCE", timedelta())
     assert (sources.status()[0].requested, sources.progress()) == (None, {})
-    assert [store.state.setdefault("token", each) for each in "ab"] == ["a", "a"]
     assert store.revision() == before
 
 

@@ -68,7 +68,7 @@ def everything(store):
     return (
         (store.id, store.revision(), store.subscriptions.all(), store.cursors.get("flats", "out")),
         (sources.notes("north"), sources.trouble_page("north"), sources.first_revisions()),
-        (store.state.get("token"), store.alert_cursors.all(), store.live.definition("alert", "a")),
+        (store.alert_cursors.all(), store.live.definition("alert", "a")),
         (sources.status(), sources.wrappers("north"), sources.crawls("north")),
         (
             sources.last_page("north"),
@@ -90,7 +90,6 @@ def test_a_copy_goes_on_where_the_store_stopped(store, settings, crawl, postgres
     store.commit_articles(settings.source("paper"), [flat(1, text="tab\there")], {"a": "1"})
     crawl([], state="blocked", notes={"n": ["\0"]}, trouble_page=SavedPage("/", "Who are you?"))
     store.sources.request_crawl("north")
-    store.state.set("token", "secret")
     store.alert_cursors.save(AlertCursor("a", "phone", 2, {"unsent": ["é"]}))
     store.live.save(
         Definition("alert", "a", {"query": "flats", "notify": "json://127.0.0.1"}, False)
