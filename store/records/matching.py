@@ -108,9 +108,12 @@ def _recognise(
         **recent,
         **{key: stored[key] for key in missed if key in stored},
     }
+    keeps_ids = False
     for candidates in [recent, every] if missed else [recent]:
-        paired = Pairing(identity, candidates, seen, known, len(recent)).run()
-        known |= {name: str(record_id) for name, record_id in paired.items()}
+        pairing = Pairing(identity, candidates, seen, known, len(recent))
+        pairing.keeps_ids = keeps_ids
+        known |= {name: str(record_id) for name, record_id in pairing.run().items()}
+        keeps_ids = pairing.keeps_ids
     return found | known
 
 

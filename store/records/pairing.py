@@ -76,7 +76,8 @@ class Pairing:
         self._most = max(1.0, min(expected or len(stored), len(seen)) / 2)
         self._pairs: dict[Hashable, Hashable] = {}
         self._matched = dict(matched)
-        self._keeps_ids = False
+        self.keeps_ids = False
+        """Whether most links have moved and kept their ids, so that other ids are other records."""
 
     def run(self) -> dict[Hashable, Hashable]:
         """Return the stored record of each seen one that could be recognised."""
@@ -142,7 +143,7 @@ class Pairing:
         retitled = [pair for pair in fitting if self._is_retitled(*self._records(pair))]
         if len({*sure, *retitled}) > self._most:
             self._join([*sure, *fitting])
-            self._keeps_ids = True
+            self.keeps_ids = True
         elif len(alike) > self._most:
             self._join(alike)  # Each link has a token of its own as well.
         else:
@@ -181,8 +182,8 @@ class Pairing:
 
     def _by_content(self) -> None:
         """The same values under another link, where all links have changed or its kind has."""
-        if self._keeps_ids:
-            return  # Other ids are then other records.
+        if self.keeps_ids:
+            return
         identity = self._identity
         twins = [
             pair
