@@ -4,6 +4,7 @@ Run: python -m benchmarks.wrappers [--rounds N] [--records N]
 """
 
 import argparse
+import gc
 import re
 import resource
 import time
@@ -57,8 +58,12 @@ def cpu_seconds(work):
         for function in vars(module).values():
             if hasattr(function, "cache_info") and function.cache_info().maxsize == TEXTS_KEPT:
                 function.cache_clear()
+    # Each job pays for its own garbage, and for no other's.
+    gc.collect()
+    gc.freeze()
     start = time.process_time()
     work()
+    gc.collect()
     return time.process_time() - start
 
 

@@ -72,7 +72,9 @@ class Page:
 
     def link(self, href: str | None) -> str | None:
         """Return where `href` leads, absolute and clean, or None if not to a web page."""
-        link = absolute_link(href or "", self.base)
+        # Finding the base takes a pass over the page, which an absolute address can do without.
+        is_absolute = href and href.startswith(("https://", "http://"))
+        link = absolute_link(href or "", None if is_absolute else self.base)
         return link and clean_link(link)
 
 

@@ -50,23 +50,21 @@ def visible_text(*nodes: Element | str) -> str:
 
 
 def _gather(children: Iterable[Element], parts: list[str]) -> None:
-    gap = _EDGE
+    # This runs for every element of every record, so it adds no empty strings and builds no tuples.
+    add, gap = parts.append, _EDGE
     for child in children:
-        tag, text, tail = child.tag, child.text, child.tail
-        if tag in INLINE:
+        tag, text = child.tag, child.text
+        is_inline = tag in INLINE
+        add(gap if is_inline else " ")
+        if is_inline or tag not in UNSEEN:
+            if text:
+                add(text)
             if len(child):
-                parts += (gap, text or "")
                 _gather(child, parts)
-                parts += (_EDGE, tail or "")
-            else:
-                parts += (gap, text or "", _EDGE, tail or "")
-        elif tag in UNSEEN:
-            parts += (" ", tail or "")
-        elif len(child):
-            parts += (" ", text or "")
-            _gather(child, parts)
-            parts += (" ", tail or "")
+            add(_EDGE if is_inline else " ")
+        if tail := child.tail:
+            add(tail)
+            gap = _EDGE
         else:
-            parts += (" ", text or "", " ", tail or "")
-        # Two elements with nothing between them are nearly always set apart by a style sheet.
-        gap = _EDGE if tail or tag == "wbr" or text in _CURRENCY_SIGNS else " "
+            # Two elements with nothing between them are nearly always set apart by a style sheet.
+            gap = _EDGE if tag == "wbr" or text in _CURRENCY_SIGNS else " "

@@ -10,7 +10,7 @@ from uwm.wrapper.fields import ListedColumn
 from uwm.wrapper.json.trouble import json_trouble
 from uwm.wrapper.learner import Analysis, analyse
 from uwm.wrapper.records.outline import RUN, TEXT, Node, Outline
-from uwm.wrapper.records.ranking import WEIGHTS, Candidate, Signals
+from uwm.wrapper.records.ranking import WEIGHTS, Candidate, Signals, rank
 from uwm.wrapper.scores import paper_scores
 from uwm.wrapper.wrappers import NO_RECORD, Row, Wrapper
 
@@ -99,7 +99,7 @@ def _candidates(analysis: Analysis) -> list[CandidateSummary]:
     evidence, winner = analysis.evidence, analysis.winner
     if evidence is None:
         return arrays
-    lists = list(analysis.candidates)
+    lists = rank(evidence)
     if winner and analysis.is_taught:
         lists = [winner, *(each for each in lists if each.members != winner.members)]
     visible = [_summary(each, evidence.outline) for each in lists[:_SHOWN]]

@@ -28,7 +28,13 @@ from uwm.wrapper.records.examples import lists_with, nearest_text, with_known_fi
 from uwm.wrapper.records.membership import settle
 from uwm.wrapper.records.outline import Node, Outline, spread
 from uwm.wrapper.records.ranking import Candidate, Evidence, rank, rules_out_item
-from uwm.wrapper.wrappers import NO_GRAMMAR, NO_RECORD, Html, Wrapper, as_page
+from uwm.wrapper.wrappers import (
+    NO_GRAMMAR,
+    NO_RECORD,
+    Html,
+    Wrapper,
+    as_page,
+)
 
 _SAMPLE = 6  # visible rows that are compared with a page's JSON
 _TRIES = 4  # other lists in which examples are sought
@@ -57,7 +63,6 @@ class Analysis:
     """Whether examples chose a list other than the likeliest."""
     evidence: Evidence | None = None
     """None for a JSON document."""
-    candidates: Sequence[Candidate] = ()
     arrays: Sequence[ArrayCandidate] = ()
 
 
@@ -119,7 +124,6 @@ def analyse(
         found,
         wrapper=replace(found.wrapper, examples=checked),
         evidence=learner.evidence,
-        candidates=learner.candidates,
         arrays=learner.arrays,
     )
 
@@ -206,7 +210,7 @@ class _Learner:
         """The candidates, and whether the first holds the rows that the site gave before."""
         if self.evidence is None:
             return [], False
-        ranked = rank(self.evidence)
+        ranked = rank(self.evidence, only_best=not self.precedent.rows)
         was_taught = len(self._new_examples) < len(self.examples) or not self.precedent.wrapper
         is_taught = bool(self.examples) and was_taught
         return with_known_first(ranked, self.precedent.rows, self.evidence, is_taught)

@@ -101,8 +101,6 @@ def find_matches(rule: Rule, context: Context) -> Iterator[Cell | None]:
 
 def _hidden_around(region: Region, words: str, visibility: Visibility | None) -> set[Element]:
     """Return the hidden elements in a record that hold some words, but for running text."""
-    holders = (
-        each for each in region.iter() if words in (text := each.text or "") and len(text) < 80
-    )
+    holders = [e for e in region.iter() if (text := e.text) and words in text and len(text) < 80]
     around = {outer for holder in holders for outer in region.lineage(holder)[:-1]}
     return set(filter(visibility.hides, around)) if visibility else set()

@@ -1,7 +1,8 @@
 """The part of a page that one record covers."""
 
+from collections import defaultdict
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, count
 from typing import Self
 
 from uwm.page import Element, visible_text
@@ -22,7 +23,7 @@ class Region:
         self.elements = [node for node in nodes if not isinstance(node, str)]
         self._text: str | None = None
         self._siblings: dict[tuple[Element | None, object], dict[Element, int]] = {}
-        self._ranked: dict[str, dict[int, list[Element]]] = {}
+        self._ranked: dict[str, list[list[tuple[int, Element]]]] = {}
 
     @classmethod
     def of(cls, element: Element) -> Self:
@@ -64,19 +65,22 @@ class Region:
         parent, tag = key = element.getparent(), element.tag
         if key not in self._siblings:
             siblings = self.elements if parent is None or parent is self.parent else parent
-            alike = (sibling for sibling in siblings if sibling.tag == tag)
-            self._siblings[key] = {sibling: rank for rank, sibling in enumerate(alike, 1)}
+            alike = [sibling for sibling in siblings if sibling.tag == tag]
+            self._siblings[key] = dict(zip(alike, count(1)))
         ranks = self._siblings[key]
         return ranks[element], ranks[element] - len(ranks) - 1
 
     def ranked(self, tag: str, rank: int) -> list[Element]:
         """Return its elements with this tag and rank. A wide row is indexed once for all ranks."""
         if tag not in self._ranked:
-            index = self._ranked[tag] = {}
-            for element in self.iter(tag):
-                for each in self.ranks(element):
-                    index.setdefault(each, []).append(element)
-        return self._ranked[tag].get(rank, [])
+            groups: dict[object, list[tuple[int, Element]]] = defaultdict(list)
+            for placed in enumerate(self.iter(tag)):
+                parent = placed[1].getparent()
+                groups[(parent, placed[1].tag) if tag == "*" else parent].append(placed)
+            self._ranked[tag] = list(groups.values())
+        at, least = rank - (rank > 0), abs(rank)
+        found = sorted([group[at] for group in self._ranked[tag] if len(group) >= least])
+        return [element for _, element in found]
 
 
 def is_shown(element: Element | None) -> bool:

@@ -145,8 +145,22 @@ def _first_step(step: Step) -> Callable[[Region], Iterable[Element]]:
     if step.combinator:
         return lambda region: keep((e for e in region.elements if tag in ("*", e.tag)), region)
     if step.rank:
+        keep = _filter(step._replace(rank=0))
         return lambda region: keep(region.ranked(tag, step.rank), region)
-    return lambda region: keep(region.iter(tag), region)
+    if step == Step(tag):
+        return lambda region: region.iter(tag)
+    if step != Step(tag, step.classes[:1]):
+        return lambda region: keep(region.iter(tag), region)
+    [name] = step.classes
+
+    # Most steps are a tag with one class, so this spares them the general test.
+    def with_class(region: Region) -> Iterator[Element]:
+        for each in region.iter(tag):
+            classes = each.get("class")
+            if classes and name in classes and (name == classes or name in classes.split()):
+                yield each
+
+    return with_class
 
 
 def _later_step(

@@ -25,7 +25,7 @@ class GrammarError(ValueError):
         self.nonterminal = nonterminal
 
 
-class Action(Enum):
+class Opcode(Enum):
     """What a state does."""
 
     ELEMENT = auto()
@@ -42,7 +42,7 @@ class Action(Enum):
 class AutomatonState:
     """One state. `following` holds the next one, or for CHOOSE each option, the best first."""
 
-    step: Action
+    opcode: Opcode
     following: list[AutomatonState] = field(default_factory=list)
     nonterminal: str = ""
     element: Element | None = None
@@ -53,7 +53,7 @@ class AutomatonState:
     stop_tags: frozenset[str] = frozenset()
 
 
-_STEPS = {Terminal.TEXT: Action.TEXT, Terminal.NODE: Action.NODE, Terminal.ANY: Action.ANY}
+_OPCODES = {Terminal.TEXT: Opcode.TEXT, Terminal.NODE: Opcode.NODE, Terminal.ANY: Opcode.ANY}
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ class Machine:
         self._productions = productions
         self._watched = watched
         self._states: list[AutomatonState] = []
-        self._accept = self._state(Action.ACCEPT)
+        self._accept = self._state(Opcode.ACCEPT)
         self.start = self._expand(next(iter(productions)), self._accept, _Calls())
         contents: dict[Alternative, AutomatonState | None] = {(Terminal.ANY,): None}
         for state in self._states:  # The list grows as contents are compiled.
@@ -82,14 +82,14 @@ class Machine:
                     contents[content] = self._sequence(content, self._accept, _Calls())
                 state.content = contents[content]
         for state in self._states:
-            if state.step is Action.ANY:
+            if state.opcode is Opcode.ANY:
                 state.stops = _first_elements(state.following[0])
                 state.stop_tags = frozenset(stop.tag for stop in state.stops or ())
 
     def _state(
-        self, step: Action, *following: AutomatonState, nonterminal: str = ""
+        self, opcode: Opcode, *following: AutomatonState, nonterminal: str = ""
     ) -> AutomatonState:
-        state = AutomatonState(step, list(following), nonterminal)
+        state = AutomatonState(opcode, list(following), nonterminal)
         self._states.append(state)
         return state
 
@@ -104,10 +104,10 @@ class Machine:
             raise GrammarError(cause, name)
         if len(self._states) > _MAX_STATES or len(calls.loops) + len(calls.waiting) > _MAX_CALLS:
             raise GrammarError(f"the grammar is too large to run once {name} is spelled out", name)
-        start = choice = self._state(Action.CHOOSE)
+        start = choice = self._state(Opcode.CHOOSE)
         if name in self._watched:
-            start = self._state(Action.ENTER, choice, nonterminal=name)
-            then = self._state(Action.LEAVE, then)
+            start = self._state(Opcode.ENTER, choice, nonterminal=name)
+            then = self._state(Opcode.LEAVE, then)
         inner = _Calls({**calls.loops, name: start}, calls.waiting)
         choice.following = [self._sequence(each, then, inner) for each in self._productions[name]]
         return start
@@ -118,7 +118,7 @@ class Machine:
         state = calls.loops[name]
         for ended in names[names.index(name) :]:
             if ended in self._watched:
-                state = self._state(Action.LEAVE, state)
+                state = self._state(Opcode.LEAVE, state)
         return state
 
     def _sequence(
@@ -129,10 +129,10 @@ class Machine:
             if isinstance(symbol, Nonterminal):
                 state = self._expand(symbol.name, state, calls)
             elif isinstance(symbol, Element):
-                state = self._state(Action.ELEMENT, state)
+                state = self._state(Opcode.ELEMENT, state)
                 state.element = symbol
             else:
-                state = self._state(_STEPS[symbol], state)
+                state = self._state(_OPCODES[symbol], state)
             calls = _Calls(waiting=(*calls.waiting, *calls.loops))
         return state
 
@@ -144,7 +144,7 @@ def _first_elements(start: AutomatonState) -> tuple[Element, ...] | None:
     pending = [start]
     while pending:
         state = pending.pop()
-        if state.step in (Action.TEXT, Action.NODE, Action.ANY):
+        if state.opcode in (Opcode.TEXT, Opcode.NODE, Opcode.ANY):
             return None
         if state.element is not None:
             found[state.element] = None

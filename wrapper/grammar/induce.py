@@ -7,6 +7,7 @@ banner or a record with one field more does not break the wrapper.
 from collections import Counter
 from collections.abc import Iterator
 from math import log2
+from operator import attrgetter
 
 from uwm.page.text import INLINE
 from uwm.wrapper.fields import Region
@@ -92,7 +93,7 @@ def _anchors(records: list[Node], outline: Outline) -> list[Element]:
     *lineage, root = records[0].lineage()
     last = [record for record in records if record.start < root.end][-1]
     around = [node for node in lineage[1:] if node.end >= last.end]
-    labels = Counter((node.tag, node.classes) for node in outline.nodes)
+    labels = Counter(map(attrgetter("tag", "classes"), outline.nodes))
     costs: dict[Element, float] = {}
     for height, node in enumerate(around[:_HEIGHT]):
         options = _options(node, labels)

@@ -16,7 +16,7 @@ from typing import Literal, NamedTuple
 
 from uwm.page import UNSEEN, Element
 from uwm.wrapper.fields import Region
-from uwm.wrapper.grammar.automaton import Action, AutomatonState, Machine
+from uwm.wrapper.grammar.automaton import AutomatonState, Machine, Opcode
 
 Place = tuple[Literal["start", "text", "tail", "end"], Element]
 """Just before an element's start tag, its text, the text after it, or its end tag."""
@@ -153,14 +153,14 @@ class _Search:
         seen: set[tuple[AutomatonState, Place]] = set()
         while threads:
             state, place, trail = threads.pop()
-            step = state.step
-            if step is Action.ELEMENT:
+            opcode = state.opcode
+            if opcode is Opcode.ELEMENT:
                 if (content := self._element(state, place)) is not None:
                     trail = trail if content is _NOTHING else _Trail(trail, content)
                     threads.append((state.following[0], after(place[1]), trail))
-            elif step is Action.ANY:
+            elif opcode is Opcode.ANY:
                 _skip(state, place, trail, end, seen, threads)
-            elif step is Action.ACCEPT:
+            elif opcode is Opcode.ACCEPT:
                 if place == end:
                     return trail
             elif (state, place) not in seen:
@@ -183,12 +183,12 @@ class _Search:
 def _advance(
     state: AutomatonState, place: Place, trail: _Trail, end: Place, threads: list[_Thread]
 ) -> None:
-    step = state.step
-    if step is Action.CHOOSE:
+    opcode = state.opcode
+    if opcode is Opcode.CHOOSE:
         threads += [(option, place, trail) for option in reversed(state.following)]
-    elif step is Action.ENTER or step is Action.LEAVE:
+    elif opcode is Opcode.ENTER or opcode is Opcode.LEAVE:
         threads.append((state.following[0], place, _Trail(trail, (state, place))))
-    elif place != end and place[0] != "end" and (step is Action.NODE or place[0] != "start"):
+    elif place != end and place[0] != "end" and (opcode is Opcode.NODE or place[0] != "start"):
         threads.append((state.following[0], past(place), trail))
 
 
@@ -251,7 +251,7 @@ def _occurrences(trail: _Trail) -> list[Occurrence]:
             pending.append(link.event)
         elif link.event is not None:
             state, place = link.event
-            if state.step is Action.LEAVE:
+            if state.opcode is Opcode.LEAVE:
                 ends.append(place)
             else:
                 found.append(Occurrence(state.nonterminal, place, ends.pop()))

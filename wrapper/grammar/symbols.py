@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import NamedTuple
 
 from lxml.html import defs
 
@@ -25,8 +26,7 @@ class Terminal(StrEnum):
     """Anything, and as little as will do. What follows it may lie at any depth."""
 
 
-@dataclass(frozen=True, slots=True)
-class Attribute:
+class Attribute(NamedTuple):
     """A condition on a start tag, as in `_border`, `_valign(top)` or `_id(row*)`."""
 
     name: str
@@ -55,8 +55,7 @@ class Attribute:
         return all(word in words for word in wanted)
 
 
-@dataclass(frozen=True, slots=True)
-class Element:
+class Element(NamedTuple):
     """A generalised tag with what must lie between it and its end tag."""
 
     tag: str
@@ -67,7 +66,7 @@ class Element:
         """Whether the start tag of `element` matches, whatever its content."""
         if element.tag != self.tag:
             return False
-        for attribute in self.attributes:  # noqa: SIM110 (the hottest loop of a stored wrapper)
+        for attribute in self.attributes:  # noqa: SIM110 (a generator would double the time)
             if not attribute.holds(element):
                 return False
         return True

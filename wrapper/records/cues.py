@@ -29,7 +29,7 @@ _RECORD = re.compile(
 _MODIFIER = re.compile(
     r"(?:(?<![a-zA-Z])(?:has|with|without|no|not)(?![a-z])|(?<=[a-z])(?:Has|With|No)(?![a-z])|\[)\S*"
 )
-_NAMING = ("id", "data-testid", "data-test", "data-cy", "data-qa", "itemtype")
+_NAMING = frozenset({"role", "id", "data-testid", "data-test", "data-cy", "data-qa", "itemtype"})
 # React streams a page's content in hidden blocks with these ids, and a script then shows them.
 _STREAMED = re.compile(r"S:[0-9a-f]+")
 
@@ -73,12 +73,9 @@ class PageCues:
     def around(self, node: Node | None) -> Cue:
         """Return the cues that a node has from itself and from its ancestors."""
         if node not in self._around and node is not None:
-            cues = own_cues(node) & ~Cue.RECORD
-            if is_hidden_node(node):
-                cues |= Cue.HIDDEN
-            if cues and self._is_main(node):
-                cues = Cue.NONE
-            self._around[node] = cues | self.around(node.parent)
+            outer = self.around(node.parent)
+            cues = _surrounding(own_cues(node), is_hidden_node(node))
+            self._around[node] = outer if not cues or self._is_main(node) else cues | outer
         return self._around[node]
 
     def is_in_view(self, node: Node) -> bool:
@@ -108,6 +105,12 @@ class PageCues:
         )
 
 
+@cache
+def _surrounding(own: Cue, is_hidden: bool) -> Cue | None:
+    """Return those of a node's cues that hold for all within it. Flags are slow to combine."""
+    return (own & ~Cue.RECORD | (Cue.HIDDEN if is_hidden else Cue.NONE)) or None
+
+
 def is_hidden_node(node: Node) -> bool:
     """Whether a node's own start tag hides it."""
     return not node.tag.startswith("#") and is_hidden(node.element) and not _is_streamed(node)
@@ -121,7 +124,8 @@ def names_of(node: Node) -> list[str]:
     """Return a node's classes, and the other names that say what it is."""
     if node.tag.startswith("#"):
         return []
-    return [*node.classes.split(), *filter(None, map(node.element.get, ("role", *_NAMING)))]
+    named = [value for name, value in node.element.items() if name in _NAMING and value]
+    return node.classes.split() + named
 
 
 def own_cues(node: Node) -> Cue:

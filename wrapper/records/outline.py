@@ -20,6 +20,7 @@ HEADINGS = frozenset({"h2", "h3", "h4", "h5"})
 _SHAPE_BITS = 4096
 _TEXT_BIT = 1
 _DIGITS = re.compile(r"\d+")
+_MARKS = frozenset({"h1", "br", "hr"})
 _SKIPPED = UNSEEN | {"head"}
 
 
@@ -98,7 +99,10 @@ class Outline:
         self._symbols: dict[tuple[str, str], int] = {(TEXT, TEXT): 0}
         self._bits: dict[tuple[str, str, str], int] = {}
         self.roots = [self._read(page.root, "html", None, "") for page in pages]
-        self.titles = [node for node in self.nodes if node.tag == "h1"]
+        marks = [node for node in self.nodes if node.tag in _MARKS]
+        self.titles = [node for node in marks if node.tag == "h1"]
+        self.broken = {node.parent for node in marks if node.tag != "h1"}
+        """The nodes that a line break or a rule divides."""
         self._offsets = [0, *accumulate(map(len, self.texts))]
 
     def size(self, node: Node) -> int:
@@ -115,7 +119,10 @@ class Outline:
 
     def root_of(self, node: Node) -> Node:
         """Return the root of the page that a node with some text is on."""
-        return next(root for root in self.roots if node.start < root.end)
+        for root in self.roots:
+            if node.start < root.end:
+                break
+        return root
 
     def has_digits(self, node: Node) -> bool:
         """Whether there is a digit in a node's text."""

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from functools import cached_property
 from heapq import nlargest
 from itertools import islice, pairwise
-from math import log, log1p, pow, sqrt
+from math import inf, log, log1p, pow, sqrt
 from typing import NamedTuple
 
 from uwm.ontology import Rules
@@ -88,44 +88,44 @@ class Evidence:
         """Every cluster of the pages."""
         return find_clusters(self.outline)
 
-    def measure(self, members: Sequence[Node], cluster: Cluster) -> Signals:
-        """Return the signals of `members`, which are of `cluster` or are runs found from it."""
+    def measure(self, members: Sequence[Node], cluster: Cluster) -> Iterator[tuple[str, float]]:
+        """Yield the signals of `members`, which are of `cluster` or are runs found from it.
+
+        The cheap ones come first, so that a caller can stop once a candidate has lost. After the
+        first two, none that counts in favour is above 1.
+        """
         outline = self.outline
-        sample = spread(members, _SAMPLE)
+        sample, few = spread(members, _SAMPLE), spread(members, 3)
+        gain = folding_gain([member.shape for member in sample]) * len(members) / len(sample)
+        yield "repetition", log1p(gain)
         sizes = [outline.size(member) for member in sample]
+        yield "length", log(min(middle(sizes), _LINE))
+        yield "evenness", middle(sizes) / max(sizes)
         size = sum(map(outline.size, members))
         fresh = sum(map(len, {text for each in sample for text in outline.texts_of(each)}))
+        yield "coverage", sqrt(size / self._page_size * fresh / sum(sizes))
+        yield "query", share([self._has_search_words(member) for member in few])
+        yield "figures", share([outline.has_digits(member) for member in sample])
         typical = members[len(members) // 2]
         tags = {node.tag for node in islice(typical.subtree(), 200)}
-        gain = folding_gain([member.shape for member in sample]) * len(members) / len(sample)
+        yield "markup", _markup(typical, tags)
         links = middle([len(set(outline.links_of(member))) for member in sample])
-        linked = share(own_links(outline, sample))
-        pictures = share([_has_picture(member) for member in spread(members, 3)])
+        holds_title = "h1" in tags and len(members) == 1
+        length = max(log(middle(sizes) / 600), 0)
+        yield "sprawl", length + log1p(max(links - 4, 0)) + 2 * holds_title
+        yield "piece", float(_is_piece(members, cluster.parent))
+        yield "links", (linked := share(own_links(outline, sample)))
+        yield "pictures", (pictures := share([_has_picture(member) for member in few]))
+        bare = share([_is_bare(member, outline) for member in sample])
+        yield "menu", bare * (1 - pictures / 2) if links else float("label" in tags)
+        yield "bundle", self._bundle(members, cluster, size)
         parts = middle([member.text_count for member in sample]) + pictures
         is_rich = len(members) > 2 and linked > 0.5 and parts > 1.5
-        furniture, container = self._surroundings(members, is_rich)
-        bare = share([_is_bare(member, outline) for member in sample])
-        return Signals(
-            repetition=log1p(gain),
-            coverage=sqrt(size / self._page_size * fresh / sum(sizes)),
-            length=log(min(middle(sizes), _LINE)),
-            evenness=middle(sizes) / max(sizes),
-            links=linked,
-            rules=share([self._is_matched(member) for member in spread(members, _RULE_SAMPLE)]),
-            query=share([self._has_search_words(member) for member in spread(members, 3)]),
-            figures=share([outline.has_digits(member) for member in sample]),
-            markup=_markup(typical, tags),
-            pictures=pictures,
-            furniture=furniture,
-            container=container,
-            menu=bare * (1 - pictures / 2) if links else float("label" in tags),
-            bundle=self._bundle(members, cluster, size),
-            piece=float(_is_piece(members, cluster.parent)),
-            sprawl=max(log(middle(sizes) / 600), 0)
-            + log1p(max(links - 4, 0))
-            + 2 * ("h1" in tags and len(members) == 1),
-            notice=self.notices.against(members, is_rich or is_table(members)),
+        yield from zip(
+            ("furniture", "container"), self._surroundings(members, is_rich), strict=True
         )
+        yield "rules", share([self._is_matched(each) for each in spread(members, _RULE_SAMPLE)])
+        yield "notice", self.notices.against(members, is_rich or is_table(members))
 
     def _surroundings(self, members: Sequence[Node], is_rich: bool) -> tuple[float, float]:
         """Return the signals `furniture` and `container`."""
@@ -279,10 +279,19 @@ def rules_out_item(candidate: Candidate, outline: Outline) -> bool:
     return follows_title(members, outline) or (is_clear and fills_page(members, outline))
 
 
-def rank(evidence: Evidence, thorough: bool = False) -> list[Candidate]:
-    """Return the candidates, best first. Lone subtrees count only if no list is a clear winner."""
+def rank(evidence: Evidence, thorough: bool = False, only_best: bool = False) -> list[Candidate]:
+    """Return the candidates, best first. Lone subtrees count only if no list is a clear winner.
+
+    `thorough` has them count anyway. `only_best` may leave out those that a clear winner beats.
+    """
     clusters = evidence.clusters
-    candidates = [_score(found, evidence) for found in _lists(clusters, evidence)]
+    candidates: list[Candidate] = []
+    floor = -inf
+    for found in _lists(clusters, evidence):
+        if signals := _signals_above(floor, evidence.measure(*found)):
+            candidates.append(candidate := _candidate(found[0], signals, evidence))
+            if only_best and candidate.score >= _CLEAR:
+                floor = max(floor, candidate.score)
     if thorough or all(candidate.score < _CLEAR for candidate in candidates):
         lists = [each.members for each in candidates if each.score > 0 and len(each.members) > 2]
         candidates += [
@@ -305,16 +314,31 @@ def rank_around(evidence: Evidence, texts: Sequence[int]) -> list[Candidate]:
     return sorted(candidates, key=lambda candidate: -candidate.score)
 
 
+def _signals_above(floor: float, measured: Iterable[tuple[str, float]]) -> Signals | None:
+    """Return the signals, or None as soon as they cannot add up to a score of `floor`."""
+    signals = {}
+    most = sum(weight for weight in WEIGHTS if weight > 0) - THRESHOLD
+    for name, signal in measured:
+        signals[name], weight = signal, getattr(WEIGHTS, name)
+        most += weight * (signal - 1 if weight > 0 else signal)
+        if most < floor and len(signals) > 1:
+            return None
+    return Signals(**signals)
+
+
 def _score(found: _Found, evidence: Evidence) -> Candidate:
-    signals = evidence.measure(*found)
+    return _candidate(found[0], Signals(**dict(evidence.measure(*found))), evidence)
+
+
+def _candidate(members: list[Node], signals: Signals, evidence: Evidence) -> Candidate:
     total = sum(weight * signal for weight, signal in zip(WEIGHTS, signals, strict=True))
     score, least = total - THRESHOLD, _LEAST * signals.coverage
     may_rise = score < least and not signals.furniture and signals.notice < 1
     if may_rise and (
-        is_table(found[0]) or (_are_entries(signals) and follows_title(found[0], evidence.outline))
+        is_table(members) or (_are_entries(signals) and follows_title(members, evidence.outline))
     ):
-        return Candidate(found[0], signals, least, is_raised=True)
-    return Candidate(found[0], signals, score)
+        return Candidate(members, signals, least, is_raised=True)
+    return Candidate(members, signals, score)
 
 
 def _are_entries(signals: Signals) -> bool:
@@ -333,8 +357,11 @@ def _lists(clusters: list[Cluster], evidence: Evidence) -> list[_Found]:
 
     def substance(found: _Found) -> float:
         members = found[0]
-        texts = sum(member.text_count for member in members) / len(members)
-        return sum(min(outline.size(member), 300) for member in members) * pow(min(texts, 4), 1.5)
+        texts = size = 0
+        for member in members:
+            texts += member.end - member.start
+            size += min(outline.size(member), 300)
+        return size * pow(min(texts / len(members), 4), 1.5)
 
     largest = nlargest(3 * _LISTS, _repeats(clusters, outline), key=substance)
     # A large menu has many levels, and they must not crowd out a short list of results.
@@ -347,8 +374,12 @@ def _repeats(clusters: list[Cluster], outline: Outline) -> Iterator[_Found]:
     # Finding the runs that a cluster leads takes a pass over all of its siblings.
     leaders: set[Cluster] = set()
     for cluster in clusters:
-        leaders.update(nlargest(_LEADERS, cluster.children, key=lambda each: len(each.members)))
-        yield from ((each, cluster) for each in sibling_runs.separated(cluster))
+        inner = cluster.children
+        if len(inner) > _LEADERS:
+            inner = nlargest(_LEADERS, inner, key=lambda each: len(each.members))
+        leaders.update(inner)
+        if not outline.broken.isdisjoint(cluster.members):
+            yield from ((each, cluster) for each in sibling_runs.separated(cluster))
         count = len(cluster.members)
         if count < 2 or cluster.parent is None:
             continue
