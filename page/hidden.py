@@ -20,6 +20,8 @@ _FOR_SCREEN_READERS = re.compile(r"sr-only|screen-?reader|visually-?hidden|off-?
 _STRIKING_CLASS = re.compile(r"strike|line-?through|crossed", re.I)
 
 _COMMENT = re.compile(r"/\*.*?(?:\*/|$)", re.DOTALL)
+_HIDING_VALUES = re.compile(rb"display\s*:\s*none"), re.compile(rb"visibility\s*:\s*hidden")
+_LAST_COMPOUND = re.compile(r"\s*([^\s>]+)")  # in a reversed selector
 _BRACE = re.compile(r"([{}])")
 _COMPOUND = re.compile(r"([a-zA-Z][\w-]*)?((?:[.#][\w-]+)*)")
 _CLASS_OR_ID = re.compile(r"[.#][\w-]+")
@@ -81,13 +83,26 @@ class Visibility:
         """Whether the element itself is hidden. Its ancestors may still be."""
         if is_hidden(element):
             return True
-        if not self._rules or _SHOWING_STYLE.search(element.get("style", "")):
+        if not self._suspects or _SHOWING_STYLE.search(element.get("style", "")):
             return False
         names = _selector_names(element)
+        if not any(each <= names for name in names for each in self._suspects.get(name, ())):
+            return False
         rules = [rule for name in names for rule in self._rules.get(name, ())]
         if not any(rule.hides for rule in rules):
             return False
         return {rule.hides for rule in rules if _applies(rule, element, names)} == {True}
+
+    @cached_property
+    def _suspects(self) -> dict[str, set[frozenset[str]]]:
+        """The names of what may be hidden. Finding these costs far less than reading the sheets."""
+        suspects = defaultdict(set)
+        for sheet in self._root.iter("style"):
+            for selectors in _hiding_selectors(sheet.text or ""):
+                for found in map(_LAST_COMPOUND.match, selectors[::-1].split(",")):
+                    for names in _compounds(found[1][::-1]) if found else ():
+                        suspects[min(names)].add(names)
+        return suspects
 
     @cached_property
     def _rules(self) -> dict[str, list[_StyleRule]]:
@@ -100,6 +115,17 @@ class Visibility:
                 for rule in _style_rules(css, sheet.get("media", "all") in ("all", "screen", "")):
                     rules[min(rule.compounds[0])].append(rule)
         return rules
+
+
+def _hiding_selectors(css: str) -> Iterator[str]:
+    """Yield the selectors of each block that may hide, whatever block is around it."""
+    css = _COMMENT.sub("", css) if "/*" in css else css
+    lower, done = css.encode("ascii", "replace").lower(), 0
+    for at in sorted(found.start() for each in _HIDING_VALUES for found in each.finditer(lower)):
+        if (opened := css.rfind("{", done, at)) >= 0:
+            start = max(css.rfind(mark, done, opened) for mark in "{};")
+            yield css[max(start + 1, done) : opened]
+        done = at
 
 
 def _style_rules(css: str, is_for_all: bool) -> Iterator[_StyleRule]:

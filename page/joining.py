@@ -6,11 +6,11 @@ between its nodes made explicit, since only markup tells `12` `99` in one price 
 
 import re
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from enum import Enum, IntEnum, auto
-from typing import NamedTuple
 
 from uwm.page.parsing import Element
-from uwm.page.text import INLINE, UNSEEN, fold
+from uwm.page.text import INLINE, UNSEEN
 
 FENCE = " | "
 """Stands between two numbers that are not one. No rule for a number reads across it."""
@@ -53,7 +53,11 @@ class _Gap(IntEnum):
     LINE = auto()
 
 
-class _Piece(NamedTuple):
+_NONE, _ELEMENTS, _SPACE, _LINE = _Gap  # An enum's members are slow to look up.
+
+
+@dataclass(slots=True)
+class _Piece:
     text: str
     gap: _Gap
     """The gap before it."""
@@ -73,24 +77,26 @@ def _join(
     nodes: Iterable[Element | str], skip: Callable[[Element], bool], spacing: Spacing
 ) -> tuple[str, _Gap, _Gap]:
     """Return the text, and the gaps that it has at its start and its end."""
+    # This runs for every element that a value is sought in, hence the plain style.
     pieces: list[_Piece] = []
-    gap, after_element = _Gap.NONE, False
+    gap, after_element = _NONE, False
     for node in nodes:
         element = None
         if isinstance(node, str):
             text, before, after = _bare(node)
-        elif node.tag in UNSEEN or skip(node):
-            text, before, after = "", _Gap.SPACE, _Gap.SPACE
+        elif (tag := node.tag) in UNSEEN or skip(node):
+            text, before, after = "", _SPACE, _SPACE
         else:
             element = node
             text, before, after = (
-                _join(_content(node), skip, spacing) if len(node) else _bare(node.text or "")
+                _join(_content(node), skip, spacing) if len(node) else _bare(node.text)
             )
-            if node.tag not in INLINE:
-                before = after = _Gap.LINE
-            elif after_element and text:
-                before = max(before, _Gap.ELEMENTS)
-        gap = max(gap, before)
+            if tag not in INLINE:
+                before = after = _LINE
+            elif after_element and text and before is _NONE:
+                before = _ELEMENTS
+        if before > gap:
+            gap = before
         if text:
             pieces.append(_Piece(text, gap, element))
             gap, after_element = after, element is not None
@@ -99,18 +105,20 @@ def _join(
     return _in_one(pieces, spacing), pieces[0].gap, gap
 
 
-def _bare(text: str) -> tuple[str, _Gap, _Gap]:
-    before = _Gap.SPACE if text[:1].isspace() else _Gap.NONE
-    return fold(text), before, _Gap.SPACE if text[-1:].isspace() else _Gap.NONE
+def _bare(text: str | None) -> tuple[str, _Gap, _Gap]:
+    if not text:
+        return "", _NONE, _NONE
+    before = _SPACE if text[0].isspace() else _NONE
+    return " ".join(text.split()), before, _SPACE if text[-1].isspace() else _NONE
 
 
-def _content(element: Element) -> Iterable[Element | str]:
-    if element.text:
-        yield element.text
+def _content(element: Element) -> list[Element | str]:
+    nodes: list[Element | str] = [text] if (text := element.text) else []
     for child in element:
-        yield child
-        if child.tail:
-            yield child.tail
+        nodes.append(child)
+        if tail := child.tail:
+            nodes.append(tail)
+    return nodes
 
 
 def _in_one(pieces: list[_Piece], spacing: Spacing) -> str:
@@ -145,9 +153,9 @@ def _joint(before: str, after: str, gap: _Gap, spacing: Spacing) -> str:
         if _STARTS_WITH_AMOUNT.match(after):
             return FENCE
     if last.isalpha() and first.isalpha():
-        return "" if gap is _Gap.NONE else " "
+        return "" if gap is _NONE else " "
     if spacing is Spacing.NATURAL:
-        return " " if gap >= _Gap.SPACE or (last.isalnum() and first.isalnum()) else ""
+        return " " if gap >= _SPACE or (last.isalnum() and first.isalnum()) else ""
     return " " if spacing is Spacing.LOOSE else ""
 
 
@@ -156,7 +164,7 @@ def _are_apart(before: _Piece, after: _Piece) -> bool:
     if before.element is None or after.element is None:
         return False
     ending, opening = before.text[-_CONTEXT:], after.text[:_CONTEXT]
-    whole = _WHOLE_LINE if after.gap is _Gap.LINE else _STATEMENT
+    whole = _WHOLE_LINE if after.gap is _LINE else _STATEMENT
     return bool(whole.search(ending) and whole.search(opening)) and not ending.endswith(":")
 
 
@@ -181,7 +189,7 @@ def _with_cents(before: str, piece: _Piece, ends_price: bool) -> str | None:
         each.tag == "sup" or _CENTS_CLASS.search(each.get("class", "")) for each in element.iter()
     )
     has_sign = amount["lead"] or amount["sign"]
-    is_beside = ends_price and has_sign and piece.gap < _Gap.LINE and piece.text.isdigit()
+    is_beside = ends_price and has_sign and piece.gap < _LINE and piece.text.isdigit()
     if not (is_marked or is_beside):
         return None
     # The page shows no mark, so take the one that rules for its notation will expect.

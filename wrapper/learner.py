@@ -99,9 +99,11 @@ def learn(
     if isinstance(pages, str | bytes | Page) or not pages:
         raise InputError("learn takes a list of one or more pages, as in learn([html], rules).")
     parsed = [as_page(page, url) for page in pages]
-    return analyse(
-        parsed, rules or load_rules(), timeout, examples, item=item, all_columns=all_columns
-    ).wrapper
+    rules = rules or load_rules()
+    found = analyse(parsed, rules, timeout, examples, item=item, all_columns=all_columns)
+    if found.evidence:
+        found.evidence.release()
+    return found.wrapper
 
 
 @_collecting_afterwards()

@@ -35,8 +35,7 @@ class ValueReader(CellReader):
 
     def __init__(self, rule: Rule, context: Context) -> None:
         super().__init__(rule, context)
-        # The records of a list repeat many of their texts.
-        self.find = lru_cache(maxsize=1024)(self._find)
+        self._found: dict[str, list[Cell]] = {}
         self._states: dict[object, int] = {}
 
     @cached_property
@@ -66,6 +65,13 @@ class ValueReader(CellReader):
     @abstractmethod
     def _lone(self, region: Region, element: Element, text: str) -> Cell | None:
         """Return the number that a text is, if its label or its markup names the rule."""
+
+    def find(self, text: str) -> list[Cell]:
+        """Return what `_find` does, once for each text. The records of a list repeat many."""
+        found = self._found.get(text)
+        if found is None:
+            found = self._found[text] = self._find(text)
+        return found
 
     def matches(self, text: str) -> list[Cell]:
         """Return the values that `::match(n)` counts, in the order of the text."""
