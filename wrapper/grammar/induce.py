@@ -6,8 +6,8 @@ banner or a record with one field more does not break the wrapper.
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import cache
 from math import log2
-from operator import attrgetter
 
 from uwm.page.text import INLINE
 from uwm.wrapper.fields import Region
@@ -93,10 +93,10 @@ def _anchors(records: list[Node], outline: Outline) -> list[Element]:
     *lineage, root = records[0].lineage()
     last = [record for record in records if record.start < root.end][-1]
     around = [node for node in lineage[1:] if node.end >= last.end]
-    labels = Counter(map(attrgetter("tag", "classes"), outline.nodes))
+    class_counts = cache(outline.class_counts)
     costs: dict[Element, float] = {}
     for height, node in enumerate(around[:_HEIGHT]):
-        options = _options(node, labels)
+        options = _options(node, class_counts(node.tag))
         # The search would stop at an outer element that looks the same.
         outer = [each.element for each in around[height + 1 :] if each.tag == node.tag]
         usable = [tag for tag in options if not any(map(tag.opens, outer))]
@@ -121,8 +121,7 @@ def _holders(records: list[Node], anchor: Element) -> dict[Node, bool]:
     return found
 
 
-def _options(node: Node, labels: Counter[tuple[str, str]]) -> dict[Element, float]:
-    peers = {classes: count for (tag, classes), count in labels.items() if tag == node.tag}
+def _options(node: Node, peers: Counter[str]) -> dict[Element, float]:
     vagueness = _BITS_A_DOUBLING * log2(sum(peers.values()))
     options = {Element(node.tag): INCIDENTAL + vagueness}
     for attribute, cost in conditions(node).items():

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
@@ -86,6 +87,14 @@ class Node:
         return found
 
 
+@dataclass(slots=True)
+class _Label:
+    """What is known of the elements with one parent's tag, tag and class attribute."""
+
+    bits: int
+    count: int = 0
+
+
 class Outline:
     """The nodes of one or more pages of a site, with all their texts and links in page order."""
 
@@ -97,7 +106,7 @@ class Outline:
         self.nesting = 0
         """The bits of a shape that stand for tags within tags, and not for classes."""
         self._symbols: dict[tuple[str, str], int] = {(TEXT, TEXT): 0}
-        self._bits: dict[tuple[str, str, str], int] = {}
+        self._labels: dict[tuple[str, str, str], _Label] = {}
         self.roots = [self._read(page.root, "html", None, "") for page in pages]
         marks = [node for node in self.nodes if node.tag in _MARKS]
         self.titles = [node for node in marks if node.tag == "h1"]
@@ -116,6 +125,14 @@ class Outline:
     def links_of(self, node: Node) -> list[str]:
         """Return where a node's links lead, as the page writes it."""
         return self.links[node.links_start : node.links_end]
+
+    def class_counts(self, tag: str) -> Counter[str]:
+        """Return how many elements with a tag have each class attribute."""
+        counts: Counter[str] = Counter()
+        for (_, own, classes), label in self._labels.items():
+            if own == tag:
+                counts[classes] = counts.get(classes, 0) + label.count
+        return counts
 
     def root_of(self, node: Node) -> Node:
         """Return the root of the page that a node with some text is on."""
@@ -144,7 +161,9 @@ class Outline:
         texts, links = self.texts, self.links
         classes = element.get("class") or ""
         key = parent_tag, tag, classes
-        shape = self._bits.get(key) or self._new_bits(key)
+        label = self._labels.get(key) or self._new_label(key)
+        label.count += 1
+        shape = label.bits
         node = Node(element, tag, classes, parent, [], 0, len(texts), 0, len(links), 0)
         self.nodes.append(node)
         if tag == "a" and (href := element.get("href")):
@@ -165,7 +184,7 @@ class Outline:
         node.links_end = len(links)
         return node
 
-    def _new_bits(self, key: tuple[str, str, str]) -> int:
+    def _new_label(self, key: tuple[str, str, str]) -> _Label:
         """Give a tag two symbols, so that likeness rests on nesting where classes are no guide."""
         parent_tag, tag, classes = key
         bits = self._bit((parent_tag, tag))
@@ -173,8 +192,8 @@ class Outline:
         named = tag, "." + _DIGITS.sub("", classes).strip()
         if named in self._symbols or len(self._symbols) < _SHAPE_BITS:
             bits |= self._bit(named)
-        self._bits[key] = bits
-        return bits
+        label = self._labels[key] = _Label(bits)
+        return label
 
     def _bit(self, symbol: tuple[str, str]) -> int:
         return 1 << self._symbols.setdefault(symbol, len(self._symbols)) % _SHAPE_BITS
