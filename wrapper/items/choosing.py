@@ -18,7 +18,7 @@ from uwm.wrapper.fields.selectors import Position, Selector, Step, compile_selec
 from uwm.wrapper.fields.value_features import value_options
 from uwm.wrapper.fields.values import PHRASE, ValueReader
 from uwm.wrapper.items.markup import likeness
-from uwm.wrapper.items.prices import price_features, withholds_price
+from uwm.wrapper.items.prices import add_price_features, withholds_price
 from uwm.wrapper.items.record import STATED, ItemRecord
 
 _WEIGHTS = {
@@ -41,10 +41,15 @@ _WEIGHTS = {
     # These are an item's own.
     "stated": 3.0,  # the markup has the same value
     "distance": -1.2,  # the log of how far it is from the heading
-    "linked": -2.0,  # it is the text of a link to another page
+    "separate": -1.5,  # how much of the page lies in the smallest box with it and the heading
+    "above": -0.5,  # it comes before the heading
+    "linked": -4.0,  # it is in a link to another page, or in a card with one
     "earlier": 1.5,  # the stored wrapper reads it
-    # And these are a price's: see `price_features`.
+    # And these are a price's: see `add_price_features`.
     "by_button": 1.0,
+    "leading": 1.5,
+    "counted": -1.5,
+    "worded": -2.5,
     "current": 1.0,
     "superseded": -2.5,
     "conditional": -3.5,
@@ -55,6 +60,7 @@ _WEIGHTS = {
 _HOPELESS = -3.0  # a score
 _NEAR = 150  # characters
 _FAR = 1500
+_WHOLE_PAGE = 0.9  # of its text
 _LONGEST_NAME = 100
 _MOST_NAMESAKES = 4  # A page often has a second copy of its price, for phones.
 
@@ -183,20 +189,17 @@ class ItemChooser(Chooser):
             value, element = option.cells[0].value, option.column.elements[0]
             if element is None or element not in record.spans or element.tag == "meta":
                 continue
-            links = [each for each in (element, *element.iterancestors("a")) if each.tag == "a"]
             option.features |= {
                 "stated": value in stated,
                 "distance": log1p(record.distance(element) / _NEAR),
-                "linked": any(map(record.layout.elsewhere, links)),
+                "separate": record.separation(element),
+                "above": record.spans[element][1] <= record.heading_span[0],
+                "linked": record.is_in_card(element),
                 "earlier": bool(self._earlier and self._earlier.value == value),
             }
-            if reader.is_money:
-                option.features |= price_features(option, element, reader, record, self._template)
             options.append(option)
-        # A price is not replaced by a lower one that has conditions.
-        if not any(o.features.get("reduced") and not o.features["conditional"] for o in options):
-            for option in options:
-                option.features |= {"reduced": 0, "undercut": 0}
+        if reader.is_money:
+            add_price_features(options, reader, record, self._template)
         for option in options:
             option.score = sum(_WEIGHTS.get(name, 0) * x for name, x in option.features.items())
         return [option for option in options if self._is_fit(option, reader)]
@@ -215,10 +218,13 @@ class ItemChooser(Chooser):
             return is_named or self._is_named_prose(option, reader)
         if not reader.is_price:
             return is_named
-        distance = self._record.distance(option.column.elements[0])
-        if option.score < _HOPELESS and not features.get("labelled"):
+        if features["linked"] or (features["above"] and features["separate"] > _WHOLE_PAGE):
             return False
-        return is_named or (distance < _FAR and features["alone"] > 0.25) or distance == 0
+        if features.get("labelled"):
+            return True
+        distance = self._record.distance(option.column.elements[0])
+        is_placed = is_named or distance < _FAR or features["by_button"]
+        return is_placed and option.score > _HOPELESS and (features["worded"] < 0.5 or is_named)
 
     def _is_named_prose(self, option: Option, reader: ValueReader) -> bool:
         """Whether the sentence with a sum, or the line before it, has one of the rule's words."""

@@ -9,11 +9,11 @@ from uwm.page import UNSEEN, Element, Page, visible_text
 from uwm.page.classes import markup_names
 from uwm.page.text import INLINE
 from uwm.wrapper.fields.region import Region
+from uwm.wrapper.items.buttons import is_action_button
 from uwm.wrapper.items.layout import (
     HEADINGS,
     ItemLayout,
     heads_others,
-    is_action_button,
     is_named_for_others,
     item_layout,
 )

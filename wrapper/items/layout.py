@@ -10,6 +10,7 @@ from uwm.ontology.amounts import find_amounts
 from uwm.ontology.locales import page_locale
 from uwm.page import UNSEEN, Element, Page, Visibility, visible_text
 from uwm.page.classes import markup_names, name_words
+from uwm.wrapper.items.buttons import BUTTON_TAGS, is_action_button
 from uwm.wrapper.items.markup import Markup, StatedItem, likeness
 from uwm.wrapper.records.cues import url_pattern
 
@@ -36,17 +37,10 @@ _OTHERS_HEADING = re.compile(
     r"|vergelijkba|liknande|lignende|podobn|polecane|benzer|похожи|также (?:покуп|смотр)|схожі"
     r"|рекоменд|مشابه|ذات صلة|関連|おすすめ|推荐|推薦|相关|相關|猜你|추천|serupa|tương tự"
 )
-_ACTION = re.compile(
-    r"add[ _-]?to[ _-]?(?:cart|basket|bag|trolley)|buy[ _-]?(?:it )?now|apply (?:now|for|to)"
-    r"|in den (?:warenkorb|einkaufswagen)|bewerben|ajouter au panier|postuler|a(?:ñad|greg)\w+ al? "
-    r"|adicionar ao|\bcomprar\b|aggiungi al|in winkel|do koszyka|do košíku|i (?:varukorg|kurv)"
-    r"|sepete ekle|в корзину|купить|купити|до кошика|カートに|加入购物车|加入購物車|장바구니|أضف",
-    re.IGNORECASE,
-)
-_BUTTON = re.compile(r"btn|button|cart|buy|apply|cta", re.IGNORECASE)
 _PICTURE_FILE = re.compile(r"\.(?:jpe?g|png|webp|gif|avif|pdf)$", re.IGNORECASE)
 _LONGEST_TITLE = 250
 _SHORTEST_CARD, _LONGEST_CARD = 12, 700  # characters
+_LONE_CARD = 150
 _LONGEST_HEADING = 70
 
 
@@ -125,6 +119,18 @@ class ItemLayout:
         """Whether an element is about the item."""
         return element not in self.foreign and self.foreign.isdisjoint(element.iterancestors())
 
+    def is_in_card(self, element: Element) -> bool:
+        """Whether an element is in a link to another page, or in a lone card that leads to one."""
+        for box in (element, *element.iterancestors()):
+            if box.tag == "a" and self.elsewhere(box):
+                return True
+            if self.size(box) <= _LONE_CARD and box not in self._around_heading:
+                links = [link for link in box.iter("a") if self.elsewhere(link)]
+                pictured = {e.get("href") for e in links if next(e.iter("img"), None) is not None}
+                if any(self.size(link) > 3 and link.get("href") in pictured for link in links):
+                    return True
+        return False
+
     def holds_heading(self, element: Element) -> bool:
         """Whether an element is the heading, or lies around it."""
         return element in self._around_heading
@@ -139,7 +145,7 @@ class ItemLayout:
 
     def action_buttons(self, passed_over: Container[Element]) -> Iterator[Element]:
         """Yield the buttons that buy the item or apply for it, outside some elements."""
-        for element in self.body.iter("button", "input", "a"):
+        for element in self.body.iter(*BUTTON_TAGS):
             is_action = element in self.spans and is_action_button(element)
             if is_action and not any(e in passed_over for e in (element, *element.iterancestors())):
                 yield element
@@ -337,14 +343,6 @@ def heads_others(heading: Element) -> bool:
     """Whether a heading says that other items follow."""
     text = visible_text(heading)
     return len(text) <= _LONGEST_HEADING and _OTHERS_HEADING.search(text.casefold()) is not None
-
-
-def is_action_button(element: Element) -> bool:
-    """Whether a button, an input or a link that looks like a button buys or applies."""
-    if element.tag == "a" and not _has(_BUTTON, markup_names(element)):
-        return False
-    words = [visible_text(element), *(element.get(each, "") for each in ("value", "name", "id"))]
-    return len(words[0]) < _LONGEST_HEADING and _has(_ACTION, " ".join(words)[:200])
 
 
 def _is_frame_part(element: Element) -> bool:

@@ -46,6 +46,7 @@ class ItemRecord:
         self.layout = layout
         root = deepcopy(layout.page.root)
         copies = dict(zip(layout.page.root.iter(), root.iter(), strict=True))
+        self._originals = {copy: original for original, copy in copies.items()}
         self.body = copies[layout.body]
         self.heading = None if layout.heading is None else copies[layout.heading]
         self.buttons = [copies[each] for each in layout.action_buttons(layout.foreign)]
@@ -55,6 +56,7 @@ class ItemRecord:
             del copies[element][:]
             copies[element].text = None
         self.spans = text_spans(self.body)
+        self.heading_span = (0, 0) if self.heading is None else self.spans[self.heading]
         self.stated = dict(self._add_stated())
         """The elements that hold the markup's facts, by their names."""
         self.region = Region.of(self.body)
@@ -64,8 +66,32 @@ class ItemRecord:
         if element is None or element not in self.spans:
             return self.spans[self.body][1]
         start, end = self.spans[element]
-        first, last = (0, 0) if self.heading is None else self.spans[self.heading]
+        first, last = self.heading_span
         return max(start - last, 2 * (first - end), 0)
+
+    def separation(self, element: Element) -> float:
+        """Return the share of the page's text in the smallest box with an element and the heading.
+
+        A box with the button that buys does as well. The site's cart shares only the whole page.
+        """
+        anchors = [each for each in (self.heading, *self.buttons[:2]) if each is not None]
+        boxes = {box for anchor in anchors for box in (anchor, *anchor.iterancestors())}
+        shared = next((box for box in (element, *element.iterancestors()) if box in boxes), None)
+        if shared is None or any(shared is anchor.getparent() for anchor in anchors):
+            return 0
+        return self.layout.size(self._originals[shared]) / (self.layout.size(self.layout.body) or 1)
+
+    def is_in_card(self, element: Element) -> bool:
+        """Whether an element stands with a link to another page, and so is about that."""
+        return self.layout.is_in_card(self._originals[element])
+
+    def size(self, element: Element) -> int:
+        """Return the number of characters of the item's text in an element."""
+        return len(range(*self.spans.get(element, (0, 0))))
+
+    def element_of(self, element: Element | None) -> Element:
+        """Return the element of a column's cell. That of the whole record is None in a column."""
+        return self.body if element is None else element
 
     @cached_property
     def lines(self) -> list[Line]:
