@@ -19,7 +19,7 @@ from uwm.wrapper.fields.value_features import value_options
 from uwm.wrapper.fields.values import PHRASE, ValueReader
 from uwm.wrapper.items.markup import likeness
 from uwm.wrapper.items.prices import add_price_features, withholds_price
-from uwm.wrapper.items.record import STATED, ItemRecord
+from uwm.wrapper.items.record import EMBEDDED_PRICE, STATED, ItemRecord
 
 _WEIGHTS = {
     # These are measured as in a list.
@@ -28,7 +28,7 @@ _WEIGHTS = {
     "named_around": 0.5,
     "alone": 1.5,
     "prominent": 0.5,
-    "reduced": 1.0,
+    "reduced": 0.5,
     "undercut": -3.0,
     "former": -4.0,
     "doubtful": -2.0,
@@ -42,7 +42,7 @@ _WEIGHTS = {
     "stated": 3.0,  # the markup has the same value
     "distance": -1.2,  # the log of how far it is from the heading
     "separate": -1.5,  # how much of the page lies in the smallest box with it and the heading
-    "above": -0.5,  # it comes before the heading
+    "above": -1.0,  # it comes before the heading
     "linked": -4.0,  # it is in a link to another page, or in a card with one
     "earlier": 1.5,  # the stored wrapper reads it
     # And these are a price's: see `add_price_features`.
@@ -61,6 +61,7 @@ _HOPELESS = -3.0  # a score
 _NEAR = 150  # characters
 _FAR = 1500
 _WHOLE_PAGE = 0.9  # of its text
+_PRICE = 20
 _LONGEST_NAME = 100
 _MOST_NAMESAKES = 4  # A page often has a second copy of its price, for phones.
 
@@ -142,13 +143,16 @@ class ItemChooser(Chooser):
 
     def _title_options(self) -> list[Option]:
         heading = self._record.heading
-        return [
-            Option(column)
-            for column, element in self._own(self.grid.texts)
-            if not column.parts
-            and heading is not None
-            and (element is heading or heading in element.iterancestors())
-        ][:1]
+        if heading is None:
+            return []
+        inner = set(heading.iter())
+        columns = [column for column, element in self._own(self.grid.texts) if element in inner]
+        # A heading may have the price in an element of its own, after the title.
+        has_price = self._record.layout.has_price
+        if len(heading) and has_price(last := heading[-1]) and self._record.size(last) < _PRICE:
+            price = visible_text(last)
+            columns = [e for e in columns if price not in e.texts.get(0, price)] or columns
+        return [Option(column) for column in columns[:1]]
 
     def _image_options(self) -> list[Option]:
         options = []
@@ -223,8 +227,10 @@ class ItemChooser(Chooser):
         if features.get("labelled"):
             return True
         distance = self._record.distance(option.column.elements[0])
-        is_placed = is_named or distance < _FAR or features["by_button"]
-        return is_placed and option.score > _HOPELESS and (features["worded"] < 0.5 or is_named)
+        is_plain = not (features["worded"] or features["counted"])
+        is_placed = is_named or (is_plain and distance < _FAR)
+        is_offered = features["by_button"] and features["worded"] < 0.5
+        return bool(is_placed or is_offered) and option.score > _HOPELESS
 
     def _is_named_prose(self, option: Option, reader: ValueReader) -> bool:
         """Whether the sentence with a sum, or the line before it, has one of the rule's words."""
@@ -243,7 +249,9 @@ class ItemChooser(Chooser):
         if rule.datatype.is_structural:
             return [name for name in (rule.datatype.value,) if name in stated]
         if isinstance(reader, ValueReader) and reader.is_money:
-            return ["price"] if reader.is_price and "price" in stated else []
+            return [
+                name for name in ("price", EMBEDDED_PRICE) if reader.is_price and name in stated
+            ]
         return [name for name in stated if rule.is_named_by(name) and not rule.is_excluded_by(name)]
 
     def _stated_position(self, reader: CellReader) -> Position | None:
@@ -256,9 +264,9 @@ class ItemChooser(Chooser):
     def _stated_values(self, reader: ValueReader) -> set[object]:
         item, position = self._record.layout.stated, self._stated_position(reader)
         cell = position and self._cell(reader, position)
-        if not (item and cell):
+        if not cell:
             return set()
-        prices = item.prices if reader.is_money else []
+        prices = item.prices if item and reader.is_money else []
         return {cell.value, *(each.value for text in prices for each in find_amounts(text)[:1])}
 
     def _beats_markup(self, option: Option | None, reader: CellReader) -> bool:
@@ -279,7 +287,7 @@ class ItemChooser(Chooser):
                 return True
         if not (isinstance(reader, ValueReader) and reader.is_money):
             return not features["prose"]
-        return option.score > 1
+        return option.score > 1 or EMBEDDED_PRICE in self._record.stated
 
 
 def _is_particular(step: Step) -> bool:

@@ -37,6 +37,7 @@ _PASSED_OVER = frozenset(
 _FORMER_PRICE = re.compile(r"ListPrice|StrikethroughPrice|MSRP|SRP|Installment|Downpayment")
 _TITLE_SEPARATOR = re.compile(r"\s+(?:[-–—:·•»@/]|::)\s+|\s*[|｜]\s*|(?<=[^\x00-\x7f])[_-]")
 _PLAIN_NUMBER = re.compile(r"\d+\.\d{3,}")
+_PROPERTY = "//meta[@itemprop = $name]/@content"
 _MOST_OFFERS = 200
 _SAME_NAME = 0.6
 
@@ -127,7 +128,7 @@ class Markup:
         # The closest name first, since `Desk lamp shade` is also much like `Desk lamp`.
         own = sorted(own, key=lambda item: -closeness(item.name, title))
         own = [item for item in own if not item.name or closeness(item.name, own[0].name) > 0.9]
-        own += filter(None, [self._open_graph()])
+        own += filter(None, [self._open_graph() or self._loose_price()])
         if not own:
             return None
         return StatedItem(
@@ -145,6 +146,15 @@ class Markup:
                 brand = self.meta.get("product:brand") or self.meta.get("og:brand")
                 return StatedItem("", {"brand": brand} if brand else {}, [price])
         return None
+
+    def _loose_price(self) -> StatedItem | None:
+        """Many themes mark up the price, but leave out the product round it."""
+        marked = [self._page.root.xpath(_PROPERTY, name=n) for n in ("price", "priceCurrency")]
+        amounts, currencies = ({each.strip() for each in values} for values in marked)
+        if len(amounts) != 1 or self.items:
+            return None
+        price = _price_text(amounts.pop(), min(currencies, default=None))
+        return StatedItem("", {}, [price]) if price else None
 
 
 def _is_named(item: StatedItem, title: str) -> bool:

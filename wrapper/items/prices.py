@@ -10,6 +10,7 @@ from uwm.ontology.money import is_before_tax
 from uwm.ontology.naming import plain_words
 from uwm.page import Element, visible_text
 from uwm.page.classes import markup_names
+from uwm.page.text import INLINE
 from uwm.wrapper.fields.features import Option
 from uwm.wrapper.fields.values import DEEPEST_CUT, PHRASE, ValueReader
 from uwm.wrapper.items.record import ItemRecord
@@ -41,6 +42,7 @@ _WITHHELD = re.compile(
     re.IGNORECASE,
 )
 _WORD = re.compile(r"[^\W\d]{2,}")
+_WITHIN_A_LINE = INLINE | {"td", "th", "img"}
 _BY_BUTTON = range(-50, 300)  # characters from a price to the button that buys
 _SUMMARY = 1500  # characters from the heading
 _BESIDE = 50  # characters between an old price and the new one
@@ -56,11 +58,11 @@ def add_price_features(
         each.features |= each.own_features(template)
     plain = [each for each in sums if each.is_plain]
     for high, low in permutations(plain, 2):
-        if strength := _reduction(high, low):
+        if strength := _reduction(high, low, record.button_places):
             high.features["undercut"] = max(high.features["undercut"], strength)
             low.features["reduced"] = max(low.features["reduced"], strength)
             low.features["dwarfed"] = 0
-    standing = (e for e in plain if not (e.features["undercut"] or e.features["superseded"]))
+    standing = (each for each in plain if not (each.features["undercut"] or each.is_former))
     later = [each for each in standing if each.span[0] >= record.heading_span[0]]
     for each in later:
         each.features["leading"] = each.value == later[0].value
@@ -101,18 +103,16 @@ class _Sum:
         classes = map(plain_words, self._names.split())
         names = " ".join(each for each in classes if " " not in each or naming.occur_in(each))
         conditions = filter(None, (_CONDITION.search(words), _CONDITIONAL_NAME.search(names)))
-        buttons = [record.spans[each][0] for each in record.buttons if each in record.spans]
-        is_named = naming.occur_in(self._rest)
         return {
             "undercut": 0,
             "reduced": 0,
-            "by_button": any(start - self.span[1] in _BY_BUTTON for start in buttons),
+            "by_button": any(at - self.span[1] in _BY_BUTTON for at in record.button_places),
             "current": _CURRENT_NAME.search(names) is not None,
             "superseded": bool(_SUPERSEDED_NAME.search(names) and not _CURRENT_NAME.search(names)),
             "conditional": is_before_tax(words)
             or any(not naming.occur_in(each[0]) for each in conditions),
             "counted": self._is_counted,
-            "worded": min(max(len(_WORD.findall(self._rest)) - 1 - 2 * is_named, 0), 3) / 3,
+            "worded": self._wording,
             "periodic": any(each.period for each in own[:1]),
             "unchosen": _is_unchosen(self.element),
             "template": self._phrase in template and len(self._phrase.split()) > 2,
@@ -128,64 +128,94 @@ class _Sum:
     @property
     def is_bare(self) -> bool:
         """Whether no words stand with it."""
-        return not _WORD.search(self._rest) and not self._labels
+        return not _WORD.search(" ".join(self._around)) and not self._labels
 
     @property
     def is_called_price(self) -> bool:
         """Whether its label or its markup has one of the rule's words."""
         features, naming = self.features, self._reader.vocabulary.names
-        return bool(features["labelled"] or features["named"] or naming.occur_in(self._rest))
+        is_said = naming.occur_in(" | ".join(self._around))
+        return bool(features["labelled"] or features["named"] or is_said)
+
+    @property
+    def is_former(self) -> bool:
+        """Whether its label or its markup says that it was the price before."""
+        return any(self.features[name] for name in ("former", "doubtful", "superseded"))
 
     @cached_property
     def percentages(self) -> list[float]:
         """The percentages that stand near it."""
         around = (self._box, *self._box.iterancestors())
         boxes = [each for each in around if self._record.size(each) <= PHRASE]
-        amounts = find_amounts(visible_text(boxes[-1]), self._reader.context.locale) if boxes else []
-        return [abs(each.value) for each in amounts if each.is_percent]
+        texts = map(visible_text, boxes[-1:])
+        return [
+            abs(each.value) for text in texts for each in self._amounts(text) if each.is_percent
+        ]
 
     @cached_property
-    def _rest(self) -> str:
-        """The phrase without its sums. A button's words say nothing of the price on it."""
-        if any(each in self._record.buttons for each in (self._box, *self._box.iterancestors())):
-            return ""
-        rest = self._phrase
-        for each in reversed(self._sums(rest)):
-            rest = f"{rest[: each.start]} | {rest[each.end :]}"
-        return rest
+    def _around(self) -> tuple[str, str]:
+        """The words of its line before and after it, as far as the next sum on either side."""
+        line = self.element
+        for outer in self.element.iterancestors():
+            is_part = line.tag in INLINE or (line.tag == "td" and len(outer) <= 3)
+            if not is_part or self._record.heading in outer.iter():
+                break
+            if not all(each.tag in _WITHIN_A_LINE for each in outer.iterdescendants()):
+                break
+            line = outer
+        # A button's words say nothing of the price on it.
+        if any(each in self._record.buttons for each in (line, *self.element.iterancestors())):
+            return "", ""
+        text = visible_text(line)
+        sums = self._sums(text)
+        at = next((at for at, each in enumerate(sums) if each.value == self.value), None)
+        if at is None:
+            return "", ""
+        start = sums[at - 1].end if at else 0
+        end = sums[at + 1].start if at + 1 < len(sums) else len(text)
+        return text[start : sums[at].start], text[sums[at].end : end]
 
     @property
     def _is_counted(self) -> bool:
-        """Whether a count stands with it, as in `10 or more $8`, `from 5 pcs` and `Case of 12`."""
-        others = find_amounts(self._rest, self._reader.context.locale)
-        counts = [e for e in others if not e.is_percent and e.value not in (1, self.value)]
-        return bool(counts and self._sums(self._phrase)) and not self._is_variant
+        """Whether a count comes before it, as in `10 or more $8` and `Case of 12: $45`."""
+        counts = self._amounts(self._around[0][-_BESIDE // 2 :])
+        is_variant = any(map(_is_chosen, (self._box, *self._box.iterancestors("label", "li"))))
+        return not is_variant and any(each.value > 1 and not each.is_percent for each in counts)
 
     @property
-    def _is_variant(self) -> bool:
-        return any(map(_is_chosen, (self._box, *self._box.iterancestors("label", "li"))))
+    def _wording(self) -> float:
+        """From 0 to 1, how far the words before it are a sentence and not a price's label."""
+        before = self._around[0]
+        label = 2 * self._reader.vocabulary.names.occur_in(before)
+        return min(max(len(_WORD.findall(before)) - 1 - label, 0), 3) / 3
+
+    def _amounts(self, text: str) -> Sequence[Amount]:
+        return find_amounts(text, self._reader.context.locale)
 
     def _is_own_phrase(self, text: str) -> bool:
         has_title = self._record.heading is not None and self._record.layout.title in text
         return 0 < len(text) <= PHRASE and len(self._sums(text)) == 1 and not has_title
 
     def _sums(self, text: str) -> list[Amount]:
-        return [each for each in find_amounts(text, self._reader.context.locale) if each.sign]
+        return [each for each in self._amounts(text) if each.sign]
 
 
-def _reduction(high: _Sum, low: _Sum) -> float:
+def _reduction(high: _Sum, low: _Sum, buttons: Sequence[int]) -> float:
     """Return how surely one sum is another reduced. Words may say that it is something else."""
-    gap = max(high.span[0] - low.span[1], low.span[0] - high.span[1])
-    if low.value >= high.value or not 0 <= gap <= _BESIDE or low.features["doubtful"]:
+    between = range(min(high.span[1], low.span[1]), max(high.span[0], low.span[0]))
+    is_beside = between.start <= between.stop <= between.start + _BESIDE
+    if low.value >= high.value or not is_beside or any(at in between for at in buttons):
+        return 0
+    if low.features["doubtful"] or low.features["worded"] > 0.5:
         return 0
     cut = 100 * (1 - low.value / high.value)
     if any(abs(each - cut) < 1 for each in low.percentages):
         return 1
     if low.value < DEEPEST_CUT * high.value:
         return 0
-    if low.is_bare:
-        return 1 if gap <= 1 and high.is_bare else 0.5
-    return 0.5 * low.is_called_price
+    if high.is_former or (low.is_bare and high.is_bare and len(between) <= 1):
+        return 1
+    return 0.5 * ((low.is_bare or low.is_called_price) and not high.features["stated"])
 
 
 def _is_unchosen(element: Element) -> bool:

@@ -16,15 +16,18 @@ from uwm.page.hidden import is_struck
 from uwm.page.text import INLINE
 from uwm.wrapper.fields.addresses import is_decoration
 from uwm.wrapper.fields.region import Region
+from uwm.wrapper.items.embedded import embedded_price
 from uwm.wrapper.items.layout import HEADINGS, ItemLayout, item_layout, text_spans
 
 STATED = "schema"
 """The tag of the elements that hold what the markup says. Each has its property as its class."""
+EMBEDDED_PRICE = "embedded_price"
+"""The class of the one that holds the price in the page's scripts, if the markup has none."""
 
 _DESCRIPTION = re.compile(r"descri|beschreib|omschrijving|overview|summary|features", re.I)
 _SIDE = re.compile(r"sidebar|\baside\b|contact|share|social|shipping|delivery|payment|legal", re.I)
 _TEXT_TAGS = frozenset({"p", "li", "dt", "dd", "td", "th", *HEADINGS})
-_CONTROLS = frozenset({"button", "label", "legend", "textarea", STATED})
+_CONTROLS = frozenset({"button", "label", "legend", "textarea", "iframe", "video", STATED})
 _SENTENCE = 60  # characters
 _SUMMARY = 600  # characters from the heading, within which badges and buttons are the item's
 _BADGE = 80  # A hidden text that is longer is in a closed tab, or behind "Read more".
@@ -57,6 +60,7 @@ class ItemRecord:
             copies[element].text = None
         self.spans = text_spans(self.body)
         self.heading_span = (0, 0) if self.heading is None else self.spans[self.heading]
+        self.button_places = [self.spans[each][0] for each in self.buttons if each in self.spans]
         self.stated = dict(self._add_stated())
         """The elements that hold the markup's facts, by their names."""
         self.region = Region.of(self.body)
@@ -219,6 +223,8 @@ class ItemRecord:
         facts["title"] = layout.title if self.heading is None else ""
         facts["link"] = layout.page.url or ""
         facts["price"] = stated.prices[0] if stated and stated.prices else ""
+        if not facts["price"]:
+            facts[EMBEDDED_PRICE] = embedded_price(layout.page, layout.title)
         shared = layout.markup.meta.get("og:image", "")
         facts["shared_image"] = (
             "" if is_decoration(self.body.makeelement("img"), shared) else shared
@@ -233,7 +239,7 @@ class ItemRecord:
                 else:
                     element.text = text
                 yield name, element
-        if code := re.search(r"\b[A-Z]{3}\b", facts["price"]):
+        if code := re.search(r"\b[A-Z]{3}\b", facts["price"] or facts[EMBEDDED_PRICE]):
             etree.SubElement(self.body, "meta", itemprop="priceCurrency", content=code[0])
 
 

@@ -1,0 +1,52 @@
+"""The price that a page's scripts hold for its item, read as a JSON list of one record would be."""
+
+import re
+from itertools import islice
+
+from uwm.ontology import parse_rules
+from uwm.ontology.rules import MATCH_SECONDS
+from uwm.page import Page
+from uwm.page.data import Data, objects_in
+from uwm.page.data_tree import plain_text
+from uwm.page.embedded import LINKED_DATA, embedded_data
+from uwm.wrapper.json import words
+from uwm.wrapper.json.choosing import KeyChooser
+from uwm.wrapper.json.reading import KeyReader
+
+_RULES = parse_rules("money price")
+_MOST_COPIES = 6  # Analytics, the cart and the page's state may each have one.
+_MAY_BE_CENTS = 500
+
+
+def embedded_price(page: Page, title: str) -> str:
+    """Return the price of the objects that have this title, as in `12.99 EUR`, or else nothing.
+
+    There is none if the objects disagree, or if the number may as well be one of cents.
+    """
+    mark = max(re.findall(r"[A-Za-z0-9]+", title), key=len, default="")
+    data = (each.data for each in embedded_data(page, mark) if each.name != LINKED_DATA)
+    own = (each for value in data for each in objects_in(value) if _is_called(each, title))
+    reader = KeyReader(page, None, MATCH_SECONDS)
+    prices: dict[float, str] = {}
+    for record in islice(own, _MOST_COPIES) if title else ():
+        chooser = KeyChooser([record], reader, _RULES)
+        keys = chooser.keys(_RULES)
+        [row], column = reader.rows([record], _RULES, keys), chooser.column_of(keys["price"])
+        if isinstance(price := row["price"], float) and column:
+            is_as_written = column.values[0] in (price, f"{price:.0f}")
+            if not (is_as_written and price.is_integer() and price >= _MAY_BE_CENTS):
+                prices[price] = prices.get(price) or str(row["price_currency"] or "")
+    if len(prices) != 1:
+        return ""
+    [(price, currency)] = prices.items()
+    return f"{price:.2f} {currency}".strip()
+
+
+def _is_called(record: dict[str, Data], title: str) -> bool:
+    return any(
+        isinstance(value, str)
+        and len(title) <= len(value) <= 2 * len(title)
+        and not (words.TITLE | words.NAME).isdisjoint(words.key_words(key))
+        and plain_text(value).casefold() == title.casefold()
+        for key, value in record.items()
+    )
