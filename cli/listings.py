@@ -60,14 +60,14 @@ def given_wrapper(
     return wrapper
 
 
-def nothing_found(rules: Rules, rows: Sequence[Row]) -> str | None:
+def nothing_found(rules: Rules, rows: Sequence[Row], wrapper: Path | None = None) -> str | None:
     """Return the line that names the rules which gave no record a value, and how to teach them."""
     names = [rule.name for rule in rules if all(row.get(rule.name) is None for row in rows)]
     if not rows or not names:
         return None
     return (
         f"No record has a value for {', '.join(names)}. If the page shows one, teach it: "
-        f"--example {names[0]}=VALUE. `uwm explain` lists the columns."
+        f"{'uwm learn ' * bool(wrapper)}--example {names[0]}=VALUE. `uwm explain` lists the columns."
     )
 
 

@@ -22,6 +22,7 @@ _STRIKING_CLASS = re.compile(r"strike|line-?through|crossed", re.I)
 _COMMENT = re.compile(r"/\*.*?(?:\*/|$)", re.DOTALL)
 _HIDING_VALUES = re.compile(rb"display\s*:\s*none"), re.compile(rb"visibility\s*:\s*hidden")
 _LAST_COMPOUND = re.compile(r"\s*([^\s>]+)")  # in a reversed selector
+_RANK = re.compile(r":(?:first|last|only|nth)-[a-z-]*(?:child|type)(?:\([^()]*\))?")
 _BRACE = re.compile(r"([{}])")
 _COMPOUND = re.compile(r"([a-zA-Z][\w-]*)?((?:[.#][\w-]+)*)")
 _CLASS_OR_ID = re.compile(r"[.#][\w-]+")
@@ -142,7 +143,8 @@ def _style_rules(css: str, is_for_all: bool) -> Iterator[_StyleRule]:
             hides = _HIDING_STYLE.search(text) is not None
             if (is_for_all and not opened) if hides else _SHOWING_STYLE.search(text):
                 for selector in selectors.rpartition(";")[2].split(","):
-                    if compounds := _compounds(selector):
+                    # A rule that shows some of a row, as by `:nth-child(2)`, may show any.
+                    if compounds := _compounds(selector if hides else _RANK.sub("", selector)):
                         yield _StyleRule(compounds, hides)
 
 

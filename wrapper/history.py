@@ -83,8 +83,16 @@ class SitePage:
     def results_among(self, regions: Sequence[Region]) -> int:
         """Return how many of the page's first records are results, and not suggestions."""
         return results_among(
-            regions, self.page, lambda: self.idle_notices if self.previous else None
+            regions, self.page, lambda: (self.idle_notices, len(self.known) if self.previous else 0)
         )
+
+    def results(self, wrapper: Wrapper) -> list[Row]:
+        """Run a wrapper on this page, and leave out the records that are only suggestions."""
+        if wrapper.kind == "item" or wrapper.is_json:
+            return self.extract(wrapper, self.page)
+        regions = wrapper.regions(self.page)
+        rows = wrapper.read(regions, self.page, self.locale, self.timeout)
+        return rows[: self.results_among(regions)]
 
     def extract(self, wrapper: Wrapper, page: Page) -> list[Row]:
         """Run a wrapper on this page or the previous one."""

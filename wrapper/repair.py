@@ -95,12 +95,8 @@ def _first_reading(site: SitePage, item: bool | None) -> Reading:
         item = False
     analysis, notes = site.analyse([site.page], Precedent(site.all_known), item)
     wrapper = analysis.wrapper
-    if rows := site.extract(wrapper, site.page):
-        is_item = wrapper.kind == "item"
-        if not is_item and not wrapper.is_json:
-            rows = rows[: site.results_among(wrapper.regions(site.page))]
-    if rows:
-        return Reading(rows, wrapper, learned=True, is_item=is_item, notes=notes)
+    if rows := site.results(wrapper):
+        return Reading(rows, wrapper, learned=True, is_item=wrapper.kind == "item", notes=notes)
     return _no_rows(site, None, json_trouble(site.page))
 
 
@@ -130,7 +126,7 @@ def _updated(site: SitePage, reading: Reading, is_first: bool) -> Reading:
         analysis, notes = site.analyse([site.page], Precedent(known, wrapper), item=False)
         reading = replace(reading, notes=reading.notes + notes * is_first)
         taught = analysis.wrapper
-        if taught.examples != wrapper.examples and (rows := site.extract(taught, site.page)):
+        if taught.examples != wrapper.examples and (rows := site.results(taught)):
             is_new = not wrapper.examples.items() >= taught.examples.items()
             if is_new or site.overlap(reading.rows, rows) > 0.5:
                 return replace(reading, rows=rows, wrapper=taught, learned=True)
@@ -226,7 +222,7 @@ class _Repair:
             precedent = replace(precedent, rows=self._known_here())
         analysis, _ = site.analyse([site.page], precedent, item=False)
         wrapper = analysis.wrapper
-        rows = site.extract(wrapper, site.page)
+        rows = site.results(wrapper)
         if not rows or str(wrapper) == str(self._stored) or self._was_elsewhere(wrapper, rows):
             return None
         is_better = self._reads_more(rows) if self._is_same(rows) else self._is_list(rows, analysis)
@@ -279,7 +275,7 @@ class _Repair:
         pages = [site.page, previous] if previous and site.known else [site.page]
         precedent = Precedent([*self._rows, *(site.known if previous else ())], self._stored)
         wrapper = site.analyse(pages, precedent, item=False)[0].wrapper
-        rows = site.extract(wrapper, site.page)
+        rows = site.results(wrapper)
         if len(rows) <= len(self._rows) or site.overlap(self._rows, rows) < 1:
             return None
         return Reading(rows, wrapper, learned=True)

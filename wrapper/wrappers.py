@@ -1,6 +1,7 @@
 """A wrapper: a site's grammar, its record nonterminal and its attributes' positions. Its file."""
 
 import json
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -39,6 +40,7 @@ NO_GRAMMAR: Productions = {"Page": ((Terminal.ANY,),)}
 
 _MAX_BYTES = 200_000
 _DIRECTIVES = ("uwm", "record", "field", "column", "usual", "example", "kind", "json", "key")
+_ID_SELECTOR = re.compile(r'[^#"]*[^\s#"]#([\w-]+)')
 _CELL_KINDS: dict[Datatype, CellKind] = {Datatype.LINK: "link", Datatype.IMAGE: "image"}
 
 Row = dict[str, Value]
@@ -217,6 +219,7 @@ def parse_wrapper(text: str, rules: Rules | None = None, origin: str = "") -> Wr
     positions: dict[str, Position] = {}
     columns: list[str] = []
     usual: list[str] = []
+    is_format_1 = all(each.argument.startswith("1") for each in directives if each.name == "uwm")
     for directive in directives:
         words = directive.argument.partition("#")[0].split()
         if directive.name == "record":
@@ -228,6 +231,9 @@ def parse_wrapper(text: str, rules: Rules | None = None, origin: str = "") -> Wr
                 reader.refuse(cause, directive.line, directive.column)
         elif directive.name in ("field", "column"):
             name, position = _field(directive, reader)
+            if not is_format_1 and (found := _ID_SELECTOR.match(directive.argument)):
+                cause = f"# starts a comment. For an element's id, write [id={found[1]}]"
+                reader.refuse(cause, directive.line, directive.column + found.start(1) - 1)
             positions[name] = position
             columns += [name] if directive.name == "column" else []
         elif directive.name == "usual":

@@ -112,12 +112,13 @@ def _write(text: str) -> None:
     sys.stdout.buffer.write(text.encode(errors="replace"))
 
 
+def _cut(text: str, length: int) -> str:
+    return text if len(text) <= length else f"{text[: length - 1]}…"
+
+
 def _line(column: ListedColumn) -> Row:
     described = _described(column)
-    cut = (
-        s if len(s) <= _SAMPLE_LENGTH else f"{s[: _SAMPLE_LENGTH - 1]}…"
-        for s in described["samples"]
-    )
+    cut = (_cut(sample, _SAMPLE_LENGTH) for sample in described["samples"])
     return {
         "column": column.name,
         "taken by": column.attribute,
@@ -137,7 +138,7 @@ def _tell(found: Explanation, following: str | None) -> None:
 
     print(printable(str(found.wrapper)), flush=True)
     if found.candidates:
-        rows = map(asdict, found.candidates)
+        rows = (asdict(each) | {"sample": _cut(each.sample, 70)} for each in found.candidates)
         print_rows(["score", "count", "element", "sample"], rows, Format.TABLE)
         print()
     if found.columns:

@@ -93,7 +93,7 @@ def extract(
 
     has_rows = print_rows(list(names), rows(), format)
     # Without --rules, the user has not asked for a link or a picture.
-    if has_rows and rules and (remark := nothing_found(domain, [filled])):
+    if has_rows and rules and (remark := nothing_found(domain, [filled], wrapper)):
         say(remark)
 
 

@@ -36,6 +36,7 @@ def test_hidden(css, markup):
         (".a{display:none} @media (min-width: 600px) { .a { display: flex } }", '<p class="a">x'),
         (".a{display:none}", '<p class="a" style="display: block">x'),
         (".a::before, .a:empty, .b .a {display:none}", '<p class="a">x'),
+        (".a{display:none} .a:nth-of-type(1){display:flex}", '<p class="a">x'),
         (".a{display:none} .open .a{display:block}", '<div class="open"><p class="a">x'),
     ],
 )

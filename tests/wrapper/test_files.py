@@ -57,6 +57,7 @@ def test_a_file_from_notepad_is_read(tmp_path, encoding):
         ("A -> <tr>", "this is HTML"),
         ("A -> A tr /tr | ε", "Repeat at the end"),
         ("%field price = td:0\nA -> any", r"(?s)line 1.*counting starts at 1"),
+        ("%uwm 2\n%field price = b#rent\nA -> any", r"(?s)column 17.*write \[id=rent\]"),
         (TEXT[: TEXT.index("Record ->")], "Record"),
         ("".join(f"A{n} -> A{n + 1} A{n + 1}\n" for n in range(40)) + "A40 -> node", "too large"),
     ],

@@ -182,8 +182,13 @@ def test_suggestions_after_a_few_results_are_left_out():
     assert values(read(page).rows) == values(WRAPPER.extract(BEFORE))[:2]
 
 
-def test_a_notice_that_may_be_hidden_does_not_empty_a_list():
-    assert len(read(site("<p>No results found</p>" + cards(flats(4)))).rows) == 4
+def test_a_notice_empties_a_list_only_if_it_comes_as_the_records_go():
+    def page(count):
+        return site("<p>No results found</p>" + cards(flats(count)))
+
+    assert (read(page(4)).rows, read(page(4)).empty) == ([], True)
+    assert len(read(page(8)).rows) == 8
+    assert len(read_listing(parse_page(page(4)), RULES, WRAPPER, page(9)).rows) == 4
 
 
 def test_an_earlier_version_is_used_again():

@@ -1,8 +1,9 @@
 """Writing columns down as selectors, the most lasting and readable ones that give their cells."""
 
 import re
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
+from itertools import islice
 
 from uwm.page import Element
 from uwm.page.classes import NAMING_ATTRIBUTE, is_generated, is_styling, lasting_stem, name_words
@@ -25,6 +26,7 @@ Steps = tuple[Step, ...]
 _TELLING_TAGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6", "address", "time", "ins"})
 _PLAIN_VALUE = re.compile(r"[A-Za-z][A-Za-z_ -]{1,40}")
 _ANCESTORS = 4  # levels up at which a landmark is looked for
+_CROWD = 8  # elements of one record
 _CLASSES = 3  # tried for each element
 # What a selector is charged for each record: a wrong value, a missing one, and a right one that
 # only its order sets before a wrong one.
@@ -52,7 +54,8 @@ def describe(
         return values[element]
 
     best, least = Selector((), column.parts), float("inf")
-    for selector in descriptions(column, name, own[0] if own else None):
+    selectors = descriptions(column, name, own[0] if own else None)
+    for selector in _narrow_first(selectors, column, own[0]) if own else selectors:
         select, cost = compile_selector(selector), 0
         for index in order:
             if index in settled:
@@ -73,6 +76,19 @@ def describe(
             if not cost:
                 break
     return best
+
+
+def _narrow_first(selectors: Iterable[Selector], column: Column, index: int) -> Iterator[Selector]:
+    """Put last those that also take in a box round the cell, or much else. They only seem exact."""
+    region, wide = column.grid.regions[index], []
+    boxes = set(region.lineage(column.elements[index])[1:])
+    for selector in selectors:
+        selected = list(islice(compile_selector(selector)(region), _CROWD))
+        if len(selected) < _CROWD and boxes.isdisjoint(selected):
+            yield selector
+        else:
+            wide.append(selector)
+    yield from wide
 
 
 def descriptions(column: Column, name: str, index: int | None = None) -> Iterator[Selector]:

@@ -116,7 +116,7 @@ class Conditions:
         return self._all[node]
 
 
-@dataclass
+@dataclass(eq=False)
 class TagPattern:
     """A tag with conditions, the nodes that it was made for, and those that it matches wrongly."""
 
@@ -132,6 +132,10 @@ class TagPattern:
         if landmarks:
             content = (Terminal.ANY, landmarks[0], Terminal.ANY)
         return Element(self.tag, attributes, content)
+
+    def includes(self, other: TagPattern) -> bool:
+        """Whether it matches whatever `other` does."""
+        return self.tag == other.tag and {*self.conditions} <= {*other.conditions}
 
     @property
     def has_landmark(self) -> bool:
@@ -156,6 +160,11 @@ def cover(
             _narrow(pattern, facts, lossless=True, landmarks=False)
             if len(patterns) < most:
                 _narrow(pattern, facts, lossless=False, landmarks=landmarks)
+            # One with fewer conditions takes in all that an earlier one did.
+            for earlier in [each for each in patterns if pattern.includes(each)]:
+                patterns.remove(earlier)
+                pattern.matched = pattern.matched + earlier.matched
+                most -= 1
             patterns.append(pattern)
             done = set(pattern.matched)
             left = [node for node in left if node not in done]

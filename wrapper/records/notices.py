@@ -157,19 +157,18 @@ def notices_on(page: Page) -> set[str]:
 
 
 def results_among(
-    regions: Sequence[Region], page: Page, idle: Callable[[], Container[str] | None]
+    regions: Sequence[Region], page: Page, before: Callable[[], tuple[Container[str], int]]
 ) -> int:
     """Return how many of a list's first records are results, the rest being only suggestions.
 
-    Sites set their suggestions in the list's own markup, so no grammar tells them apart. `idle`
-    gives the notices that the site carried while it had results, or None if that is unknown.
+    Sites set their suggestions in the list's own markup, so no grammar tells them apart. `before`
+    gives the notices and the number of records that the page had when it last had results.
     """
     heads = [region.elements[0] for region in regions if region.elements]
     if not heads or len(heads) < len(regions):
         return len(regions)
     # This runs on every page, so the outline is built only if some words give cause.
-    before = list(islice(_texts_before(heads[0]), _LOOKED_AT))
-    has_notice = bool(_notices_in(before))
+    has_notice = bool(_notices_in(list(islice(_texts_before(heads[0]), _LOOKED_AT))))
     starts = [at for at in range(1, len(heads)) if _follows_suggestion(regions[at - 1], heads[at])]
     if not has_notice and not starts:
         return len(regions)
@@ -182,8 +181,12 @@ def results_among(
     if has_notice:
         if Notices(outline, cues).against(members, is_rich=True) >= CONFIRMED:
             return 0
-        carried = idle() if len(members) < _FULL else None
-        if carried is not None and Notices(outline, cues, carried).against(members, True) >= 1:
+        carried, count = before() if len(members) <= _MOST_SUGGESTED else ((), 0)
+        new, start = Notices(outline, cues, carried), members[0].start
+        # A notice that comes just as most of the records go is no hidden template.
+        if 2 * len(members) <= count and any(0 < start - at <= _NEAR for at in new.shown):
+            return 0
+        if count and len(members) < _FULL and new.against(members, is_rich=True) >= 1:
             return 0
     # A block of suggestions may also stand in the middle of the results, which then go on.
     return next((at for at in starts[-1:] if len(heads) - at <= _MOST_SUGGESTED), len(heads))
