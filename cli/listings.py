@@ -65,9 +65,10 @@ def nothing_found(rules: Rules, rows: Sequence[Row], wrapper: Path | None = None
     names = [rule.name for rule in rules if all(row.get(rule.name) is None for row in rows)]
     if not rows or not names:
         return None
+    command = "uwm learn " if wrapper else ""
     return (
         f"No record has a value for {', '.join(names)}. If the page shows one, teach it: "
-        f"{'uwm learn ' * bool(wrapper)}--example {names[0]}=VALUE. `uwm explain` lists the columns."
+        f"{command}--example {names[0]}=VALUE. `uwm explain` lists the columns."
     )
 
 

@@ -15,7 +15,7 @@ from uwm.ontology import Datatype, Rules
 from uwm.ontology.relations import with_examples
 from uwm.ontology.rules import MATCH_SECONDS
 from uwm.page import Element, Page, visible_text
-from uwm.wrapper.fields import Region, choose, read
+from uwm.wrapper.fields import Position, Region, choose, read
 from uwm.wrapper.fields.reading import has_position
 from uwm.wrapper.history import SitePage
 from uwm.wrapper.items import item_trouble
@@ -341,8 +341,10 @@ def _moved(wrapper: Wrapper, regions: Sequence[Region], page: Page, timeout: flo
 
     They may still be found elsewhere in a record, but then it may be the old price that is read.
     """
+    # A title's or a link's later selectors only fill in, with what may be another link.
+    main = {rule.name for rule in wrapper.rules if rule.datatype in (Datatype.TITLE, Datatype.LINK)}
     exact = {
-        name: replace(position, anywhere=False)
+        name: Position(position.selectors[: 1 if name in main else None], anywhere=False)
         for name, position in wrapper.positions.items()
         if name in wrapper.usual and position.selectors
     }

@@ -79,11 +79,12 @@ def describe(
 
 
 def _narrow_first(selectors: Iterable[Selector], column: Column, index: int) -> Iterator[Selector]:
-    """Put last those that also take in a box round the cell, or much else. They only seem exact."""
+    """Put last those whose `:has()` is also true of a box round the cell, and so tells nothing."""
     region, wide = column.grid.regions[index], []
     boxes = set(region.lineage(column.elements[index])[1:])
     for selector in selectors:
-        selected = list(islice(compile_selector(selector)(region), _CROWD))
+        is_clued = any(step.has for step in selector.steps)
+        selected = list(islice(compile_selector(selector)(region), _CROWD)) if is_clued else []
         if len(selected) < _CROWD and boxes.isdisjoint(selected):
             yield selector
         else:
