@@ -185,7 +185,7 @@ class _Repair:
             complaint, better = f"no longer finds {', '.join(lost)}", self._after_redesign()
         elif is_first and (better := self._after_shrinking(previous_count)):
             complaint = "misses most records"
-        elif self._regions and _has_lookalikes(self._regions):
+        elif self._has_new_lookalikes():
             complaint, better = "misses some records", self._widened()
         else:
             return Reading(rows, stored)
@@ -268,6 +268,13 @@ class _Repair:
         # Titles that many records share make an overlap look larger than it can be.
         return better if min(now, len(better.rows) / previous_count) > max(before, 0.5) else None
 
+    def _has_new_lookalikes(self) -> bool:
+        """Whether there are some of a kind that was not looked into on the previous page."""
+        kinds = _lookalikes(self._regions)
+        if kinds and (previous := self._site.previous):
+            kinds -= _lookalikes(self._stored.regions(previous))
+        return bool(kinds)
+
     def _widened(self) -> Reading | None:
         """Learn from both pages, and return the result if it adds records and loses none."""
         site = self._site
@@ -276,7 +283,8 @@ class _Repair:
         precedent = Precedent([*self._rows, *(site.known if previous else ())], self._stored)
         wrapper = site.analyse(pages, precedent, item=False)[0].wrapper
         rows = site.results(wrapper)
-        if len(rows) <= len(self._rows) or site.overlap(self._rows, rows) < 1:
+        adds = len(rows) > len(self._rows) and site.overlap(rows, self._rows) < 1
+        if not adds or site.overlap(self._rows, rows) < 1:
             return None
         return Reading(rows, wrapper, learned=True)
 
@@ -356,17 +364,21 @@ def _moved(wrapper: Wrapper, regions: Sequence[Region], page: Page, timeout: flo
     return [rule.name for rule in lost]
 
 
-def _has_lookalikes(regions: Sequence[Region]) -> bool:
-    """Whether something among the records looks like one more, yet was not parsed as one."""
+def _lookalikes(regions: Sequence[Region]) -> set[tuple[object, ...]]:
+    """Return the kinds of element among the records that look like one more, yet are not one."""
+    if not regions:
+        return set()
     sample = spread(regions, _SAMPLE)
     forms = set.intersection(*(_forms(region.elements) for region in sample))
     builds = {(element.tag, len(element)) for region in sample for element in region.elements[:1]}
     shortest = min(len(region.text) for region in sample)
-    for element in _neighbours(regions):
-        is_akin = forms & _forms([element]) if forms else (element.tag, len(element)) in builds
-        if is_akin and not _is_heading(element) and len(visible_text(element)) > shortest / 2:
-            return True
-    return False
+    return {
+        (element.tag, element.get("class"), len(element))
+        for element in _neighbours(regions)
+        if (forms & _forms([element]) if forms else (element.tag, len(element)) in builds)
+        and not _is_heading(element)
+        and len(visible_text(element)) > shortest / 2
+    }
 
 
 def _forms(elements: Sequence[Element]) -> set[UrlPattern]:
