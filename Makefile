@@ -6,7 +6,7 @@ PACKAGES := agents cli config crawl errors formats kif news ontology page servic
 PAST_SPADE := import sys; print("--ignore-requires-python" * (sys.version_info[:3] > (3, 14, 0)))
 
 # The newest releases of these have no wheel for an Intel Mac, where pip is left to find older ones.
-NO_INTEL_MAC := bcrypt|chompjs|cryptography|pyOpenSSL|soupsieve
+NO_INTEL_MAC := bcrypt|chompjs|cryptography|pyOpenSSL
 ELSEWHERE := sys_platform != "darwin" or platform_machine != "x86_64"
 
 .PHONY: install demo test lint constraints
@@ -36,6 +36,6 @@ lint: install
 	MYPYPATH=.venv/types $(BIN)/mypy $(PACKAGES:%=-p uwm.%)
 	$(BIN)/lint-imports
 
-# Pin what .venv holds now.
+# Pin what .venv holds now, but for soupsieve, whose newest releases shut out Python 3.11.0 to 3.11.4.
 constraints:
-	$(BIN)/pip freeze --exclude-editable | sed -E 's/^($(NO_INTEL_MAC))==.*/& ; $(ELSEWHERE)/' > constraints.txt
+	$(BIN)/pip freeze --exclude-editable --exclude soupsieve | sed -E 's/^($(NO_INTEL_MAC))==.*/& ; $(ELSEWHERE)/' > constraints.txt
