@@ -16,7 +16,7 @@ from scrapy import Request
 
 from uwm.config import Settings, Source
 from uwm.crawl.addresses import shown
-from uwm.crawl.fetching.engine import Engine, on_reactor, open_engine
+from uwm.crawl.fetching.engine import Engine, on_loop, open_engine
 from uwm.crawl.fetching.failures import REFUSALS, FetchError, Trouble
 from uwm.crawl.fetching.fetcher import Fetched, Fetcher
 from uwm.errors import UwmError
@@ -151,8 +151,8 @@ class Tab:
         self._browser = browser
         self._fetcher = browser.fetcher
         self._page = page
+        self._loop = asyncio.get_running_loop()  # Playwright's, once the tab is open
         self._served = False
-        self._is_clicking = False
         self._requests = 0
         self._open_requests = 0
         self._failure: FetchError | None = None  # the first sign that some of its data is missing
@@ -178,12 +178,8 @@ class Tab:
     async def click(self, control: Element) -> None:
         """Click an element of the page as it was last read."""
         mark = _mark(control)
-        alike = [each for each in control.getroottree().iter(control.tag) if _mark(each) == mark]
-        self._is_clicking = True
-        try:
-            await self._act(_CLICK, [*mark, alike.index(control)])
-        finally:
-            self._is_clicking = False
+        alike = [each for each in control.getroottree().iter(mark[0]) if _mark(each) == mark]
+        await self._act(_CLICK, [*mark, alike.index(control)])
 
     async def scroll(self) -> None:
         """Scroll to the foot of the page, or as far as no record is lost from it."""
@@ -205,14 +201,15 @@ class Tab:
         try:
             # Playwright's own time-outs do not cover a script that never returns.
             async with asyncio.timeout(2 * self._browser.timeout + _LONGEST_SETTLING):
-                return await on_reactor(work)
+                return await on_loop(self._loop, work)
         except (BrowserError, TimeoutError) as error:
             cause = str(error).partition("\n")[0] or "it took too long"
             message = f"{shown(self._page.url)} could not be rendered: {cause}"
             raise self._failure or FetchError(Trouble.UNREADABLE, message) from error
 
     async def _prepare(self, tab: PlaywrightPage, _request: Request) -> None:
-        self._tab = tab
+        # On Windows that is not the reactor's loop, which cannot start a browser there.
+        self._tab, self._loop = tab, asyncio.get_running_loop()
         await tab.route("**", self._answer)
 
     async def _answer(self, route: Route) -> None:
@@ -256,7 +253,7 @@ class Tab:
     async def _navigate(self, request: PlaywrightRequest) -> Fetched:
         page = self._page
         if self._served:
-            if request.url == self._tab.url and request.method == "GET" and not self._is_clicking:
+            if request.url == self._tab.url and request.method == "GET":
                 # With this answer, a page that reloads itself stays as it is.
                 return Fetched(request.url, 204, {}, b"", None)
             referer = self._tab.url if request.method == "POST" else None

@@ -44,7 +44,12 @@ _loops: list[asyncio.AbstractEventLoop] = []
 
 async def on_reactor(work: Coroutine[Any, Any, T]) -> T:
     """Run `work` on the reactor's thread, and wait for it on the caller's."""
-    return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(work, _reactor_loop()))
+    return await on_loop(_reactor_loop(), work)
+
+
+async def on_loop(loop: asyncio.AbstractEventLoop, work: Coroutine[Any, Any, T]) -> T:
+    """Run `work` on a loop that may be another thread's, and wait for it on the caller's."""
+    return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(work, loop))
 
 
 def _reactor_loop() -> asyncio.AbstractEventLoop:

@@ -205,6 +205,9 @@ def _scrapy_settings(source: Source) -> dict[str, Any]:
         "DOWNLOAD_WARNSIZE": 0,
         "METAREFRESH_MAXDELAY": 5,  # a later one is a page that reloads itself, not a redirect
         "REDIRECT_MAX_TIMES": 10,
+        # The redirect middlewares log a warning unless this one is there for them to ask.
+        "SPIDER_MIDDLEWARES": {"scrapy.spidermiddlewares.referer.RefererMiddleware": 0},
+        "REFERRER_POLICY": "no-referrer",
         "RETRY_GIVE_UP_LOG_LEVEL": "DEBUG",
         "RETRY_TIMES": source.retries,
         # A response that used up its whole time would most likely do so again.

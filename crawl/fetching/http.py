@@ -2,7 +2,7 @@
 
 import os
 from functools import lru_cache
-from typing import Any
+from typing import Any, cast
 from urllib.parse import urlsplit
 
 import certifi
@@ -14,13 +14,13 @@ from scrapy.downloadermiddlewares.redirect import MetaRefreshMiddleware
 from scrapy.http import Response
 from twisted.internet.ssl import AcceptableCiphers, OpenSSLDefaultPaths, optionsForClientTLS
 from twisted.web._newclient import HTTPClientParser
-from twisted.web.iweb import IPolicyForHTTPS
-from zope.interface import implementer
+from twisted.web.client import BrowserLikePolicyForHTTPS
 
 # Twisted hangs up on a header line over 16 kB, and some sites' security policies are longer. This
 # is Chromium's limit for all of a response's headers.
 HTTPClientParser.MAX_LENGTH = 256 * 1024
 
+_HEAD_BYTES = 16_384
 _HOSTS_KEPT = 8  # Each takes about 1 MB, for its copy of the authorities.
 
 
@@ -31,13 +31,12 @@ class _Authorities(OpenSSLDefaultPaths):
     """
 
     def _addCACertsToContext(self, context: SSL.Context) -> None:  # noqa: N802 (Twisted's name)
-        super()._addCACertsToContext(context)
+        context.set_default_verify_paths()
         if not (os.environ.get("SSL_CERT_FILE") or os.environ.get("SSL_CERT_DIR")):
             context.load_verify_locations(certifi.where())
 
 
-@implementer(IPolicyForHTTPS)
-class _TlsPolicy:
+class _TlsPolicy(BrowserLikePolicyForHTTPS):
     def __init__(self, ciphers: str) -> None:
         self._ciphers = AcceptableCiphers.fromOpenSSLCipherString(ciphers)
         # Loading the authorities takes longer than a handshake.
@@ -48,7 +47,8 @@ class _TlsPolicy:
 
     def _options(self, host: str) -> Any:
         extra = {"fixBrokenPeers": True, "acceptableCiphers": self._ciphers}
-        return optionsForClientTLS(host, trustRoot=_Authorities(), extraCertificateOptions=extra)
+        authorities = cast(Any, _Authorities())  # mypy cannot see Twisted's interfaces
+        return optionsForClientTLS(host, trustRoot=authorities, extraCertificateOptions=extra)
 
 
 class HttpHandler(HTTP11DownloadHandler):
@@ -56,7 +56,8 @@ class HttpHandler(HTTP11DownloadHandler):
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        self._contextFactory = _TlsPolicy(crawler.settings["DOWNLOADER_CLIENT_TLS_CIPHERS"])
+        ciphers = crawler.settings["DOWNLOADER_CLIENT_TLS_CIPHERS"]
+        self._contextFactory = cast(Any, _TlsPolicy(ciphers))
 
 
 class MetaRefresh(MetaRefreshMiddleware):
@@ -65,6 +66,9 @@ class MetaRefresh(MetaRefreshMiddleware):
     def process_response(
         self, request: Request, response: Response, spider: Spider | None = None
     ) -> Request | Response:
+        # Scrapy would decode the whole of every page to look at its head.
+        if b"refresh" not in response.body[:_HEAD_BYTES].lower():
+            return response
         result: Request | Response = super().process_response(request, response)
         if not isinstance(result, Request):
             return result

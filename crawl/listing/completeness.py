@@ -22,6 +22,7 @@ from uwm.page.paging import Extent, ListPage, NextStep, Way, control_text, find_
 from uwm.store import State
 
 BY_AGE = "Records are retired only by age."
+_NAME_IT = "Write the API's paging parameter into the source's `url` or `body`."
 
 _SHORT_PAGE = 0.75  # of a full page, where adverts make full pages differ a little
 _NEARLY_ALL = 0.9  # of a stated total, which may be out of date or count hidden records
@@ -92,8 +93,13 @@ class PagesRead:
         """Only the page's scripts know what its button does."""
         if self._extent and not self._extent.has_more:
             return self._end()
-        advice = "Set `render = true` to have it clicked."
-        return Stop(reason=f"The list goes on behind {_button(step)}. {advice} {BY_AGE}")
+        if step.way is Way.SCROLL:
+            reason = "The page loads more as it is scrolled. Set `render = true` to have that done."
+        else:
+            reason = (
+                f"The list goes on behind {_button(step)}. Set `render = true` to have it clicked."
+            )
+        return Stop(reason=f"{reason} {BY_AGE}")
 
     def at_repeat(self, step: NextStep, refusal: str | None = None) -> Stop:
         """The step leads to a page, or brings only records, that the crawl has already read."""
@@ -101,6 +107,8 @@ class PagesRead:
             return Stop(reason=f"The list may go on, but {refusal} {BY_AGE}")
         if step.way is Way.SCROLL:
             return self.at_no_next()
+        if step.is_guess:
+            return self._at_wrong_guess(step)
         if stop := self._if_there_is_more("but its next page repeats"):
             return stop
         if self._extent is None and step.way is Way.CURSOR:
@@ -114,6 +122,8 @@ class PagesRead:
 
     def at_not_found(self, step: NextStep, failure: Stop) -> Stop:
         """The next page does not exist. `failure` stands unless that is how the list ends."""
+        if step.is_guess:
+            return self._at_wrong_guess(step)
         ending = self._ending(LastAnswer.NOT_FOUND)
         if self.seems_ended() or (self._extent is None and self._is_usual(ending)):
             return Stop(ending=ending)
@@ -124,6 +134,8 @@ class PagesRead:
 
     def at_empty(self, step: NextStep, page: Page | None, place: str) -> Stop:
         """The next page has no records. It is None if it has nothing at all."""
+        if step.is_guess and step.control is not None:
+            return self.at_script_control(step)
         words = sorted(_words(page) - _words(self.last.page))[:_MOST_WORDS] if page else []
         ending = self._ending(LastAnswer.EMPTY, words)
         if self.seems_ended():
@@ -145,6 +157,18 @@ class PagesRead:
             return extent is not None or is_short
         return is_short and sum(self.sizes) >= _NEARLY_ALL * (extent.total or math.inf)
 
+    def _at_wrong_guess(self, step: NextStep) -> Stop:
+        if step.control is not None:
+            return self.at_script_control(step)
+        if stop := self._if_there_is_more("but UWM finds no way on"):
+            return stop
+        cause = (
+            "The cursor never ends: under each usual name, it leads to no new records."
+            if step.way is Way.CURSOR
+            else "The page is as full as it may be, but UWM finds no way on."
+        )
+        return Stop(reason=f"{cause} {_NAME_IT} {BY_AGE}")
+
     def _is_the_list(self, page: Page, step: NextStep) -> bool:
         """Whether a page without records is still the list, and not an error with status 200."""
         if any(request.by_script for request in step.requests) and not _heading(page):
@@ -154,8 +178,10 @@ class PagesRead:
     def _if_there_is_more(self, cause: str) -> Stop | None:
         if not (self._extent and self._extent.has_more):
             return None
-        is_html = self.first.page.data is None
-        advice = " Try `render = true`." if is_html and not self.source.render else ""
+        if self.first.page.data is not None:
+            advice = f" {_NAME_IT}" if len(self.sizes) == 1 else ""
+        else:
+            advice = "" if self.source.render else " Try `render = true`."
         return Stop(reason=f"The site says {self._extent.words}, {cause}.{advice} {BY_AGE}")
 
     @cached_property

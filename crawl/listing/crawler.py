@@ -26,7 +26,8 @@ from uwm.store import Listing, Outcome, SavedPage, State, Store
 _Rows = list[dict[str, Value]]
 
 _BLANK = (b"", b"0", b"false", b"null")  # what the address of a button answers past the end
-_BAD_PARAMETER = (400, 416, 422)  # and what some APIs answer
+_BAD_PARAMETER = (400, 405, 416, 422)  # and what some APIs answer
+_MOST_EMPTY = 2  # pages with a cursor, which an API may send if it filters after paging
 
 
 async def read_source(
@@ -96,13 +97,16 @@ class _ListCrawler:
         self._first: ListPage | None = None
         self._last: ListPage | None = None
         self._idle_scrolls = 0
+        self._empty_pages = 0  # in a row
         self._misfit: str | None = None
 
     async def run(self, progress: Progress) -> Stop:
         step: NextStep | Stop = NextStep(Way.LINK, (first_request(self._source),))
         while isinstance(step, NextStep):
             # Whether scrolling brings more shows only by trying it.
-            is_over = self.pages_read >= self._most and step.way is not Way.SCROLL
+            is_over = self.pages_read >= self._most and (
+                step.way is not Way.SCROLL or step.requests
+            )
             step = self._at_max_pages() if is_over else await self._take(step)
             progress(self.pages_read, sum(self._sizes))
         if self._misfit and step.state in (State.OK, State.EMPTY):
@@ -137,8 +141,10 @@ class _ListCrawler:
                 self.trouble_page = SavedPage(*error.page)
             state = State.BLOCKED if error.blocked else State.FAILED
             failure = Stop(state, f"{place}{error}", error.retry_at)
-            is_wrong_guess = step.way is Way.COUNTER and error.status in _BAD_PARAMETER
-            if self._last and (error.kind is Trouble.GONE or is_wrong_guess):
+            is_ours = step.is_guess or step.way is Way.COUNTER
+            if self._last and (
+                error.kind is Trouble.GONE or (is_ours and error.status in _BAD_PARAMETER)
+            ):
                 return _other_way(step) or self._so_far().at_not_found(step, failure)
             return failure
         except InputError as error:
@@ -149,11 +155,12 @@ class _ListCrawler:
             self.trouble_page = SavedPage(fetched.url, fetched.text)
         if request.by_script and fetched.body.strip() in _BLANK:
             return self._at_empty(step, None, fetched.url)
+        self._reader.check_encoding(fetched)
         listed = ListPage(
             fetched.page(),
             request,
             number=len(self._sizes) + 1,
-            link_header=fetched.headers.get("link", ""),
+            headers=fetched.headers,
             encoding=fetched.encoding,
         )
         reading, listed = self._reader.read(listed, self._first)
@@ -162,7 +169,8 @@ class _ListCrawler:
         if reading.trouble and not (is_past_the_end and self._so_far().seems_ended()):
             self._misfit = self._misfit or f"{shown(fetched.url)}: {reading.trouble}"
         if not reading.rows:
-            return self._at_empty(step, listed.page, fetched.url)
+            return self._past_gap(step, listed) or self._at_empty(step, listed.page, fetched.url)
+        self._empty_pages = 0
         rows = self._not_yet_read(reading.rows, step)
         if not rows:
             self.pages_read -= step.way is not Way.LINK
@@ -205,8 +213,8 @@ class _ListCrawler:
         can_act = self._source.render and listed.page.data is None
         if step is None:
             return NextStep(Way.SCROLL) if can_act else self._so_far().at_no_next()
-        if can_act and step.way is Way.CONTROL:
-            return replace(step, requests=())  # The page's own script knows best.
+        if can_act and step.way in (Way.CONTROL, Way.SCROLL):
+            return NextStep(step.way, control=step.control)  # The page's own script knows best.
         if not step.requests:
             return self._so_far().at_script_control(step)
         request = step.requests[0]
@@ -215,6 +223,17 @@ class _ListCrawler:
         # A server may keep the list's place in a session, so that one form gives page after page.
         is_form = step.way is Way.CONTROL and request.method == "POST"
         return self._so_far().at_repeat(step) if request in self._asked and not is_form else step
+
+    def _past_gap(self, step: NextStep, empty: ListPage) -> NextStep | None:
+        """Return the step after a page that has no records, but a new cursor."""
+        self._empty_pages += 1
+        if step.way is not Way.CURSOR or self._misfit or self._empty_pages > _MOST_EMPTY:
+            return None
+        following = self._after(empty)
+        if isinstance(following, NextStep) and following.way is Way.CURSOR:
+            self.pages_read -= 1
+            return following
+        return None
 
     def _at_empty(self, step: NextStep, page: Page | None, url: str) -> NextStep | Stop:
         if self._last is None:
@@ -225,7 +244,7 @@ class _ListCrawler:
             return Stop(State.EMPTY, f"No records on {shown(url)}. {advice}")
         place = f"Page {self.pages_read}: {shown(url)}"
         self.pages_read -= 1  # It is no page of the list.
-        return _other_way(step) or self._so_far().at_empty(step, page, place)
+        return self._so_far().at_empty(step, page, place)
 
     def _at_max_pages(self) -> Stop:
         return Stop(reason=f"Stopped at `max_pages`, which is {self._most}. {BY_AGE}")

@@ -10,7 +10,7 @@ from w3lib.encoding import http_content_type_encoding
 
 from uwm.config import Settings, Source
 from uwm.crawl.fetching import Fetched, Fetcher, Validators, open_fetcher
-from uwm.page.paging import NextStep, PageRequest
+from uwm.page.paging import NextStep, PageRequest, paging_headers
 from uwm.store import CachedPage, Store
 
 if TYPE_CHECKING:
@@ -78,8 +78,8 @@ class Pages:
             self.cache_entries[url] = None
             encoding = self._source.encoding or kept.encoding
             return Fetched(fetched.url, 200, {}, zlib.decompress(kept.body), encoding)
-        # A 304 need not repeat the Link header, which may be the only way to the next page.
-        if any(fetched.validators) and not (fetched.is_json and "link" in fetched.headers):
+        # A 304 need not repeat the headers that tell how an API's list goes on.
+        if any(fetched.validators) and not (fetched.is_json and paging_headers(fetched.headers)):
             encoding = http_content_type_encoding(fetched.headers.get("content-type"))
             body = zlib.compress(fetched.body, level=1)
             self.cache_entries[url] = CachedPage(*fetched.validators, encoding, body)

@@ -1,6 +1,7 @@
 """A source's wrapper at work on the pages of one crawl, repaired on the way if it must be."""
 
 import logging
+import math
 from collections.abc import Iterator
 from contextlib import suppress
 from copy import deepcopy
@@ -8,7 +9,8 @@ from dataclasses import replace
 from functools import partial
 
 from uwm.config import Settings, Source
-from uwm.crawl.addresses import Site
+from uwm.crawl.addresses import Site, shown
+from uwm.crawl.fetching import Fetched, FetchError, Trouble
 from uwm.crawl.fetching.failures import check_challenge
 from uwm.crawl.listing.comparing import StoredRecords
 from uwm.errors import InputError
@@ -21,6 +23,7 @@ from uwm.wrapper import Reading, Wrapper, load_wrapper, parse_wrapper, read_list
 log = logging.getLogger(__name__)
 
 _EARLIER_VERSIONS = 6
+_UNDECODED = "\N{REPLACEMENT CHARACTER}"
 
 
 class ListingReader:
@@ -39,6 +42,7 @@ class ListingReader:
         self._wrapper: Wrapper | None = None
         self._previous: Page | str | None = None
         self._previous_count: int | None = None
+        self._most_undecoded = math.inf
         self._may_reuse = False
         self._why_learn = "asked for with --relearn" if relearn else "the source's first records"
         if source.wrapper:
@@ -57,8 +61,19 @@ class ListingReader:
         else:
             if saved:
                 self._previous, self._previous_count = saved.html, saved.records
+                usual = saved.html.count(_UNDECODED)
+                self._most_undecoded = 2 * usual + max(2, saved.records or 0)
             self._may_reuse = True
             self._why_learn = f"version {stored.version} no longer fitted"
+
+    def check_encoding(self, fetched: Fetched) -> None:
+        """Raise FetchError if the site's text has become garbled, which would change every row."""
+        if fetched.text.count(_UNDECODED) >= self._most_undecoded and not self._source.encoding:
+            raise FetchError(
+                Trouble.UNREADABLE,
+                f"{shown(fetched.url)} is no longer in the encoding that it names. "
+                "Set the source's `encoding`, such as windows-1252.",
+            )
 
     def read(self, listed: ListPage, first: ListPage | None) -> tuple[Reading, ListPage]:
         """Return a page's records, and the page with what paging needs to know of them.
@@ -137,7 +152,8 @@ def _put_into(first: ListPage, part: Page) -> Page:
     if holder is None:
         return part
     model = first.records[-1]
-    alike = (each for each in part.root.iter(model.tag) if each.get("class") == model.get("class"))
+    classes = model.get("class")
+    alike = (each for each in part.root.iter(str(model.tag)) if each.get("class") == classes)
     loaded = next((each.getparent() for each in alike), part.root.find("body"))
     root = deepcopy(first.page.root)
     [copy] = root.xpath(first.page.root.getroottree().getpath(holder))

@@ -32,7 +32,9 @@ def main() -> None:
     start_logging(settings)
     log.info("the scheduler runs as process %d", os.getpid())
     try:
-        asyncio.run(_schedule(settings))
+        # psycopg refuses the loop that is the default on Windows.
+        with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:
+            runner.run(_schedule(settings))
     except UwmError as error:
         log.error("%s", error)
         sys.exit(1)

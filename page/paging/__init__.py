@@ -1,5 +1,6 @@
 """Finding the next page of a list, with no configuration."""
 
+from uwm.page.paging.api import paging_headers
 from uwm.page.paging.controls import control_text
 from uwm.page.paging.following import find_extent, find_next, next_page
 from uwm.page.paging.requests import PageRequest
@@ -15,4 +16,5 @@ __all__ = [
     "find_extent",
     "find_next",
     "next_page",
+    "paging_headers",
 ]

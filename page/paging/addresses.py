@@ -40,6 +40,11 @@ def page_number(url: str) -> int | None:
     return numbers[-1] if numbers else None
 
 
+def is_page_parameter(name: str) -> bool:
+    """Whether a form's field is named like a page number."""
+    return page_number(f"?{name}=1") is not None
+
+
 def has_counter(url: str) -> bool:
     """Whether the address holds a page number or an offset."""
     return _COUNTER.search(_tail(url)) is not None

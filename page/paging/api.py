@@ -6,13 +6,13 @@ cursors too. Names are compared in lower case and without punctuation.
 
 import re
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
-from uwm.page.paging.addresses import PAGE_WORDS
-from uwm.page.paging.requests import PageRequest, Parameter
+from uwm.page.paging.addresses import PAGE_WORDS, counted_on
+from uwm.page.paging.requests import PageRequest, RequestParameter
 from uwm.page.paging.steps import Extent, ListPage, NextStep, Way
 
 _GROUP = re.compile(r".*(?:meta|pag(?:e|in)|info|links|cursor|next|total|summary|stats).*")
@@ -21,7 +21,7 @@ _IS_LAST = re.compile(r"islast(?:page)?|last(?:page)?|done")
 _NEXT = re.compile(r"(?:odata)?next(?:page|records|results)?(?:url|uri|link|href|path)?")
 _CURSOR_STEMS = r"cursor(?:mark)?|(?:page|pagination|continuation|next)token|continuation|scrollid"
 _CURSOR = re.compile(
-    rf"(?:next|end)?(?:page)?(?:{_CURSOR_STEMS})|(?:search|starting)?after|next(?:key|id)?"
+    rf"(?:next|end|start)?(?:page)?(?:{_CURSOR_STEMS})|(?:search|starting)?after|next(?:key|id)?"
 )
 _PAGE = re.compile(
     rf"(?:cur|current)?(?:{PAGE_WORDS}|page)(?:number|num|no|nr|index|idx)?|pagecurrent"
@@ -29,6 +29,9 @@ _PAGE = re.compile(
 _OFFSET = re.compile(
     r"(?:page|results?|row)?(?:offset|skip|start(?:index|at|row|record|position)?)|from|firstresult"
 )
+_NEXT_COUNTER = re.compile(r"next(?:offset|start|pagenumber)")
+_LIMIT = re.compile(r"limit|\w*perpage|pagesize|maxresults")
+_SIZE = re.compile(rf"{_LIMIT.pattern}|size|rows|top|take")
 _PAGE_COUNT = re.compile(
     r"(?:total|nb|num|numberof|max)?pages|(?:total)?pages?count|(?:last|max|total)page"
 )
@@ -39,11 +42,15 @@ _TOTAL = re.compile(
     rf"(?:estimated)?total{_THINGS}{{0,2}}|(?:nb|num|numberof|noof){_THINGS}|{_THINGS}(?:total|found)"
 )
 _LOOSE_TOTAL = re.compile(rf"{_THINGS}?count|odatacount|found|hits")  # or the count on this page
+_HEADER = re.compile(r"(?:x-)?(?:wp-|pagination-)?(link|(?:total|next|page)[-\w]*)")
+_USUAL_CURSORS = ("cursor", "after", "start_cursor")
+_OFFSET_BESIDE = {"size": "from", "rows": "start", "$top": "$skip", "take": "skip"}
+_MOST_TRIES = 4
 _GRAPHQL_CURSOR = re.compile(r"\b(?:after|cursor)\s*:\s*\$(\w+)")
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 _MOST_OBJECTS = 2000
 _FEW = 3  # An array this short may be a batch of answers, with the list inside one.
-_LARGEST_OFFSET = 100_000  # `from` and `start` may also be times.
+_LARGEST_OFFSET = 100_000  # `start` may also be a time.
 
 
 class _Field(NamedTuple):
@@ -53,32 +60,31 @@ class _Field(NamedTuple):
     value: Any
 
 
+def paging_headers(headers: Mapping[str, str]) -> dict[str, str]:
+    """Return the headers that speak of paging, without prefixes: X-WP-Total becomes `total`."""
+    found = ((_HEADER.fullmatch(name), value) for name, value in headers.items())
+    return {name[1]: value for name, value in found if name}
+
+
 class ApiPaging:
     """The paging of one page's JSON."""
 
     def __init__(self, data: Any, listed: ListPage) -> None:
         self._listed = listed
         self._request = listed.request
-        self._parameters = listed.request.parameters()
-        found = _find_list(data, listed.count)
-        self.has_list = found is not None
-        self.length, holders = found or (
-            listed.count or 0,
-            [data] if isinstance(data, dict) else [],
-        )
-        """That of the list's array, which may hold adverts too."""
-        self._fields = [found for holder in reversed(holders) for found in _fields(holder)]
+        # A filter may have a `from` too, but it lies deeper than the one that pages.
+        self._parameters = sorted(listed.request.parameters(), key=lambda each: len(each.path))
+        self._array, holders = _find_list(data, listed.count) or ([], [data])
+        self.has_list = bool(self._array)
+        self._length = len(self._array) or listed.count or 0  # The array may hold adverts too.
+        holders = [paging_headers(listed.headers), *holders]
+        self._fields = [
+            field for each in reversed(holders) if isinstance(each, dict) for field in _fields(each)
+        ]
 
     def next_step(self) -> NextStep | None:
         """Return how to get the next page, or None if there is none or no way to tell."""
-        if self._flag() is False:
-            return None
-        if request := self.next_address() or self._by_cursor():
-            return NextStep(Way.CURSOR, (request,))
-        extent = self.extent()
-        is_end = not extent.has_more if extent else self._has_empty_next()
-        requests = [] if is_end else self._by_counter(is_promised=extent is not None)
-        return NextStep(Way.COUNTER, tuple(dict.fromkeys(requests))) if requests else None
+        return self.by_address() or self._by_cursor() or self.by_counter()
 
     def extent(self) -> Extent | None:
         """Return what the data says of the list's length."""
@@ -89,79 +95,126 @@ class ApiPaging:
             return Extent(f"that there are {pages:,} pages", page < pages, total)
         if total is None:
             return None
-        offset = self._sent(_OFFSET)
+        offset = next(self._counters(_OFFSET), None)
         # The records are fewer than the array's members if some of those are adverts.
-        before = self._listed.before * self.length / (self._listed.count or self.length or 1)
-        reached = (int(offset.value) if offset else round(before)) + self.length
+        before = self._listed.before * self._length / (self._listed.count or self._length or 1)
+        reached = max(int(offset.value) if offset else 0, round(before)) + self._length
         return Extent(f"that there are {total:,} records", reached < total, total)
 
-    def next_address(self) -> PageRequest | None:
-        for field in self._named(_NEXT):
+    def by_address(self) -> NextStep | None:
+        """Return the step to the next address, if the data holds one."""
+        for field in self._named(_NEXT) if self._flag() is not False else ():
             is_address = isinstance(field.value, str) and _is_address(field.value)
             if is_address and (url := self._listed.page.link(field.value)):
                 # A search that is posted needs its body again, unless the address replaces it.
-                if urlsplit(url).path == urlsplit(self._request.url).path:
-                    return replace(self._request, url=url)
-                return PageRequest(url)
+                is_same = urlsplit(url).path == urlsplit(self._request.url).path
+                request = replace(self._request, url=url) if is_same else PageRequest(url)
+                return NextStep(Way.CURSOR, (request,))
         return None
 
-    def _by_cursor(self) -> PageRequest | None:
-        sent = next(
-            (each for each in self._parameters if _CURSOR.fullmatch(_name(each.name))), None
-        )
+    def _by_cursor(self) -> NextStep | None:
+        if self._flag() is False:
+            return None
+        sent = self._sent(_CURSOR)
         # A bare `cursor` may be this page's own, so one that says that it is the next comes first.
-        fields = sorted(self._named(_CURSOR), key=lambda field: field.name == "cursor")
+        fields = [field for field in self._named(_CURSOR) if field.name != "startcursor"]
+        fields.sort(key=lambda field: field.name == "cursor")
         fields += [field for field in self._named(_OFFSET) if _is_token(field.value)]
         fields += [field for field in self._named(_NEXT) if _is_token(field.value)]
+        if not fields and sent and (last_id := self._last_id()):
+            fields = [_Field("id", "id", last_id)]
         if not fields or not fields[0].value or isinstance(fields[0].value, bool):
             return None
         name, key, cursor = fields[0]
         if name == "next" and not sent and _whole(cursor) is not None:
             return None  # It is a page number or an offset.
-        same = next((each for each in self._parameters if _name(each.name) == name), None)
-        return self._request.with_parameter(
-            (sent or same or self._new(_cursor_name(key)))._replace(value=cursor)
-        )
+        sent = sent or next((each for each in self._parameters if _name(each.name) == name), None)
+        if sent:
+            return self._step(Way.CURSOR, [sent._replace(value=cursor)])
+        names = (_cursor_name(key), *_USUAL_CURSORS)
+        return self._step(Way.CURSOR, [], [self._new(each, cursor) for each in names])
 
-    def _by_counter(self, is_promised: bool) -> list[PageRequest]:
-        given = self._number(_NEXT) or self._number(re.compile("next(?:offset|start|pagenumber)"))
-        if sent := self._sent(_PAGE) or self._sent(_OFFSET):
-            step = 1 if _PAGE.fullmatch(_name(sent.name)) else self.length
-            number = given or int(sent.value) + step
-            value = str(number) if isinstance(sent.value, str) else number
-            return [self._request.with_parameter(sent._replace(value=value))]
-        if not (is_promised or given):
-            return []
-        return [self._request.with_parameter(self._new(*each)) for each in self._guesses(given)]
+    def by_counter(self) -> NextStep | None:
+        """Return the step that raises a page number or an offset, unless the list has ended."""
+        extent = self.extent()
+        if not extent.has_more if extent else self._has_empty_next():
+            return None
+        given = self._number(_NEXT) or self._number(_NEXT_COUNTER)
+        raised = [
+            sent._replace(value=type(sent.value)(given or int(sent.value) + step))
+            for names, step in ((_PAGE, 1), (_OFFSET, self._length))
+            for sent in self._counters(names)
+        ]
+        parts = urlsplit(self._request.url)
+        if not raised and (path := counted_on(parts.path, self._length)):
+            url = parts._replace(path=path).geturl()
+            return NextStep(Way.COUNTER, (replace(self._request, url=url),))
+        is_promised = bool(extent or given)
+        if raised and not (is_promised and self._listed.number == 1):
+            return self._step(Way.COUNTER, raised)
+        if not (is_promised or self._is_full()):
+            return None
+        return self._step(Way.COUNTER, raised, [self._new(*each) for each in self._guesses(given)])
 
-    def _guesses(self, given: int | None) -> Iterator[tuple[str, int]]:
+    def _step(
+        self, way: Way, sent: Sequence[RequestParameter], guessed: Sequence[RequestParameter] = ()
+    ) -> NextStep:
+        requests = dict.fromkeys(map(self._request.with_parameter, [*sent, *guessed]))
+        requests = {each: None for each in requests if each != self._request} or requests
+        return NextStep(way, tuple(requests)[:_MOST_TRIES], is_guess=not sent)
+
+    def _guesses(self, given: int | None) -> list[tuple[str, Any]]:
         """Most APIs give a parameter back under its own name."""
-        for field in self._named(_OFFSET):
-            if (offset := _whole(field.value)) is not None:
-                yield from ((key, offset + self.length) for key in (field.key, "offset", "start"))
-                return
+        guesses: list[tuple[str, Any]] = []
         for field in self._named(_PAGE):
             if (page := _whole(field.value)) is not None:
                 keys = (field.key, "page", field.key.lower())
-                yield from (
-                    (key, page + 1) for key in (keys if "_" not in keys[0] else keys[1::-1])
-                )
-                return
-        counters = [
-            ("page", self._listed.number + 1),
-            ("offset", self._listed.before + self.length),
-        ]
-        yield from sorted(counters, key=lambda counter: counter[1] != given)
+                guesses = [(key, page + 1) for key in (keys[1::-1] if "_" in keys[0] else keys)]
+                break
+        for field in self._named(_OFFSET):
+            if (offset := _whole(field.value)) is not None:
+                keys = (field.key, "offset", "start")
+                offsets = [(key, offset + self._length) for key in keys]
+                return offsets[:1] + guesses + offsets[1:]
+        size = self._sent(_SIZE)
+        by_offset = (
+            _OFFSET_BESIDE.get(size.name if size else "", "offset"),
+            self._listed.before + self._length,
+        )
+        if guesses or given:
+            return guesses or [by_offset if given == by_offset[1] else ("page", given)]
+        # Pages may be counted from 0, and then 2 would skip one.
+        guesses = [by_offset, ("page", 1), ("page", 2)]
+        last_id = self._last_id() if self._flag() else None
+        return [*guesses, ("starting_after", last_id)] if last_id else guesses
 
-    def _new(self, name: str, value: Any = None) -> Parameter:
+    def _new(self, name: str, value: Any = None) -> RequestParameter:
         """Return a parameter that the request lacks, in the place where its others are."""
         sent = [each for each in self._parameters if each.in_body]
         for query in (each for each in sent if each.name == "query"):
             if variable := _GRAPHQL_CURSOR.search(str(query.value)):
-                return Parameter((*query.path[:-1], "variables", variable[1]), value, in_body=True)
+                return RequestParameter(
+                    (*query.path[:-1], "variables", variable[1]), value, in_body=True
+                )
+        if size := self._sent(_SIZE):
+            return RequestParameter((*size.path[:-1], name), value, size.in_body)
         if any(each.path[0] == "variables" for each in sent):
-            return Parameter(("variables", name), value, in_body=True)
-        return Parameter((name,), value, in_body=bool(sent) and isinstance(sent[0].path[0], str))
+            return RequestParameter(("variables", name), value, in_body=True)
+        return RequestParameter(
+            (name,), value, in_body=bool(sent) and isinstance(sent[0].path[0], str)
+        )
+
+    def _is_full(self) -> bool:
+        """Whether the page has just as many records as it may have."""
+        size = self._sent(_SIZE)
+        return self._length > 1 and self._length == _whole(
+            size.value if size else self._number(_LIMIT)
+        )
+
+    def _last_id(self) -> Any:
+        """Some APIs take the last record's id for their cursor."""
+        last = self._array[-1] if self._array else None
+        return last.get("id") if isinstance(last, dict) else None
 
     def _flag(self) -> bool | None:
         flags = [field.value for field in self._named(_HAS_MORE) if isinstance(field.value, bool)]
@@ -176,23 +229,28 @@ class ApiPaging:
 
     def _total(self) -> int | None:
         total, loose = self._number(_TOTAL), self._number(_LOOSE_TOTAL)
-        if total is None and loose is not None and loose > self.length:
+        if total is None and loose is not None and loose > self._length:
             return loose
-        return total
+        # Some APIs count for the first page alone, and give 0 after it.
+        return None if total == 0 and self._length else total
 
     def _page_from_one(self) -> int | None:
-        sent = self._sent(_PAGE)
+        sent = next(self._counters(_PAGE), None)
         page = int(sent.value) if sent else self._number(_PAGE)
         return page and max(page, self._listed.number) if page != 0 else self._listed.number
 
-    def _sent(self, names: re.Pattern[str]) -> Parameter | None:
+    def _sent(self, names: re.Pattern[str]) -> RequestParameter | None:
+        return next((each for each in self._parameters if names.fullmatch(_name(each.name))), None)
+
+    def _counters(self, names: re.Pattern[str]) -> Iterator[RequestParameter]:
         for each in self._parameters:
             number = _whole(each.value)
+            # As an offset, `from` is about as large as the number of records that came before.
+            most = 2 * self._listed.before + 1 if each.name == "from" else _LARGEST_OFFSET
             # JSON may say {"page": {"number": 2}}, as a query says page[number]=2.
             named = (_name(each.name), _name("".join(map(str, each.path[-2:]))))
-            if number is not None and number < _LARGEST_OFFSET and any(map(names.fullmatch, named)):
-                return each
-        return None
+            if number is not None and number <= most and any(map(names.fullmatch, named)):
+                yield each
 
     def _number(self, names: re.Pattern[str]) -> int | None:
         numbers = (_whole(field.value) for field in self._named(names))
@@ -202,9 +260,9 @@ class ApiPaging:
         return [field for field in self._fields if names.fullmatch(field.name)]
 
 
-def _find_list(data: Any, count: int | None) -> tuple[int, list[dict[str, Any]]] | None:
-    """Return the length of the array that best fits `count`, and the objects that it lies in."""
-    arrays: list[tuple[int, list[dict[str, Any]]]] = []
+def _find_list(data: Any, count: int | None) -> tuple[list[Any], list[dict[str, Any]]] | None:
+    """Return the array that best fits `count`, and the objects that it lies in."""
+    arrays: list[tuple[list[Any], list[dict[str, Any]]]] = []
     pending: deque[tuple[Any, list[dict[str, Any]]]] = deque([(data, [])])
     for _ in range(_MOST_OBJECTS):
         if not pending:
@@ -214,17 +272,17 @@ def _find_list(data: Any, count: int | None) -> tuple[int, list[dict[str, Any]]]
             inner = [*holders, value]
             pending += [(each, inner) for each in value.values() if isinstance(each, dict | list)]
         elif value and isinstance(value[0], dict | list):
-            arrays.append((len(value), holders))
+            arrays.append((value, holders))
             pending += [
                 (each, holders)
                 for each in value[:_FEW]
                 if len(value) <= _FEW and isinstance(each, dict | list)
             ]
-    fitting = [array for array in arrays if count and count <= array[0] <= 2 * count + _FEW]
+    fitting = [array for array in arrays if count and count <= len(array[0]) <= 2 * count + _FEW]
     if fitting:
-        return min(fitting, key=lambda array: array[0])
+        return min(fitting, key=lambda array: len(array[0]))
     if arrays and count is None:
-        return max(arrays, key=lambda array: array[0])
+        return max(arrays, key=lambda array: len(array[0]))
     return None
 
 

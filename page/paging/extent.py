@@ -1,4 +1,4 @@
-"""What a page's text says of its list's length: "Showing 1–10 of 240", or "Page 2 of 5".
+"""What a page's text says of its list's length: "1–10 of 240", "Page 2 of 5" or "240 results".
 
 Ratings and photo galleries say "3 of 10" too, so a statement counts only if it is outside the
 records and its first number agrees with how far the list has come.
@@ -12,6 +12,7 @@ from lxml import etree
 
 from uwm.page.hidden import is_hidden
 from uwm.page.paging.addresses import PAGE_WORDS
+from uwm.page.paging.pagers import is_within_reach
 from uwm.page.paging.steps import Extent, ListPage
 from uwm.page.parsing import Element
 from uwm.page.text import UNSEEN, visible_text
@@ -29,6 +30,24 @@ _STATEMENTS = (
     re.compile(rf"(?P<total>{_N})\s?(?P<of>件中|건 중)\s?(?P<page>){_RANGE}"),
 )
 _HAS_OF = re.compile(rf"(?:^|[\s\d])(?:{_OF}|件中|중)(?:[\s\d]|$)", re.IGNORECASE)
+_COUNTED = (
+    r"results|matches|listings|properties|homes|jobs|vacancies|products|items|offers|ads|found"
+    r"|ergebnisse|treffer|angebote|anzeigen|artikel|produkte|gefunden|résultats|annonces|offres"
+    r"|produits|trouv\w+|resultados|anuncios|productos|encontrad\w+|risultati|annunci|prodotti"
+    r"|resultaten|gevonden|träffar|treff|resultater|tulosta|wyników|ogłosze\w+|výsledků|találat"
+    r"|sonuç|ilan|результат\w+|объявлени\w+"
+)
+# "240 results", "240 flats found" and "Show all 240 flats", but not "50 results per page".
+_TOTAL = re.compile(
+    rf"(?:{_WORD}{{0,2}}|.*\()(?P<total>{_N})\s(?:{_WORD})?(?:{_COUNTED})\b"
+    r"(?!\s?(?:/|p[eoa]r |pro |je |na ))"
+    rf"|(?:show|view|see) all \(?(?P<all>{_N})\b",
+    re.IGNORECASE,
+)
+_HAS_TOTAL = re.compile(rf"\b(?:{_COUNTED}|all)\b", re.IGNORECASE)
+_NOT_THE_LISTS = ("a", "aside", "footer", "header", "label", "nav", "option")
+_NEARLY_ALL = 0.9  # of a total, which may be out of date or count hidden records
+_GAP = 300  # characters of text between a bare total and the records
 _TEXTS = etree.XPath("//body//text()[normalize-space()]")
 _RATING_SCALES = (5, 10, 100)
 _RATING = re.compile(
@@ -43,7 +62,7 @@ def stated_extent(listed: ListPage) -> Extent | None:
     """Return the page's own statement of how far its list has come, if it makes one."""
     if not listed.count:
         return None
-    for element, text in _short_texts(listed.page.root):
+    for element, text in _short_texts(listed.page.root, _HAS_OF):
         for statement in _STATEMENTS:
             for found in statement.finditer(text):
                 if (extent := _extent(found, listed)) and _is_about_the_list(element, listed):
@@ -51,10 +70,38 @@ def stated_extent(listed: ListPage) -> Extent | None:
     return None
 
 
-def _short_texts(root: Element) -> Iterator[tuple[Element, str]]:
+def stated_total(listed: ListPage) -> Extent | None:
+    """Return a bare count of results that stands beside the records, if it is well above theirs.
+
+    A lower one says nothing, since it may count only those that are shown.
+    """
+    if not listed.count:
+        return None
+    for element, text in _short_texts(listed.page.root, _HAS_TOTAL):
+        if not (found := _TOTAL.match(text)):
+            continue
+        total = int(re.sub(r"\D", "", found["total"] or found["all"]))
+        if listed.before + listed.count < _NEARLY_ALL * total and _is_beside(element, listed):
+            return Extent(f"“{found[0].strip()}”", True, total)
+    return None
+
+
+def _is_beside(element: Element, listed: ListPage) -> bool:
+    records = listed.records
+    if not records or not _is_about_the_list(element, listed):
+        return False
+    shared = set(records[0].iterancestors())
+    if any(each.tag in _NOT_THE_LISTS for each in {element, *element.iterancestors()} - shared):
+        return False
+    return is_within_reach(element, records[0], _GAP) or is_within_reach(
+        records[-1], element, _GAP // 2
+    )
+
+
+def _short_texts(root: Element, sign: re.Pattern[str]) -> Iterator[tuple[Element, str]]:
     seen = set()
     for piece in _TEXTS(root):
-        if len(piece.strip()) > _LONGEST or not _HAS_OF.search(piece):
+        if len(piece.strip()) > _LONGEST or not sign.search(piece):
             continue
         holder = piece.getparent().getparent() if piece.is_tail else piece.getparent()
         if holder.tag in UNSEEN:

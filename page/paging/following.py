@@ -7,7 +7,7 @@ from uwm.page.embedded import embedded_data
 from uwm.page.paging.addresses import counted_on
 from uwm.page.paging.api import ApiPaging
 from uwm.page.paging.controls import next_by_control
-from uwm.page.paging.extent import stated_extent
+from uwm.page.paging.extent import stated_extent, stated_total
 from uwm.page.paging.next_link import next_link
 from uwm.page.paging.requests import PageRequest
 from uwm.page.paging.steps import Extent, ListPage, NextStep, Way
@@ -28,14 +28,16 @@ def find_next(listed: ListPage) -> NextStep | None:
     page = listed.page
     if page.holds_html and (step := _by_link(next_link(page)) or next_by_control(listed)):
         return step if step.requests else _by_data(listed) or step
-    header = _NEXT_IN_HEADER.search(listed.link_header)
+    header = _NEXT_IN_HEADER.search(listed.headers.get("link", ""))
     return _by_link(header and page.link(header[1])) or _by_data(listed) or _by_counting(listed)
 
 
 def find_extent(listed: ListPage) -> Extent | None:
     """Return what the page says of its list's length."""
-    stated = stated_extent(listed) if listed.page.holds_html else None
-    return stated or next(filter(None, (api.extent() for api in _apis(listed))), None)
+    is_html = listed.page.holds_html
+    stated = stated_extent(listed) if is_html else None
+    stated = stated or next(filter(None, (api.extent() for api in _apis(listed))), None)
+    return stated or (stated_total(listed) if is_html else None)
 
 
 def _by_link(url: str | None) -> NextStep | None:
@@ -47,8 +49,8 @@ def _by_data(listed: ListPage) -> NextStep | None:
         if listed.page.data is not None:
             return api.next_step()
         # The cursors in a page's scripts are for an API whose address we do not know.
-        if request := api.next_address():
-            return NextStep(Way.CURSOR, (request,))
+        if step := api.by_address() or api.by_counter():
+            return step
     return None
 
 

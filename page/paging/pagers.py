@@ -9,6 +9,7 @@ from itertools import islice
 
 from uwm.page.paging.addresses import has_counter, page_number, same_page, shape
 from uwm.page.parsing import Element
+from uwm.page.text import visible_text
 
 _PAGE_LABEL = re.compile(r"\W*(?:(?:[^\W\d]+\W+){0,3}|第)(\d{1,5})[页頁]?\W*")
 _NUMBER = re.compile(r"(?<![\d.,])\d{1,5}(?![\d]|[.,]\d)")
@@ -18,7 +19,7 @@ _NEXT_NAME = re.compile(
 )
 PAGER_NAME = re.compile(r"pagin|pager|paging|page[-_]?(?:nav|num|link|list)|pages\b", re.I)
 SLIDER_NAME = re.compile(r"carousel|slid(?:er|es)|swiper|slick|gallery|calendar|datepick", re.I)
-_DISABLED = re.compile(r"(?<![:\w])(?:\w+[-_]+)*(?:disabled|inactive)(?![-:\w])")
+_DISABLED = re.compile(r"(?<![:\w])(?:(?:\w+[-_]+)*(?:disabled|inactive)|\w*Disabled)(?![-:\w])")
 _REACH = 4  # How many wrappers may lie between a pager and its links.
 _MOST_ELEMENTS = 2000
 
@@ -79,7 +80,7 @@ def _is_one_list(links: Mapping[int, PagerLink], url: str | None) -> bool:
 def _current_page(element: Element, links: Mapping[int, PagerLink], url: str | None) -> int | None:
     """The current page is the one that is marked, else the one with no link of its own."""
     for number, link in links.items():
-        if len(links) > 1 and _is_marked(link.element):
+        if len(links) > 1 and is_marked(link.element):
             return number
     for number in _unlinked_numbers(element, links):
         if number + 1 in links or number - 1 in links:
@@ -93,7 +94,8 @@ def _current_page(element: Element, links: Mapping[int, PagerLink], url: str | N
     return None
 
 
-def _is_marked(link: Element) -> bool:
+def is_marked(link: Element) -> bool:
+    """Whether a pager shows this number as the current one."""
     parent = link.getparent()
     holders = [link, *link, parent] if parent is not None and len(parent) == 1 else [link, *link]
     return any(
@@ -109,7 +111,7 @@ def _unlinked_numbers(element: Element, links: Mapping[int, PagerLink]) -> list[
     for node in islice(element.iter(), _MOST_ELEMENTS):
         for text in (node.text, node.tail if node is not element else None, node.get("value")):
             if text and len(text.strip()) < 30 and node.tag != "option":
-                found += [(not _is_marked(node), int(each)) for each in _NUMBER.findall(text)[:1]]
+                found += [(not is_marked(node), int(each)) for each in _NUMBER.findall(text)[:1]]
     found.sort(key=lambda pair: pair[0])
     return [number for _, number in found if number not in links and number > 0]
 
@@ -135,3 +137,20 @@ def names_of(element: Element) -> str:
         if name in ("class", "id", "src", "aria-label")
         or (name.startswith("data-") and len(value) < 40)
     )
+
+
+def is_within_reach(start: Element, goal: Element, most: int) -> bool:
+    """Whether `goal` follows `start` with at most that much text between them."""
+    holders = {goal, *goal.iterancestors()}
+    for level in (start, *start.iterancestors()):
+        siblings = level.itersiblings()
+        while (sibling := next(siblings, None)) is not None:
+            if sibling is goal:
+                return True
+            if sibling in holders:
+                siblings = sibling.iterchildren()
+            else:
+                most -= len(visible_text(sibling))
+                if most < 0:
+                    return False
+    return False

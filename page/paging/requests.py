@@ -1,18 +1,23 @@
 """How a page of a list is asked for, and the parameters that paging changes."""
 
 import json
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Self
 from urllib.parse import parse_qsl, quote, unquote_plus, urlsplit
 
 _FORM = "application/x-www-form-urlencoded"
+# One field alone could be base64.
+_QUERY = re.compile(r"[\w.%-]+=[^&\s]*(?:&[\w.%-]+=[^&\s]*)+")
+
+_Path = tuple[str | int, ...]
 
 
-class Parameter(NamedTuple):
-    """A value that a request sends. Only JSON has a `path` of several keys."""
+class RequestParameter(NamedTuple):
+    """A value that a request sends. Its `path` has several keys if it is nested."""
 
-    path: tuple[str | int, ...]
+    path: _Path
     value: Any
     in_body: bool
 
@@ -51,28 +56,25 @@ class PageRequest:
             headers["X-Requested-With"] = "XMLHttpRequest"
         return headers
 
-    def parameters(self) -> list[Parameter]:
-        """Those of the body and then those of the address, with any JSON in them taken apart."""
-        in_body = _leaves(_json(self.body or ""), ()) if self.has_json else _fields(self.body or "")
-        in_address = _fields(urlsplit(self.url).query)
+    def parameters(self) -> list[RequestParameter]:
+        """Those of the body and then those of the address, with nested ones taken apart."""
+        body, query = self.body or "", urlsplit(self.url).query
+        in_body = _leaves(_json(body) or {} if self.has_json else _fields(body), ())
         return [
-            *(Parameter(path, value, in_body=True) for path, value in in_body),
-            *(Parameter(path, value, in_body=False) for path, value in in_address),
+            *(RequestParameter(path, value, in_body=True) for path, value in in_body),
+            *(
+                RequestParameter(path, value, in_body=False)
+                for path, value in _leaves(_fields(query), ())
+            ),
         ]
 
-    def with_parameter(self, parameter: Parameter) -> Self:
+    def with_parameter(self, parameter: RequestParameter) -> Self:
         """Return this request with one parameter changed or added, and the rest as it is."""
-        if not parameter.in_body:
-            parts = urlsplit(self.url)
-            return replace(
-                self, url=parts._replace(query=_with_field(parts.query, parameter)).geturl()
-            )
-        if self.has_json:
-            return replace(self, body=_with_leaf(self.body or "", parameter))
-        return replace(self, body=_with_field(self.body or "", parameter))
-
-
-_Leaf = tuple[tuple[str | int, ...], Any]
+        if parameter.in_body:
+            return replace(self, body=_with(self.body or "", parameter.path, parameter.value))
+        parts = urlsplit(self.url)
+        query = _with_field(parts.query, parameter.path, parameter.value)
+        return replace(self, url=parts._replace(query=query).geturl())
 
 
 def _json(text: str) -> Any:
@@ -82,43 +84,41 @@ def _json(text: str) -> Any:
         return None
 
 
-def _fields(query: str) -> Iterator[_Leaf]:
-    for name, value in parse_qsl(query, keep_blank_values=True):
-        data = _json(value)
-        yield from [((name,), value)] if data is None else _leaves(data, (name,))
+def _fields(query: str) -> dict[str, str]:
+    return dict(parse_qsl(query, keep_blank_values=True))
 
 
-def _leaves(data: Any, path: tuple[str | int, ...]) -> Iterator[_Leaf]:
-    if isinstance(data, dict | list):
-        for key, member in data.items() if isinstance(data, dict) else enumerate(data):
+def _leaves(value: Any, path: _Path) -> Iterator[tuple[_Path, Any]]:
+    if isinstance(value, str):
+        value = _json(value) or (_fields(value) if _QUERY.fullmatch(value) else value)
+    if isinstance(value, dict | list):
+        for key, member in value.items() if isinstance(value, dict) else enumerate(value):
             yield from _leaves(member, (*path, key))
-    elif path:
-        yield path, data
+    else:
+        yield path, value
 
 
-def _with_field(query: str, parameter: Parameter) -> str:
+def _with(holder: Any, path: _Path, value: Any) -> Any:
+    """Return `holder` with the value at `path` set. Text holds JSON, or else a query."""
+    if not path:
+        return value
+    if isinstance(holder, str):
+        if (data := _json(holder)) is None:
+            return _with_field(holder, path, value)
+        return json.dumps(_with(data, path, value), separators=(",", ":"))
+    key, holder = path[0], holder or {}
+    holder[key] = _with(holder[key] if isinstance(key, int) else holder.get(key), path[1:], value)
+    return holder
+
+
+def _with_field(query: str, path: _Path, value: Any) -> str:
+    """The other fields keep their spelling, since some servers sign or compare it."""
     pairs = [pair.partition("=") for pair in query.split("&") if pair]
-    names = [unquote_plus(name) for name, _, _ in pairs]
-    name, value = str(parameter.path[0]), str(parameter.value)
+    names, name = [unquote_plus(name) for name, _, _ in pairs], str(path[0])
     if name not in names:
         pairs.append((quote(name, safe="$"), "=", ""))
         names.append(name)
     place = names.index(name)
-    if inner := parameter.path[1:]:
-        value = _with_leaf(unquote_plus(pairs[place][2]), parameter._replace(path=inner))
-    pairs[place] = pairs[place][0], "=", quote(value, safe="", errors="replace")
+    text = str(_with(unquote_plus(pairs[place][2]), path[1:], value))
+    pairs[place] = pairs[place][0], "=", quote(text, safe="", errors="replace")
     return "&".join(map("".join, pairs))
-
-
-def _with_leaf(text: str, parameter: Parameter) -> str:
-    data = holder = _json(text)
-    for key in parameter.path[:-1]:
-        holder = holder[key] if isinstance(key, int) or holder.get(key) else _added(holder, key)
-    holder[parameter.path[-1]] = parameter.value
-    return json.dumps(data, separators=(",", ":"))
-
-
-def _added(holder: dict[str, Any], key: str) -> dict[str, Any]:
-    added: dict[str, Any] = {}
-    holder[key] = added
-    return added

@@ -1,7 +1,7 @@
 """What paging is told about a page, and what it finds out."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cached_property
 from typing import NamedTuple
@@ -26,7 +26,8 @@ class ListPage:
     """Gives the records' elements in the order of the page. Most pages never need them."""
     in_data: bool = False
     """Whether the records were read from JSON within the HTML."""
-    link_header: str = ""
+    headers: Mapping[str, str] = field(default_factory=dict)
+    """Those of the response, by their names in lower case."""
     encoding: str | None = None
 
     @property
@@ -47,7 +48,7 @@ class Way(Enum):
     CONTROL = auto()  # a button or a form
     CURSOR = auto()  # a cursor or an address in JSON
     COUNTER = auto()  # a page number or an offset, which is raised until nothing more comes
-    SCROLL = auto()  # nothing, but in a browser more may come at the foot of the page
+    SCROLL = auto()  # in a browser, more may come at the foot of the page
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,8 @@ class NextStep:
     """The likeliest first. There are several if a parameter's name has to be guessed, and none
     if only a script knows what the control does."""
     control: Element | None = None
+    is_guess: bool = False
+    """Whether nothing has shown yet that the site takes any of the requests."""
 
 
 class Extent(NamedTuple):
