@@ -118,7 +118,7 @@ async def test_paging_that_goes_nowhere_retires_nothing(
         site.requests.clear()
         crawl = await watcher.crawl()
         assert words in crawl.reason
-        assert len(site.requests) <= 4
+        assert len(site.requests) <= 6  # robots.txt, the first page and four guesses
         assert watcher.prices == listed(lettings)
 
 
