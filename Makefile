@@ -9,6 +9,9 @@ PAST_SPADE := import sys; print("--ignore-requires-python" * (sys.version_info[:
 NO_INTEL_MAC := bcrypt|chompjs|cryptography|pyOpenSSL
 ELSEWHERE := sys_platform != "darwin" or platform_machine != "x86_64"
 
+# The tests start `uwm` hundreds of times, and each start would compile it again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: install demo test lint constraints
 
 install: .venv/installed
