@@ -4,9 +4,10 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
+from uwm.news.analysis import AnalysedPage
 from uwm.news.claims import FAIR, Claim, Field
-from uwm.news.fields import TREATMENTS
-from uwm.news.reading import AnalysedPage
+from uwm.news.fields import FIELD_RULES
+from uwm.news.published import in_local_time
 
 
 def decide(claims: Iterable[Claim], page: AnalysedPage) -> dict[Field, Any]:
@@ -17,11 +18,16 @@ def decide(claims: Iterable[Claim], page: AnalysedPage) -> dict[Field, Any]:
     rivals: dict[Field, list[Claim]] = {}
     for claim in claims:
         if claim.value not in (None, "", []):
-            value = TREATMENTS[claim.field].read(claim.value, page)
+            value = FIELD_RULES[claim.field].read(claim.value, page)
             if value is not None:
                 rivals.setdefault(claim.field, []).append(
                     _discount(replace(claim, value=value), page)
                 )
+    if times := rivals.get("published"):
+        shown = [claim.value for claim in times]
+        rivals["published"] = [
+            replace(claim, value=in_local_time(claim.value, shown, page.locale)) for claim in times
+        ]
     answers = {}
     for field, among in rivals.items():
         best = max(among, key=lambda claim: (_support(claim, among), claim.weight))
@@ -38,5 +44,5 @@ def _discount(claim: Claim, page: AnalysedPage) -> Claim:
 
 
 def _support(claim: Claim, among: list[Claim]) -> float:
-    agreement = TREATMENTS[claim.field].agreement
+    agreement = FIELD_RULES[claim.field].agreement
     return sum(other.weight * agreement(claim.value, other.value) for other in among)

@@ -3,10 +3,11 @@
 from dataclasses import dataclass, field
 from datetime import date, datetime
 
+from w3lib.encoding import html_body_declared_encoding, resolve_encoding
+
+from uwm.news.analysis import AnalysedPage
 from uwm.news.arbiter import decide
 from uwm.news.extractors import all_claims
-from uwm.news.opinion import likely_encoding
-from uwm.news.reading import AnalysedPage
 from uwm.page import MAX_PAGE_BYTES, Page, parse_page
 from uwm.page.saved import Document
 
@@ -47,5 +48,17 @@ def parse_article_page(
 ) -> Page:
     """Parse a page that may have been saved as UTF-8 with its old `<meta charset>` left in."""
     html, url, content_type = document
-    encoding = encoding or (None if content_type else likely_encoding(html))
+    encoding = encoding or (None if content_type else _likely_encoding(html))
     return parse_page(html, url, encoding, max_bytes, content_type=content_type)
+
+
+def _likely_encoding(html: bytes) -> str | None:
+    """Return the encoding of a file that came with no header, or None if its own word holds."""
+    try:
+        return None if html.decode().isascii() else "utf-8"
+    except UnicodeDecodeError:
+        if html_body_declared_encoding(html):
+            return None
+    from charset_normalizer import from_bytes  # It is seldom needed, and slow to load.
+
+    return next(filter(resolve_encoding, (match.encoding for match in from_bytes(html))), None)

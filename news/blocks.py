@@ -1,16 +1,18 @@
 """A page as the lines of text that a reader sees, in order."""
 
-import re
 from dataclasses import dataclass
 
 from lxml import etree
 
+from uwm.news.text import length
 from uwm.page import UNSEEN, Element, fold
+from uwm.page.hidden import is_for_screen_readers
 from uwm.page.text import INLINE
 
 _UNSEEN = UNSEEN | {"head", "textarea", "button", "iframe", "object", "video", "audio", "rt", "rp"}
 _INLINE = INLINE | {"img", "picture", "source", "meta", "label", "ruby", "acronym"}
-_FOR_SCREEN_READERS = re.compile("sr-only|visually-?hidden|screen-?reader", re.IGNORECASE)
+HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+_SHORTEST_PROSE = 80
 _SET_APART = ("span", "time", "a")
 _STYLES = {"a": "linked", "b": "bold", "strong": "bold", "i": "italic", "em": "italic"}
 
@@ -26,6 +28,16 @@ class Block:
     linked: float
     bold: float
     italic: float
+    length: int
+    """In Latin letters, so that one threshold serves all scripts."""
+
+    @property
+    def is_prose(self) -> bool:
+        return self.linked < 0.5 and self.length >= _SHORTEST_PROSE
+
+    @property
+    def is_heading(self) -> bool:
+        return self.element.tag in HEADINGS
 
 
 @dataclass(frozen=True)
@@ -62,14 +74,24 @@ def lay_out(root: Element) -> Layout:
     return Layout(writer.blocks, writer.spans)
 
 
+def common_ancestor(first: Element, last: Element) -> Element:
+    """Return the smallest element that is around both."""
+    around = set(first.iterancestors())
+    return next((element for element in last.iterancestors() if element in around), first)
+
+
 def _is_unseen(element: Element) -> bool:
     if element.tag == "span":
-        return _FOR_SCREEN_READERS.search(element.get("class", "")) is not None
+        # Clipping is how a style hides a text such as "opens new tab" from all but screen readers.
+        return is_for_screen_readers(element) or "clip:rect(" in element.get("style", "")
     return element.tag in _UNSEEN
 
 
 def _starts_anew(before: str, after: str) -> bool:
-    """Say whether a style sheet must be parting two texts, as in `Ann Lee<time>May 3`."""
+    """Say whether two texts touch only because a style sheet sets them apart.
+
+    An example is `Ann Lee<time>May 3`.
+    """
     return before.islower() and (after.isupper() or after.isdigit())
 
 
@@ -121,7 +143,8 @@ class _Writer:
         if self._size:
             text = fold("".join(self._pieces).replace("\xad", ""))
             shares = {style: size / self._size for style, size in self._styled.items()}
-            self.blocks.append(Block(len(self.blocks), text, self._holders[-1], **shares))
+            holder = self._holders[-1]
+            self.blocks.append(Block(len(self.blocks), text, holder, length=length(text), **shares))
             self._styled = dict.fromkeys(self._styled, 0)
             self._size = 0
         self._pieces.clear()

@@ -7,11 +7,13 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
+from uwm.news.addresses import is_home, is_index, is_plain, path_of
+from uwm.news.analysis import AnalysedPage
 from uwm.news.claims import Field
 from uwm.news.names import read_names
-from uwm.news.reading import AnalysedPage
-from uwm.news.stamps import Stamp, day_of, instant_of, read_stamp
+from uwm.news.published import Published, day_of, read_published
 from uwm.news.text import comparison_key, overlap, tidy, words
+from uwm.ontology.dates import in_utc
 from uwm.page import absolute_link
 
 _NOT_A_PHOTO = re.compile(
@@ -19,11 +21,13 @@ _NOT_A_PHOTO = re.compile(
     r"|\.(?:svg|ico)$|gravatar\.com",
     re.IGNORECASE,
 )
+# What a site adds to a page's address for another form or a later part of it.
+_VARIANT = re.compile(r"(?:/(?:amp|print|all|full|index\.\w+|page|(?:page-?)?\d{1,2}))*")
 _LANGUAGE = re.compile(r"([a-z]{2,3})(?:$|[-_,; ])")
 
 
 @dataclass(frozen=True)
-class Treatment:
+class FieldRule:
     read: Callable[[Any, AnalysedPage], Any]
     """Returns the clean value, or None if the claim is unusable."""
     agreement: Callable[[Any, Any], float] = operator.eq
@@ -48,6 +52,30 @@ def _read_image(value: str, page: AnalysedPage) -> str | None:
     return link if link and not _NOT_A_PHOTO.search(link.partition("?")[0]) else None
 
 
+def _read_time(value: str | Published, page: AnalysedPage) -> Published | None:
+    return read_published(value, page.locale) if isinstance(value, str) else value
+
+
+def _read_link(value: str, page: AnalysedPage) -> str | None:
+    """Refuse the address of the front page or a section, which a template gave to every page."""
+    link, own = page.page.link(value), page.page.link(page.page.url)
+    if not link or not own or path_of(link).rstrip("/") == path_of(own).rstrip("/"):
+        return link
+    if is_home(link):
+        return link if is_home(own) else None
+    if not (is_plain(link) or is_index(link)):
+        return link
+    path, own_path = (path_of(each).partition("?")[0].rstrip("/") for each in (link, own))
+    if own_path.startswith(f"{path}/") or own_path == path:
+        return link if _VARIANT.fullmatch(own_path.removeprefix(path)) else None
+    menu = (a for a in page.root.iter("a") if "margin" in page.regions.of(a))
+    is_listed = any(page.page.link(a.get("href")) == link for a in menu)
+    is_named = page.headline is not None and set(words(path.rpartition("/")[2])) <= set(
+        words(page.layout.text(page.headline))
+    )
+    return None if (is_listed or is_index(link)) and not is_named and not is_index(own) else link
+
+
 def _read_language(value: str, _: AnalysedPage) -> str | None:
     code = _LANGUAGE.match(value.strip().lower())
     return code[1] if code and code[1] not in ("und", "zxx", "mul") else None
@@ -66,26 +94,26 @@ def _same_people(left: list[str], right: list[str]) -> float:
     return overlap(set(map(comparison_key, left)), set(map(comparison_key, right)))
 
 
-def _same_time(left: Stamp, right: Stamp) -> float:
+def _same_time(left: Published, right: Published) -> float:
     """A day speaks for any time on it, but not the other way, so the most precise claim wins."""
     zoned = _precision(left) == _precision(right) == 2
-    if day_of(left) != day_of(right) and not (zoned and instant_of(left) == instant_of(right)):
+    if day_of(left) != day_of(right) and not (zoned and in_utc(left) == in_utc(right)):
         return 0.0
     return 1.0 if _precision(left) >= _precision(right) else 0.5
 
 
-def _precision(stamp: Stamp) -> int:
-    return 1 + (stamp.tzinfo is not None) if isinstance(stamp, datetime) else 0
+def _precision(published: Published) -> int:
+    return 1 + (published.tzinfo is not None) if isinstance(published, datetime) else 0
 
 
-TREATMENTS: dict[Field, Treatment] = {
-    "title": Treatment(_read_title, _same_words),
-    "lead": Treatment(_read_lead, _same_lead),
-    "text": Treatment(lambda value, _: value),
-    "published": Treatment(lambda value, page: read_stamp(value, page.page.language), _same_time),
-    "authors": Treatment(lambda value, _: read_names(value) or None, _same_people),
-    "image": Treatment(_read_image),
-    "language": Treatment(_read_language),
-    "link": Treatment(lambda value, page: page.page.link(value)),
-    "is_article": Treatment(lambda value, _: value),
+FIELD_RULES: dict[Field, FieldRule] = {
+    "title": FieldRule(_read_title, _same_words),
+    "lead": FieldRule(_read_lead, _same_lead),
+    "text": FieldRule(lambda value, _: value),
+    "published": FieldRule(_read_time, _same_time),
+    "authors": FieldRule(lambda value, _: read_names(value) or None, _same_people),
+    "image": FieldRule(_read_image),
+    "language": FieldRule(_read_language),
+    "link": FieldRule(_read_link),
+    "is_article": FieldRule(lambda value, _: value),
 }

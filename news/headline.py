@@ -2,7 +2,7 @@
 
 from uwm.news.blocks import Layout
 from uwm.news.site import SiteNames
-from uwm.news.text import hints, words
+from uwm.news.text import names_of, words
 from uwm.page import Element
 
 _RANKS = {"h1": 0.5, "h2": 0.2, "h3": 0.1, "h4": 0.05}
@@ -18,7 +18,7 @@ def find_headline(layout: Layout, titles: list[str], site: SiteNames) -> Element
         if len(layout.spans[element]) > 4 or len(text := layout.text(element)) > _LONGEST:
             continue
         rank = _RANKS.get(str(element.tag), 0.0)
-        if not rank and hints(element).isdisjoint(("title", "headline", "heading")):
+        if not rank and names_of(element).isdisjoint(("title", "headline", "heading")):
             rank = -0.3
         if rank + 1.1 <= best_fit:
             continue

@@ -1,30 +1,52 @@
 """What a page says about itself to machines: its meta tags and its JSON-LD."""
 
-import json
+import html
 import re
-from collections.abc import Iterator
+from functools import cached_property
+from itertools import islice
 from typing import Any
 
-from uwm.news.text import tidy
-from uwm.page import Element
+from uwm.news.addresses import path_of
+from uwm.news.text import overlap, tidy, words
+from uwm.page import Page, visible_text
+from uwm.page.embedded import linked_data
 
 Node = dict[str, Any]
 
 _STORY_TYPE = re.compile(r"article|posting$|^report$|^review$|^news$|^blogpost$")
-_LOOSE_MEMBER = re.compile(r'"(@type|headline|datePublished)"\s*:\s*"([^"]*)"')
+_PARAGRAPH_END = re.compile(r"</(?:p|h\d|li|div|blockquote)>|<br\s*/?>", re.IGNORECASE)
 
 
 class Metadata:
-    def __init__(self, root: Element) -> None:
+    def __init__(self, page: Page) -> None:
         self.tags: dict[str, list[str]] = {}
-        for meta in root.iter("meta"):
+        for meta in page.root.iter("meta"):
             names = {meta.get(key) for key in ("property", "name", "http-equiv")}
             if content := tidy(meta.get("content")):
                 for name in filter(None, names):
                     self.tags.setdefault(name.strip().lower(), []).append(content)
-        self.nodes = [node for script in root.iter("script") for node in _read_script(script)]
+        self.nodes: list[Node] = linked_data(page)
+        for node in self.nodes:
+            self.nodes += [n for n in _listed(node.get("mainEntity")) if isinstance(n, dict)]
         self._by_id = {n["@id"]: n for n in self.nodes if isinstance(n.get("@id"), str)}
-        self.stories = [n for n in self.nodes if any(map(is_story_type, types_of(n)))]
+        stories = [n for n in self.nodes if any(map(is_story_type, types_of(n)))]
+        titles = [
+            self.tag("og:title"),
+            *map(visible_text, islice(page.root.iter("title", "h1"), 4)),
+        ]
+        own = [node for node in stories if _has_title(node, titles)]
+        self.stories = own or [node for node in stories if not _is_at_other_address(node, page)]
+        """The page's own articles, without those that it only recommends."""
+
+    @cached_property
+    def article_body(self) -> str:
+        """The story's text in the JSON-LD, a paragraph a line."""
+        bodies = (body for node in self.stories for body in _listed(node.get("articleBody")))
+        text = next((body for body in bodies if isinstance(body, str) and body.strip()), "")
+        if "&lt;" in text:
+            text = html.unescape(text)
+        lines = _PARAGRAPH_END.split(text) if _PARAGRAPH_END.search(text) else text.splitlines()
+        return "\n".join(filter(None, map(tidy, lines)))
 
     def tag(self, *names: str) -> str:
         """Return the content of the first of these meta tags that the page has."""
@@ -53,23 +75,20 @@ def is_story_type(name: str) -> bool:
     return _STORY_TYPE.search(name) is not None and "forum" not in name
 
 
+def _has_title(node: Node, titles: list[str]) -> bool:
+    """Say whether a story's headline is much like one of `titles`. With none, it may be."""
+    headline = set(words(tidy(node.get("headline") or node.get("name"))))
+    return any(2 * len(headline.intersection(words(title))) >= len(headline) for title in titles)
+
+
+def _is_at_other_address(node: Node, page: Page) -> bool:
+    given = node.get("url") or node.get("mainEntityOfPage")
+    link = page.link(tidy(given.get("@id") if isinstance(given, dict) else given))
+    if not (link and page.url):
+        return False
+    ours, theirs = (set(words(path_of(each).partition("?")[0])) for each in (page.url, link))
+    return not (ours <= theirs or theirs <= ours) and overlap(ours, theirs) < 0.6
+
+
 def _listed(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [] if value is None else [value]
-
-
-def _read_script(script: Element) -> Iterator[Node]:
-    if "ld+json" not in script.get("type", "").lower() or not script.text:
-        return
-    text = script.text.replace("<![CDATA[", "")
-    start = re.search(r"[\[{]", text)
-    try:
-        # Sites leave line breaks in strings, and a semicolon or a comment after the value.
-        data, _ = json.JSONDecoder(strict=False).raw_decode(text, start.start() if start else 0)
-    except (ValueError, RecursionError):
-        # One unescaped quote is common, and should not cost the date.
-        data = dict(reversed(_LOOSE_MEMBER.findall(text)))
-    pending = _listed(data)
-    for node in pending:
-        if isinstance(node, dict):
-            pending += _listed(node.get("@graph")) + _listed(node.get("mainEntity"))
-            yield node

@@ -8,6 +8,7 @@ from functools import lru_cache
 import regex
 
 from uwm.page import Element, fold
+from uwm.page.classes import name_words
 
 # Thai, Lao, Myanmar, Khmer, kana and Han put no spaces between words.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"
@@ -15,7 +16,6 @@ _WORD = re.compile(rf"[^\W{_UNSPACED}]+|\w")
 _DENSE = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]+")
 _SENTENCE_END = regex.compile(r"""[\p{Sentence_Terminal}…:][\p{Pe}\p{Pf}\p{Pi}"'\s]{0,4}$""")
 _TAG = re.compile(r"</?[a-z][a-z0-9]*(?:\s[^<>]*)?/?>")
-_NAME_PART = re.compile("[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _NAMING = ("class", "id", "itemprop", "rel", "role", "data-testid", "data-component")
 
 
@@ -51,13 +51,13 @@ def ends_sentence(text: str) -> bool:
     return _SENTENCE_END.search(text[-5:]) is not None
 
 
-def hints(element: Element) -> frozenset[str]:
+def names_of(element: Element) -> frozenset[str]:
     """Return an element's tag, in angle brackets, and the words in its class, id and the like."""
-    return _hints(str(element.tag), " ".join(filter(None, map(element.get, _NAMING))))
+    return _names(str(element.tag), " ".join(filter(None, map(element.get, _NAMING))))
 
 
 @lru_cache(maxsize=4096)
-def _hints(tag: str, names: str) -> frozenset[str]:
-    parts = [part.lower() for part in _NAME_PART.findall(names[:300])]
+def _names(tag: str, names: str) -> frozenset[str]:
+    parts = name_words(names[:300])
     joined = map(str.__add__, parts, parts[1:])  # `sub-title` and `subTitle` are `subtitle`.
     return frozenset((f"<{tag}>", *parts, *joined))

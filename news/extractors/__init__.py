@@ -1,6 +1,6 @@
 """Independent sources of claims about a page.
 
-Each module here is an extractor: it has `claims(page: Reading) -> Iterable[Claim]` and knows
+Each module here is an extractor: it has `claims(page: AnalysedPage) -> Iterable[Claim]` and knows
 nothing of the others. To add one, add a file.
 """
 
@@ -10,8 +10,8 @@ from functools import cache
 from importlib import import_module
 from types import ModuleType
 
+from uwm.news.analysis import AnalysedPage
 from uwm.news.claims import Claim
-from uwm.news.reading import AnalysedPage
 
 
 def all_claims(page: AnalysedPage) -> Iterator[Claim]:

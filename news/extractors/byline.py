@@ -1,19 +1,19 @@
 """The authors that a page names beside its headline, or at the end of its story."""
 
-import re
 from collections.abc import Iterator
 from itertools import islice
 
 import regex
 
+from uwm.news.analysis import AnalysedPage
 from uwm.news.blocks import Block
 from uwm.news.claims import GOOD, STRONG, WEAK, Claim
 from uwm.news.names import BY, is_personal, read_names
-from uwm.news.reading import AnalysedPage
-from uwm.news.text import hints
+from uwm.news.regions import PROFILE
+from uwm.news.text import names_of
 from uwm.page import Element, visible_text
 
-_HINTS = {
+_NAMES = {
     "author",
     "authors",
     "autor",
@@ -27,7 +27,6 @@ _HINTS = {
     "creator",
 }
 _NOT_THE_NAME = {"bio", "description", "role", "job", "position", "date", "time", "image", "avatar"}
-_PROFILE = re.compile(r"/(?:authors?|autor(?:en|es|e)?|auteurs?|by|profiles?|journalists?|staff)/.")
 _INTRODUCED = regex.compile(rf"(?:^|[\d|•·,–—-]\s*)(?i:{BY})\s*(?P<names>\P{{Ll}}.+)")
 _LONGEST = 160
 
@@ -36,7 +35,7 @@ def claims(page: AnalysedPage) -> Iterator[Claim]:
     blocks = [
         block
         for block in page.surroundings
-        if len(block.text) <= _LONGEST and "caption" not in page.places.of(block.element)
+        if len(block.text) <= _LONGEST and "caption" not in page.regions.of(block.element)
     ]
     marked = _first_names(_marked(block, page) for block in blocks)
     introduced = _first_names(map(_introduced, blocks))
@@ -74,9 +73,9 @@ def _marked(block: Block, page: AnalysedPage) -> list[str]:
 
 
 def _is_marked(element: Element) -> bool:
-    names = hints(element)
-    named = not names.isdisjoint(_HINTS) and names.isdisjoint(_NOT_THE_NAME)
-    return named or _PROFILE.search(element.get("href", "")) is not None
+    names = names_of(element)
+    named = not names.isdisjoint(_NAMES) and names.isdisjoint(_NOT_THE_NAME)
+    return named or PROFILE.search(element.get("href", "")) is not None
 
 
 def _introduced(block: Block) -> list[str]:

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from uwm.news.analysis import AnalysedPage
 from uwm.news.claims import FAIR, GOOD, STRONG, Claim
-from uwm.news.reading import AnalysedPage
 
 _PUBLISHED = re.compile(
     r"pub(?:lish(?:ed|ing)?|lication)?[-_.:]?(?:date|time|at|on)|date[-_.:]?(?:publi|created|issued)"

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from uwm.news.analysis import AnalysedPage
 from uwm.news.claims import FAIR, GOOD, STRONG, Claim
 from uwm.news.metadata import types_of
-from uwm.news.reading import AnalysedPage
 
 _NO_ARTICLES = {"collectionpage", "searchresultspage", "profilepage", "product", "productgroup"}
 

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from lxml import etree
 
+from uwm.news.analysis import AnalysedPage
 from uwm.news.claims import FAIR, GOOD, STRONG, WEAK, Claim
 from uwm.news.metadata import is_story_type
-from uwm.news.reading import AnalysedPage
 from uwm.page import Element, visible_text
 
 _PROPERTIES = etree.XPath("//@itemprop/..")
@@ -16,7 +16,7 @@ def claims(page: AnalysedPage) -> Iterator[Claim]:
     found: dict[str, list[Element]] = {}
     scopes = _main_scopes(page)
     for element in _PROPERTIES(page.root):
-        if _scope(element) in scopes:
+        if _scope(element) in scopes and not page.is_elsewhere(element):
             for name in element.get("itemprop").split():
                 found.setdefault(name, []).append(element)
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from uwm.news.analysis import AnalysedPage
 from uwm.news.claims import FAIR, GOOD, STRONG, Claim
-from uwm.news.reading import AnalysedPage
 
 
 def claims(page: AnalysedPage) -> Iterator[Claim]:

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from uwm.news.analysis import AnalysedPage
 from uwm.news.claims import GOOD, STRONG, Claim
-from uwm.news.reading import AnalysedPage
-from uwm.news.text import hints
+from uwm.news.text import names_of
 from uwm.page import Element
 
 _LEADING = {"<figure>", "<picture>", "hero", "featured", "lead", "main", "cover"}
@@ -28,12 +28,12 @@ def claims(page: AnalysedPage) -> Iterator[Claim]:
 
 def _is_leading(image: Element, page: AnalysedPage) -> bool:
     width = image.get("width", "")
-    if page.places.of(image) - {"caption"} or not _source(image):
+    if page.regions.of(image) - {"caption", "media"} or not _source(image):
         return False
     if width.isascii() and width.isdigit():
         return len(width) > 4 or int(width) >= _NARROWEST
     boxes = [image, *list(image.iterancestors())[:3]]
-    return any(hints(box) & _LEADING for box in boxes)
+    return any(names_of(box) & _LEADING for box in boxes)
 
 
 def _source(image: Element) -> str | None:

@@ -3,10 +3,9 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from uwm.news.analysis import AnalysedPage
 from uwm.news.blocks import Block
 from uwm.news.claims import FAIR, GOOD, STRONG, Claim
-from uwm.news.reading import AnalysedPage
-from uwm.news.story import is_prose
 from uwm.news.text import length
 
 _LABEL = 25
@@ -18,8 +17,8 @@ _NEXT_TO_NOTHING = 80
 
 
 def claims(page: AnalysedPage) -> Iterator[Claim]:
-    prose = list(filter(is_prose, page.story))
-    size = sum(length(block.text) for block in page.story if block.linked < 0.5)
+    prose = [block for block in page.story if block.is_prose]
+    size = max(sum(block.length for block in page.story if block.linked < 0.5), length(page.text))
     if size < _SCANT:
         yield Claim("is_article", False, 3 * STRONG if size < _NEXT_TO_NOTHING else GOOD)
     if page.headline is None:

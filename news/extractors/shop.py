@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 import regex
 
+from uwm.news.analysis import AnalysedPage
 from uwm.news.blocks import Block
 from uwm.news.claims import GOOD, STRONG, Claim
-from uwm.news.reading import AnalysedPage
 
 _PRICE = regex.compile(r"\p{Sc}\s?\d|\d\s?\p{Sc}")
 _BUY = re.compile(

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
+from uwm.news.analysis import AnalysedPage
 from uwm.news.blocks import Block
 from uwm.news.claims import STRONG, WEAK, Claim
-from uwm.news.reading import AnalysedPage
-from uwm.news.text import ends_sentence, hints, length
+from uwm.news.text import ends_sentence, length, names_of
 
-_HINTS = {
+_NAMES = {
     "lead",
     "lede",
     "standfirst",
@@ -49,7 +49,7 @@ def claims(page: AnalysedPage) -> Iterator[Claim]:
 
 
 def _may_be_lead(block: Block, page: AnalysedPage) -> bool:
-    elsewhere = page.places.of(block.element) & {"caption", "credits", "comment", "margin"}
+    elsewhere = page.regions.of(block.element) & {"caption", "byline", "comment", "margin"}
     if page.headline is not None and page.layout.text(page.headline) in block.text:
         return False
     return _SHORTEST <= length(block.text) <= _LONGEST and block.linked < 0.5 and not elsewhere
@@ -57,9 +57,9 @@ def _may_be_lead(block: Block, page: AnalysedPage) -> bool:
 
 def _is_named(block: Block) -> bool:
     parent = block.element.getparent()
-    around = hints(parent) if parent is not None and len(parent) <= 2 else frozenset()
-    names = hints(block.element) | around
-    return not names.isdisjoint(_HINTS) and names.isdisjoint(("image", "video", "photo", "media"))
+    around = names_of(parent) if parent is not None and len(parent) <= 2 else frozenset()
+    names = names_of(block.element) | around
+    return not names.isdisjoint(_NAMES) and names.isdisjoint(("image", "video", "photo", "media"))
 
 
 def _stands_apart(block: Block, page: AnalysedPage) -> bool:

@@ -24,11 +24,14 @@ def path_of(label):
     return needs.shared("articles") / "pages" / f"{label['id']}.html.gz"
 
 
+def site_of(label):
+    parts = urlsplit(label["url"]).hostname.split(".")
+    return parts[-3] if len(parts) > 2 and parts[-2] in _SECOND_LEVELS else parts[-2]
+
+
 def is_held_out(label):
     """Say whether a page is from the quarter of the sites that nothing may be tuned on."""
-    parts = urlsplit(label["url"]).hostname.split(".")
-    site = parts[-3] if len(parts) > 2 and parts[-2] in _SECOND_LEVELS else parts[-2]
-    return int(hashlib.md5(site.encode()).hexdigest(), 16) % 4 == 0
+    return int(hashlib.md5(site_of(label).encode()).hexdigest(), 16) % 4 == 0
 
 
 def bare_address(label):

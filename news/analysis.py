@@ -2,30 +2,34 @@
 
 from functools import cached_property
 
-from uwm.news.blocks import Block, lay_out
+from uwm.news.blocks import Block, common_ancestor, lay_out
+from uwm.news.exclusions import find_excluded
+from uwm.news.features import Measures
 from uwm.news.headline import find_headline
 from uwm.news.metadata import Metadata
-from uwm.news.opinion import Opinion
-from uwm.news.places import Places
+from uwm.news.regions import Regions, Teasers
 from uwm.news.site import SiteNames
-from uwm.news.story import common_ancestor, find_story, is_prose
+from uwm.news.story import find_story
 from uwm.news.text import tidy
+from uwm.ontology.locales import page_locale
 from uwm.page import Element, Page
 
 _NEAR = 25
 """How many blocks the head of an article may take, where the story does not mark its end."""
 _ABOVE = 6
 _BELOW = 8
+_SHORTEST_BODY = 200
 
 
 class AnalysedPage:
     def __init__(self, page: Page) -> None:
         self.page = page
         self.root = page.root
-        self.metadata = Metadata(page.root)
+        self.metadata = Metadata(page)
         self.layout = lay_out(page.root)
         self.site = SiteNames(self.metadata, page.url)
-        self.trafilatura = Opinion(page)
+        declared = page.language or self.metadata.tag("og:locale", "content-language")
+        self.locale = page_locale(None, declared or None, page.url)
 
     @cached_property
     def window_title(self) -> str:
@@ -39,11 +43,32 @@ class AnalysedPage:
 
     @cached_property
     def story(self) -> list[Block]:
-        return find_story(self.layout, self.headline, self.trafilatura.text)
+        return find_story(self.measures)
 
     @cached_property
-    def places(self) -> Places:
-        return Places(self.headline)
+    def text(self) -> str:
+        """The story as shown, or the metadata's copy if the page shows less than half of that."""
+        shown = "\n".join(block.text for block in self.story)
+        declared = self.metadata.article_body
+        return declared if len(declared) > max(2 * len(shown), _SHORTEST_BODY) else shown
+
+    @cached_property
+    def measures(self) -> Measures:
+        declared = [self.metadata.tag("og:description"), self.metadata.tag("description")]
+        declared.append(self.metadata.article_body)
+        return Measures(self.layout, self.headline, self.excluded, " ".join(declared))
+
+    @cached_property
+    def excluded(self) -> set[Block]:
+        return find_excluded(self.layout, self.headline)
+
+    @cached_property
+    def teasers(self) -> Teasers:
+        return Teasers(self.layout, self.headline)
+
+    @cached_property
+    def regions(self) -> Regions:
+        return Regions(self.headline)
 
     @cached_property
     def head(self) -> range:
@@ -52,7 +77,7 @@ class AnalysedPage:
             first = self.story[0].index if self.story else 0
             return range(max(0, first - 5), first)
         start = self.layout.spans[self.headline].stop
-        prose = (block.index for block in self.story if block.index >= start and is_prose(block))
+        prose = (block.index for block in self.story if block.index >= start and block.is_prose)
         return range(start, min(next(prose, start + _NEAR), start + 4 * _NEAR))
 
     @cached_property
@@ -66,12 +91,21 @@ class AnalysedPage:
             *reversed(blocks[max(0, top - _ABOVE) : top]),
             *blocks[max(0, end - 1) : end + _BELOW],
         ]
-        return [block for block in dict.fromkeys(near) if not self._is_elsewhere(block)]
+        return [block for block in dict.fromkeys(near) if not self.is_elsewhere(block.element)]
 
-    def _is_elsewhere(self, block: Block) -> bool:
-        """An article's own footer may date it. The page's footer, or a teaser, does not."""
-        places = self.places.of(block.element)
-        return "comment" in places or ("margin" in places and block.index >= self._frame.stop)
+    def is_elsewhere(self, element: Element) -> bool:
+        """Say whether an element belongs to a comment, another story or the page's footer."""
+        span = self.layout.spans.get(element)
+        if span is None:
+            return False
+        regions = self.regions.of(element)
+        # An article's own footer may date it, so only what follows its frame is the page's.
+        return (
+            "comment" in regions
+            or ("margin" in regions and span.start >= self._frame.stop)
+            or element in self.teasers
+            or not self.excluded.isdisjoint(self.layout.blocks[span.start : span.stop][:1])
+        )
 
     @cached_property
     def _frame(self) -> range:
