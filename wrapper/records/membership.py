@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
+from itertools import pairwise
 from typing import TypeVar
 
 from uwm.wrapper.records.clusters import likeness, template
@@ -21,12 +22,13 @@ from uwm.wrapper.records.cues import (
     url_pattern,
 )
 from uwm.wrapper.records.notices import says_advert, says_suggestions
-from uwm.wrapper.records.outline import RUN, Node, Outline, middle, share, spread
+from uwm.wrapper.records.outline import RUN, Node, Outline, has_picture, middle, share, spread
 from uwm.wrapper.records.tables import data_rows, is_header
 
 _HEADING = 40  # characters
 _PLACEHOLDER = re.compile(r"\{\{|\$\{|<%|%7B%7B")
 _TABLES = 10
+_MANY = 5  # records; fewer may each be alone in a group by chance
 _NEAR = 4  # levels above the records within which more of the list is looked for
 
 
@@ -59,7 +61,35 @@ def settle(members: list[Node], outline: Outline, cues: PageCues) -> list[Node]:
         rows = (row for record in spread([*tables.values()], _TABLES) for row in data_rows(record))
         records = [*dict.fromkeys([*records, *(row for row in rows if not is_hidden_node(row))])]
     records = _without_templates(records, outline)
-    return _without_copies(sorted(records, key=lambda node: node.start), outline, cues)
+    records = _without_copies(sorted(records, key=lambda node: node.start), outline, cues)
+    return _whole(records, outline)
+
+
+def _whole(records: list[Node], outline: Outline) -> list[Node]:
+    """Return the cards of which the records are only the bodies, with a link or picture beside."""
+    if len(records) < _MANY or records[0].tag == RUN:
+        return records
+    whole = level = records
+    while True:
+        parents = [node.parent for node in level if node.parent]
+        is_one_each = len({*parents}) == len(records) and len({p.tag for p in parents}) == 1
+        if not is_one_each or any(one.end > other.start for one, other in pairwise(parents)):
+            return whole
+        if any(
+            outline.size(p) > 2 * outline.size(r) for p, r in zip(parents, records, strict=True)
+        ):
+            return whole
+        pairs = spread([*zip(parents, whole, strict=True)], 5)
+        if share([_has_more(outer, inner) for outer, inner in pairs]) >= _NEARLY_ALL:
+            whole = parents
+        level = parents
+
+
+def _has_more(outer: Node, inner: Node) -> bool:
+    """Whether an element has a link or a picture that one within it lacks."""
+    if outer.links_end - outer.links_start > inner.links_end - inner.links_start:
+        return True
+    return has_picture(outer) and not has_picture(inner)
 
 
 def _others_nearby(records: list[Node], profile: Profile, outline: Outline) -> Iterator[Node]:

@@ -199,6 +199,12 @@ class Outline:
         return 1 << self._symbols.setdefault(symbol, len(self._symbols)) % _SHAPE_BITS
 
 
+def has_picture(node: Node) -> bool:
+    """Whether a node is or holds a picture."""
+    elements = (item.element for item in node.items if item.tag != TEXT)
+    return any(next(each.iter("img", "picture", "amp-img"), None) is not None for each in elements)
+
+
 def share(facts: Sequence[object]) -> float:
     """Return the share of `facts` that are true."""
     return sum(map(bool, facts)) / len(facts)

@@ -16,7 +16,16 @@ from uwm.wrapper.records import sibling_runs
 from uwm.wrapper.records.clusters import Cluster, find_clusters, folding_gain, likeness
 from uwm.wrapper.records.cues import CERTAIN, Cue, PageCues, own_cues, own_links, search_words
 from uwm.wrapper.records.notices import Notices
-from uwm.wrapper.records.outline import HEADINGS, RUN, TEXT, Node, Outline, middle, share, spread
+from uwm.wrapper.records.outline import (
+    HEADINGS,
+    RUN,
+    Node,
+    Outline,
+    has_picture,
+    middle,
+    share,
+    spread,
+)
 from uwm.wrapper.records.position import fills_page, follows_title
 from uwm.wrapper.records.tables import is_table
 from uwm.wrapper.scores import run_together
@@ -126,7 +135,7 @@ class Evidence:
         yield "sprawl", length + log1p(max(links - 4, 0)) + 2 * holds_title
         yield "piece", float(_is_piece(members, cluster.parent))
         yield "links", (linked := share(own_links(outline, sample)))
-        yield "pictures", (pictures := share([_has_picture(member) for member in few]))
+        yield "pictures", (pictures := share([has_picture(member) for member in few]))
         bare = share([_is_bare(member, outline) for member in sample])
         yield "menu", bare * (1 - pictures / 2) if links else float("label" in tags)
         yield "bundle", self._bundle(members, cluster, size)
@@ -213,11 +222,6 @@ def _markup(member: Node, tags: set[str]) -> float:
 
 def _is_bare(member: Node, outline: Outline) -> bool:
     return member.text_count <= len(set(outline.links_of(member)))
-
-
-def _has_picture(member: Node) -> bool:
-    elements = (item.element for item in member.items if item.tag != TEXT)
-    return any(next(each.iter("img", "picture", "amp-img"), None) is not None for each in elements)
 
 
 def _is_piece(members: Sequence[Node], whole: Cluster | None) -> bool:
