@@ -186,6 +186,37 @@ def test_a_banner_among_the_records_is_not_one():
     check(learn([page], RULES).extract(page), flats(9))
 
 
+def test_a_card_is_taken_with_the_picture_beside_its_body():
+    photo = "<figure><img src='/{f.number}.jpg'><small>New</small></figure>"
+    body = "<article class='item'><h2>{f.a}</h2><b>£{f.price}</b><p>{f.note}</p></article>"
+    cells = each(f"<div>{photo}{body}</div>", flats(10))
+    banner = "<div><figure><img src='/ad.gif'><small>Loans</small></figure><p><b>Ask</b></p></div>"
+    page = site(f"<div>{cells}{banner}</div>")
+    rows = learn([page]).extract(page)
+    assert [row["image"] for row in rows] == [f"/{flat.number}.jpg" for flat in flats(10)]
+
+
+@pytest.mark.parametrize(
+    ("usual", "other", "odd"),
+    [
+        (
+            "/let/2026/mar/04/",
+            "/sold/2026/mar/04/",
+            "<div class='card'><b>{}</b><s>1 May</s></div>",
+        ),
+        ("/flat/", "/new/homes/", "<div class='card'><h2>{}</h2></div>"),
+    ],
+    ids=["by its link's depth", "by its heading"],
+)
+def test_a_record_from_another_section_is_known(usual, other, odd):
+    card = CARD.replace("</div>", "<ul><li><i>Bills</i> <em>paid</em></li></ul></div>")
+    last = flats(1, start=9)[0]
+    records = each(card, flats(9)).replace("/flat/", usual)
+    page = site(f"<div>{records}{odd.format(last.a.replace('/flat/', other))}</div>")
+    titles = [row["title"] for row in learn([page], RULES).extract(page)]
+    assert titles == [flat.name for flat in flats(10)]
+
+
 def test_several_pages_teach_several_kinds_of_record():
     sold = CARD.replace('<div class="card">', '<div class="gone">')
     pages = [

@@ -38,6 +38,7 @@ _MOST_OF_PAGE = 0.7
 
 _ADDRESS = re.compile(r"\s*(?:\w+:)?(?://([^/?#]*))?/?([^?#]*)\??([^#]*)")
 _FIXED_WORD = re.compile(r"\D{1,15}")
+_DEEP = 5  # steps
 _SEARCH_KEY = re.compile(r"[qsk]|.*(?:kw|query|keywords?|search|terms?|text)")
 _KEY = re.compile(r"(?:^|&)([^=&]*)")
 
@@ -180,7 +181,8 @@ def url_pattern(href: str) -> UrlPattern:
     steps = path.rstrip("/").split("/")
     names_record = not _FIXED_WORD.fullmatch(steps[-1])
     keys = () if names_record or not query else tuple(_KEY.findall(query)[:2])
-    is_section = (len(steps) > 1 or keys) and _FIXED_WORD.fullmatch(steps[0])
+    # In a path as long as /games/2026/mar/04/title, the depth says enough.
+    is_section = (1 < len(steps) < _DEEP or keys) and _FIXED_WORD.fullmatch(steps[0])
     return UrlPattern(host or "", len(steps), steps[0] if is_section else "", keys)
 
 

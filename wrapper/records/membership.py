@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
+from functools import cached_property
 from itertools import pairwise
 from typing import TypeVar
 
@@ -22,7 +23,16 @@ from uwm.wrapper.records.cues import (
     url_pattern,
 )
 from uwm.wrapper.records.notices import says_advert, says_suggestions
-from uwm.wrapper.records.outline import RUN, Node, Outline, has_picture, middle, share, spread
+from uwm.wrapper.records.outline import (
+    HEADINGS,
+    RUN,
+    Node,
+    Outline,
+    has_picture,
+    middle,
+    share,
+    spread,
+)
 from uwm.wrapper.records.tables import data_rows, is_header
 
 _HEADING = 40  # characters
@@ -160,7 +170,7 @@ class Profile:
 
     def __init__(self, outline: Outline, members: Sequence[Node]) -> None:
         self._outline = outline
-        sample = spread(members, 21)
+        self._sample = sample = spread(members, 21)
         self.size = middle([outline.size(member) for member in sample])
         self._tag = members[0].tag
         self._shape = template([member.shape for member in sample])
@@ -186,6 +196,8 @@ class Profile:
 
     def admits(self, node: Node, is_sibling: bool) -> bool:
         """Whether a subtree of another cluster may be a record all the same."""
+        if is_sibling and node.tag == self._tag and self._is_named(node) and self._is_headed(node):
+            return True
         if node.text_count < self._texts / _FAR or (node.tag != self._tag and not is_sibling):
             return False
         alike = likeness(node.shape, self._shape)
@@ -223,7 +235,7 @@ class Profile:
         )
         if not differences:
             return True
-        links = self._record_links(node)
+        links = self._record_links(node) or int(self._is_headed(node))
         # A bar for sorting or paging has many links of a record's form.
         if links and (differences < 2 or links <= 2 * self._links + 1):
             return differences < 3 or (texts <= self._texts and not is_nameless)
@@ -245,9 +257,31 @@ class Profile:
     def _is_named(self, node: Node) -> bool:
         return not self._names.isdisjoint(names_of(node))
 
+    def _is_headed(self, node: Node) -> bool:
+        """Whether a node has one linked heading, set as those of the records are.
+
+        That shows a record whose link has another form, as a story from another section has.
+        """
+        headings = _linked_headings(node)
+        return 1 in (headings.count(each) for each in self._headings)
+
+    @cached_property
+    def _headings(self) -> set[tuple[str, ...]]:
+        return _commonest([set(_linked_headings(member)) for member in self._sample])
+
     def _record_links(self, node: Node) -> int:
         forms = map(url_pattern, set(self._outline.links_of(node)))
         return sum(form in self._forms or form.in_any_section() in self._forms for form in forms)
+
+
+def _linked_headings(node: Node) -> list[tuple[str, ...]]:
+    """Return the tag and first class of each heading in a node that has a link in or around it."""
+    headings = (each for each in node.subtree() if each.tag in HEADINGS)
+    return [
+        (each.tag, *each.classes.split()[:1])
+        for each in headings
+        if each.has_links or any(outer.tag == "a" for outer in each.lineage())
+    ]
 
 
 def _commonest(sets: Sequence[set[_Item]]) -> set[_Item]:
