@@ -17,6 +17,8 @@ import numpy as np
 
 from tests.support.cards import templates
 from tests.support.cards.traps import traps
+from tests.support.cards.world import world_templates
+from tests.support.redesigns import rename_classes
 from tests.support.tables import is_held_out, labelled_pages, scorer, shipped_rules
 from uwm.ontology.rules import MATCH_SECONDS
 from uwm.wrapper.fields import Region, weights
@@ -31,26 +33,31 @@ _VALUE_AGAINST = "prose excluded misnamed upper doubtful hidden unwritten box re
 SIGNS = {
     "title": (
         "common varied reworded letters echoed linked repeated_link heading top_heading first_link "
-        "named bold",
+        "named called_name bold",
         "dated odd_length labelled side_link misnamed late lines composite fragment hidden "
-        "unwritten",
+        "unwritten other_rule firm people",
     ),
     "link": (
         "common linked repeated_link titled on_title pictured first",
         "side_link action in_page scripted",
     ),
     "image": ("common varied linked first", "decoration"),
-    "money": (f"{_VALUE_FOR} prominent reduced", f"{_VALUE_AGAINST} former undercut dwarfed"),
+    "money": (
+        f"{_VALUE_FOR} prominent reduced",
+        f"{_VALUE_AGAINST} former undercut dwarfed before_tax unsigned",
+    ),
     "value": (_VALUE_FOR, _VALUE_AGAINST),
     "column": (
         "label markup icon outer address in_text has_place places logo after_title last_word "
-        "common varied letters",
-        "bias other_rule is_label lower_case odd_length box part in_phrase is_title hidden button",
+        "before_title byline legal_form maker common varied letters",
+        "bias other_rule is_label lower_case odd_length box part in_phrase is_title hidden button "
+        "several named_otherwise is_place figures",
     ),
 }
 PULL = 0.25  # towards the sign, for each unit of distance squared
 STEPS, FOLDS = 600, 5
 UNLABELLED = 0.3  # A label that lacks a named column is weak evidence that the page lacks it.
+RENAMED = 0.5
 
 
 class Case(NamedTuple):
@@ -62,8 +69,11 @@ class Case(NamedTuple):
     weight: float = 1.0
 
 
-def cases_of(site, page, regions, rules, truth, is_complete=False):
-    """Yield the kind of attribute and the case for each attribute that the rows in `truth` have."""
+def cases_of(site, page, regions, rules, truth, absence=0):
+    """Yield the kind of attribute and the case for each attribute that the rows in `truth` have.
+
+    `absence` is the weight of a case in which a named column is not among them.
+    """
     sample = sample_of(regions)
     rows = [truth[regions.index(region)] for region in sample]
     context = Context(regions, page, None, MATCH_SECONDS)
@@ -82,8 +92,8 @@ def cases_of(site, page, regions, rules, truth, is_complete=False):
             chooser.title = [
                 o.column for o, is_right in zip(options, right, strict=True) if is_right
             ][:1]
-        if kind == "column" and options and (is_complete or any(wanted)):
-            weight = 1 if any(wanted) else UNLABELLED
+        if kind == "column" and options and (absence or any(wanted)):
+            weight = 1 if any(wanted) else absence
             yield (
                 kind,
                 Case(
@@ -143,9 +153,16 @@ def all_cases(with_held_out):
                 *given,
                 shipped_rules(listing.label["domain"]),
                 scaled,
-                bool(listing.label.get("columns")),
+                UNLABELLED * bool(listing.label.get("columns")),
             )
             found += cases_of(*given, tuple(r for r in listing.rules if r.pattern), rows)
+            # Ever more sites have no readable class names, and the other features must then serve.
+            rename_classes(specimen)
+            unnamed = cases_of(*given, shipped_rules(listing.label["domain"]), scaled)
+            found += [(kind, case._replace(weight=RENAMED)) for kind, case in unnamed]
+    for template in world_templates():
+        page, regions, rows = template.render()
+        found += cases_of(template.name, page, regions, template.rules, rows, absence=1)
     for template in templates():
         specimen, rows = template.render()
         given = template.name, specimen.page, _regions(specimen)
@@ -165,7 +182,7 @@ def fit(kind, cases):
     positive, negative = (names.split() for names in SIGNS[kind])
     names, signs = positive + negative, np.array([1.0] * len(positive) + [-1.0] * len(negative))
     unknown = {name for case in cases for each in case.features for name in each} - {*names}
-    if unknown - {"former", "prominent"}:
+    if unknown - {"former", "prominent", "before_tax", "unsigned"}:
         raise SystemExit(f"SIGNS lacks the {kind} features {sorted(unknown)}")
     table = np.array(
         [[each.get(n, 0) for n in names] for case in cases for each in case.features], float

@@ -5,7 +5,9 @@ from functools import lru_cache
 
 from uwm.page.parsing import Element
 
-NAMING_ATTRIBUTE = re.compile(r"itemprop|data-(?:test|qa|cy$|e2e|auto|mark|name$|role|comp)")
+NAMING_ATTRIBUTE = re.compile(
+    r"itemprop|data-(?:test|qa|e2e|aut[o-]|mark|role|comp|tn-|(?:at|cy|name|field|parameter)$)"
+)
 """Attributes in which sites name the parts of their templates, mostly for their own tests."""
 FILLERS = frozenset(
     {"name", "text", "txt", "value", "number", "amount", "link", "title", "label", "info", "item"}

@@ -50,8 +50,11 @@ class Chooser:
             options = named_options(self._named_columns, rule, self._named, self.title)
         elif rule.datatype is Datatype.LINK:
             options = link_options(grid, self.title)
+        elif rule.datatype is Datatype.TITLE:
+            firms = [each for each in self._named if each.datatype is Datatype.COLUMN]
+            options = title_options(grid, [e for e in firms if not e.is_named_by("location")])
         else:
-            options = (title_options if rule.datatype is Datatype.TITLE else image_options)(grid)
+            options = image_options(grid)
         options, weights = list(options), WEIGHTS[model_of(reader)]
         for option in options:
             scores = [weights.get(name, 0) * value for name, value in option.features.items()]

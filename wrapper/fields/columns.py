@@ -126,11 +126,10 @@ class Column:
         is_usual = count >= min(len(self.grid.regions), 2) and count > 0.6 * len(self.texts)
         return label if is_usual else ""
 
-    @cached_property
-    def lead(self) -> str:
-        """The two words that its varying texts all start with, such as `Sold by`, or nothing."""
-        leads = {" ".join(text.split(" ", 2)[:2]) for text in self.texts.values()}
-        return leads.pop() if len(leads) == 1 and not leads & {*self.texts.values()} else ""
+    @property
+    def is_segment(self) -> bool:
+        """Whether it is one of another column's `segments`."""
+        return any(part.kind == "split" for part in self.parts)
 
     @cached_property
     def segments(self) -> list[Column]:
@@ -189,7 +188,7 @@ class Column:
     @cached_property
     def labels(self) -> list[str]:
         """What the page calls it in words, the surest first: a head, a label, a tooltip."""
-        found = [self.opening]
+        found = [self.opening, *(part.text for part in self.parts if part.kind == "after")]
         index, element = next(((i, self.elements[i]) for i in self.texts), (0, None))
         if element is not None:
             region, text = self.grid.regions[index], self.texts[index]

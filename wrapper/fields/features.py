@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 from urllib.parse import unquote
 
+from uwm.ontology import Rule
 from uwm.page import is_hidden
 from uwm.page.classes import name_words
 from uwm.page.hidden import is_for_screen_readers
@@ -19,7 +20,15 @@ from uwm.wrapper.fields.alignment import Slot
 from uwm.wrapper.fields.cells import HEADINGS, Cell
 from uwm.wrapper.fields.columns import Column, Grid
 
-_TITLE_NAMES = frozenset(name_words("title name headline heading subject topic titre titel titulo"))
+LEGAL_FORM = re.compile(
+    r"\b(?:Ltda?|LTDA?|Limited|LL[CP]|Inc|Corp|plc|Pty|Pvt|GmbH|AG|KG|AB|Oy|SAS|SARL|SpA|Srl|Kft"
+    r"|[BN]\.V|S\.[AL]|s\.r\.[ol]|z o\.o|A\.Ş|ООО|ТОВ|АО|ИП)\b|^(?:PT|CV)\b"
+    r"|公司|[式限同]会社|[(（][株주][)）]|㈜|주식회사"
+)
+"""What makes a name a firm's."""
+
+_TITLE_NAMES = frozenset(name_words("title tit headline heading subject topic titre titel titulo"))
+_NAME = frozenset({"name"})  # as often a firm's or a person's
 _OTHER_NAMES = frozenset(
     name_words(
         "subtitle sub company employer seller dealer author authors user username brand category "
@@ -30,6 +39,7 @@ _OTHER_NAMES = frozenset(
 _WORD = re.compile(r"[^\W_]{2,}")
 _NOT_LETTERS = re.compile(r"[\W\d_]+")
 _DATE = re.compile(r"(?:\w+,? )?(?:\w+\.? \d\d?\w{0,2}|\d\d?\w{0,2}\.? \w+\.?),? (?:19|20)\d\d")
+_PEOPLE = re.compile(r"[A-Z][\w'-]+,? [A-Z]{1,2}[.,]|(?:[A-Z]{1,2}\.? ){1,2}[A-Z][\w'-]+,")
 _TITLE_LENGTH = (20, 90)  # characters
 _LONGEST = 400
 _MOST_OPTIONS = 60  # a title comes early
@@ -70,12 +80,13 @@ def is_unseen(column: Column) -> bool:
     return any(is_hidden(each) and not is_for_screen_readers(each) for each in elements)
 
 
-def title_options(grid: Grid) -> Iterator[Option]:
-    """Yield the columns that could name their records."""
+def title_options(grid: Grid, others: Sequence[Rule] = ()) -> Iterator[Option]:
+    """Yield the columns that could name their records. `others` are the `column` rules."""
     links = {column.slot: column for column in grid.links}
     echoes = _Echoes(grid)
     columns = [c for c in grid.texts if c.is_bare or c.leaves <= _MOST_LEAVES][:_MOST_OPTIONS]
     columns = [c for c in columns if any(len(text) > 1 for text in c.texts.values())]
+    columns = [c for c in columns if not _is_cut_by_highlights(c)]
     # A label or a figure is a title only where there is nothing else.
     worded = [c for c in columns if not c.is_constant and letter_share(_first(c)) > 0.3]
     is_enough = any(
@@ -98,7 +109,9 @@ def title_options(grid: Grid) -> Iterator[Option]:
             "top_heading": heading is not None and heading is top_heading,
             "first_link": link is not None and link is first_link,
             "named": _naming(column, _TITLE_NAMES),
+            "called_name": _naming(column, _NAME),
             "misnamed": _naming(column, _OTHER_NAMES),
+            "other_rule": any(rule.is_named_by(column.markup) for rule in others),
             "bold": slot_among(column, ("b", "strong", "big")) is not None,
             "late": mean(_lateness(grid.regions[i].text, text) for i, text in cells[:2]),
             "lines": not column.parts and heading is None and _has_lines(column),
@@ -186,6 +199,8 @@ def _text_features(
         "odd_length": mean(odd_length(text, _TITLE_LENGTH) for text in texts),
         "echoed": mean(echoes.share(*cell) for cell in cells[:2]) if echoes else 0,
         "labelled": bool(column.opening),
+        "firm": mean(LEGAL_FORM.search(text) is not None for text in texts),
+        "people": mean(_PEOPLE.match(text) is not None for text in texts),
     }
 
 
@@ -237,6 +252,16 @@ def _naming(column: Column, words: frozenset[str]) -> float:
             return strength
         current, strength = current.outer, strength / 2
     return 0
+
+
+def _is_cut_by_highlights(column: Column) -> bool:
+    """Whether a column is only the words around, or within, what a search has marked."""
+    outer = column.outer
+    if outer is None or not outer.is_bare:
+        return False
+    return any(each.slot.first.tag == "mark" for each in outer.inner if not each.parts) or (
+        column.is_in_prose and not _has_lines(outer) and any(part.number for part in column.parts)
+    )
 
 
 def _has_lines(column: Column) -> bool:

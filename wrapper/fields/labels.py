@@ -168,5 +168,7 @@ def _caption(element: Element) -> str:
         previous.tag == "th" and parent is not None and len(parent) == 2
     )
     if is_term or (previous.text or "").rstrip().endswith(COLONS):
-        return visible_text(previous)
+        # `Price: <b>£5</b>` is a label with its own value.
+        text = visible_text(previous)
+        return text if is_term or text.endswith(COLONS) else ""
     return ""

@@ -136,8 +136,10 @@ def _values_in(column: Column) -> Iterator[Column]:
     is_one_line = column.is_bare and "line" not in kinds and not column.grid.is_record(column.slot)
     is_cell = any(slot.first.tag == "td" for slot in column.holders) and column.leaves <= _FEW
     if not column.inner or column.is_prose or is_one_line or is_cell or _is_uneven_list(column):
-        whole = column.without_label()
-        yield from filter(_says_something, (whole, *(() if column.inner else whole.segments)))
+        segments = [] if column.inner else column.segments
+        # The label of `Ref: A1 · Shelf 3` is its first segment's, and no name for the whole.
+        wholes = [] if segments and column.opening else [column]
+        yield from filter(_says_something, (each.without_label() for each in wholes + segments))
         if column.is_prose or _is_uneven_list(column):
             yield from filter(_says_something, inner[:1] if _is_uneven_list(column) else ())
             return

@@ -48,7 +48,10 @@ class PatternReader(ValueReader):
         return money_vocabulary((self.rule.name,)) if self.is_money else self.rule.vocabulary
 
     def _search(self, text: str) -> list[Found]:
-        return [each for each in self.rule.find(text, timeout=self.context.timeout) if each.text]
+        found = self.rule.find(text, timeout=self.context.timeout)
+        if self.needs_digit:
+            return [each for each in found if read_number(each.text) is not None]
+        return [each for each in found if each.text]
 
     def _cell(self, text: str, found: Found) -> Cell:
         number = read_number(found.text) if self.needs_digit else None

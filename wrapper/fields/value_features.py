@@ -1,14 +1,18 @@
 """The columns in which a rule finds values, and the features that tell the meant one."""
 
+import re
 from collections.abc import Iterator
 from itertools import islice, pairwise
 
+from uwm.ontology.amounts import find_amounts
+from uwm.ontology.money import is_before_tax
 from uwm.page.hidden import is_for_screen_readers
 from uwm.wrapper.fields.cells import HEADINGS, Cell
 from uwm.wrapper.fields.columns import Column, Grid
 from uwm.wrapper.fields.features import Option, mean, variety
 from uwm.wrapper.fields.values import DEEPEST_CUT, DIGIT, PHRASE, ValueReader
 
+_FIGURE = re.compile(r"\W?[\d., ]+")
 _PROMINENT = frozenset({"b", "strong", "ins", "big", *HEADINGS})
 _MOST_LEAVES = 6  # of a box that has no text of its own, for it to be about one value
 _MOST_COLUMNS = 2000
@@ -82,11 +86,11 @@ def _may_add(box: Column, options: dict[Column, Option], reader: ValueReader) ->
     for index in {*islice(own, 1), *islice((i for i in figures if i not in own), 2)}:
         region, element = box.grid.regions[index], box.elements[index]
         text = reader.text(region, element, ())
-        cell = (
-            reader.read(region, element, ())
-            if len(text) <= PHRASE and (own or reader.find(text) or box.leaves == 2)
-            else None
-        )
+        # A bare number may have its unit in the element beside it.
+        is_likely = own or any(_FIGURE.fullmatch(each.texts.get(index, "")) for each in box.inner)
+        if len(text) > PHRASE or not (is_likely or reader.find(text)):
+            continue
+        cell = reader.read(region, element, ())
         if cell and not (index in own and reader.is_same(cell, own[index])):
             return True
     return False
@@ -165,6 +169,8 @@ def _features(
         "misnamed": exclusions.occur_in(f"{markup} | {outer}"),
         "upper": _ends_range(column),
         "former": former.occur_in(f"{label} | {markup.replace('regular', '')}"),
+        "before_tax": reader.is_money and has_rivals and is_before_tax(_after(some[0])),
+        "unsigned": reader.is_money and _is_bare(some[0], reader),
         "doubtful": mean(cell.is_doubtful for cell in cells.values()),
         "hidden": not all(map(is_for_screen_readers, hidden)),
         "prominent": any(slot.first.tag in _PROMINENT for slot in slots),
@@ -178,6 +184,16 @@ def _features(
 def _ends_range(column: Column) -> bool:
     before = column.holders[-1].first.getprevious() if column.holders else None
     return before is not None and (before.tail or before.text or "").strip() in ("-", "–", "—", "~")
+
+
+def _is_bare(cell: Cell, reader: ValueReader) -> bool:
+    return not any(each.sign for each in find_amounts(cell.text, reader.context.locale))
+
+
+def _after(cell: Cell) -> str:
+    """Return the words between a value and the next number, unless they are that one's label."""
+    words = DIGIT.split(cell.text[cell.span[1] :], maxsplit=1)[0]
+    return "" if ":" in words else words[:_CONTEXT]
 
 
 def _beside(cell: Cell) -> str:

@@ -21,7 +21,7 @@ _RECORDS = 9
 _ATTRIBUTES = ("title", "link", "price", "salary", "rooms", "area", "year", "mileage")
 _ATTRIBUTES += ("comments", "time")
 _PRICES = {"property": (90_000, 900_000), "cars": (4_000, 60_000), "classifieds": (20, 1_500)}
-_CHOICE = re.compile(r"\[\[(.*?)(?:\|\|(.*?))?\]\]", re.DOTALL)
+CHOICE = re.compile(r"\[\[(.*?)(?:\|\|(.*?))?\]\]", re.DOTALL)
 
 
 class Number(float):
@@ -52,8 +52,8 @@ class Template:
         chance = random.Random(self.name)
         cards, rows = [], []
         for n, title in enumerate(chance.sample(TITLES[self.domain], _RECORDS)):
-            template = _CHOICE.sub(r"\1" if n % 3 == 1 else r"\2", self.template)
-            values = _values(self.domain, title, n, chance)
+            template = CHOICE.sub(r"\1" if n % 3 == 1 else r"\2", self.template)
+            values = values_of(self.domain, title, n, chance)
             cards.append(template.format(**values))
             values["link"] = URL.removesuffix("/search/") + values["link"]
             rows.append(
@@ -83,7 +83,7 @@ def templates():
     ]
 
 
-def _values(domain, title, n, chance):
+def values_of(domain, title, n, chance):
     low, high = _PRICES.get(domain, (8, 1_400))
     price = chance.randrange(low, high, 5 if low > 8 else 1)
     price += 0 if domain in _PRICES else chance.choice([0.99, 0.95, 0.49])

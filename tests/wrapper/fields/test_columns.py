@@ -53,7 +53,7 @@ def test_money_is_todays_price(name):
 @pytest.mark.parametrize(
     ("markup", "expected"),
     [
-        ("<b>$1.2</b><i>M</i>", (1_200_000, "USD", None)),
+        ("<b>US$1.2</b><i>M</i>", (1_200_000, "USD", None)),
         ("<b>£250</b> a week", (250, "GBP", "week")),
         ("<p>€<b>19</b><sup>99</sup></p>", (19.99, "EUR", None)),
         ('<p class="price">1.250</p>', (1250, None, None)),
@@ -165,7 +165,7 @@ def test_all_columns_are_given_once_each_and_controls_are_not():
     row = rows(titled(CARD), all_columns=True)[1]
     given = [value for value in row.values() if value is not None]
     assert row["who"] == SELLERS[1]
-    assert row["ref"] == "A1 · Shelf 1"
+    assert (row["ref"], row["shelf"]) == ("A1", "Shelf 1")
     assert "https://shop.example/seller/1" in given
     assert len(given) == len(set(given))
     assert not {"Buy", "More", "£21"} & set(given)
