@@ -4,7 +4,7 @@ Run: python -m benchmarks.column_weights [--write] [--without-held-out]
 
 Each attribute of each labelled page or made-up card is one choice among columns. The weights
 maximise the likelihood of the right choices under a softmax. Each keeps the sign that is given
-below, and is drawn towards 1 or -1, so that a rare feature is not settled by one page.
+below, and is drawn towards 1 or -1 and kept from 0, so that a rare feature is not settled by one page.
 """
 
 import argparse
@@ -55,6 +55,7 @@ SIGNS = {
     ),
 }
 PULL = 0.25  # towards the sign, for each unit of distance squared
+LEAST = 0.3
 STEPS, FOLDS = 600, 5
 UNLABELLED = 0.3  # A label that lacks a named column is weak evidence that the page lacks it.
 RENAMED = 0.5
@@ -199,7 +200,7 @@ def fit(kind, cases):
         wanted = odds * right / np.add.reduceat(odds * right, starts)[owner]
         slope = table.T @ (importance * (wanted - chosen)) - 2 * PULL * (fitted - signs)
         velocity = 0.9 * velocity + slope / (10 + len(cases) / 2)
-        fitted = signs * np.maximum(signs * (fitted + velocity), 0)
+        fitted = signs * np.maximum(signs * (fitted + velocity), LEAST)
     return {name: round(float(weight), 1) for name, weight in zip(names, fitted, strict=True)}
 
 

@@ -36,6 +36,7 @@ _RANGE = re.compile(
 )
 _SPACED_CENTS = re.compile(r"(?: [.,] ?|[.,] )")
 _AFTER_CENTS = re.compile(r"[ *]*$|\*| ?/ ?\D")
+_PENNY = "p"
 _CONTEXT = 40  # characters on either side of a number that can qualify it
 _LONGEST_NUMBER = 30
 _WIDEST_RANGE = 10  # times its lower end
@@ -163,6 +164,8 @@ def _sign_after(text: str, locale: PageLocale) -> tuple[str, int]:
     if found is None:
         return "", 0
     word = found[1]
+    if word == _PENNY and found.start(1) == 0 and locale.currency == "GBP":
+        return word, found.end(1)
     if is_currency(word, locale) and not (len(word) == 1 and word.isascii() and word.isalpha()):
         return word, found.end()
     # Of `€ TTC`, `zł.brutto` and `円から`, only the start is the sign.
@@ -225,7 +228,8 @@ def _take_words_after(
         if more > figure.power:  # `mil millones`
             figure.power, figure.end = figure.power + more, figure.end + length
     sign, length = _sign_after(text[figure.end : min(limit, figure.end + _CONTEXT)], locale)
-    if not sign:
+    # Pence stay under 100, unlike the `1080p` of a screen.
+    if not sign or (sign == _PENNY and (figure.sign or figure.size >= 100)):
         return
     end = figure.end + length
     if following and not text[end:limit].strip() and _belongs_to_next(figure, following, end, text):
@@ -291,7 +295,8 @@ def _extend_range(low: _Figure, high: _Figure, text: str) -> bool:
 
 
 def _amount(figure: _Figure, text: str, free_from: int, locale: PageLocale) -> Amount:
-    currency = currency_code(figure.sign, locale) if figure.sign else None
+    sign = "£" if figure.sign == _PENNY else figure.sign
+    currency = currency_code(sign, locale) if sign else None
     value = scaled(figure.number, figure.power, _decimal_mark(figure, currency, locale))
     value += figure.rest
     start, end = figure.start, figure.end
@@ -302,7 +307,7 @@ def _amount(figure: _Figure, text: str, free_from: int, locale: PageLocale) -> A
         ":",
     ):
         value, start = -value, start - 1
-    if figure.sign == "¢":
+    if figure.sign in ("¢", _PENNY):
         value /= 100
     after = text[end : end + _CONTEXT]
     per, period, length = "", None, 0

@@ -83,6 +83,15 @@ def declared_currency(markup: str) -> str | None:
     return next((code for code, count in codes.items() if count > codes.total() / 2), None)
 
 
+def mentioned_currency(sign: str, text: str) -> str | None:
+    """Return the one meaning of a shared sign, such as `Rs`, whose code or own sign a text has."""
+    codes = [c for c in _signs().get(sign.rstrip("."), ()) if not _ONLY_AT_HOME.fullmatch(c)]
+    found = {code for code in codes if code in text and re.search(rf"\b{code}\b", text)}
+    meanings = (_signs().get(each, ()) for each in CURRENCY_SIGNS if each in text)
+    found |= {each[0] for each in meanings if len(each) == 1 and each[0] in codes}
+    return found.pop() or None if len(found) == 1 else None
+
+
 @lru_cache(maxsize=16384)
 def _meanings(word: str, locale: PageLocale) -> tuple[str, ...] | None:
     """Return the codes that a word may stand for on a page, or None if it is no currency there."""

@@ -15,9 +15,17 @@ _TAG_IN_PATH = re.compile(r"/[a-z]{2}[-_](?P<territory>[a-z]{2})(?:/|$)")
 _OPEN_DOMAINS = frozenset(
     {"ac", "ai", "am", "cc", "co", "fm", "gg", "io", "la", "ly", "me", "sh", "so", "to", "tv", "ws"}
 )
-_GENERIC_DOMAINS = frozenset({"com", "org", "net", "edu", "gov", "info", "biz"})
+_GENERIC_DOMAIN = re.compile(r"(?!(?:example|test|invalid|local|localhost|internal)$)[a-z]{3,}")
 # Spoken in so many countries that the language alone suggests none of them.
 _WORLD_LANGUAGES = frozenset({"en", "es", "ar"})
+# Languages with a script of their own.
+_SCRIPTS = {
+    "ja": re.compile("[\u3041-\u30fa]"),
+    "ko": re.compile("[\uac00-\ud7af]"),
+    "th": re.compile("[\u0e01-\u0e3a]"),
+    "zh": re.compile("[\u4e00-\u9fff]"),
+}
+_LATIN_WORD = re.compile("[A-Za-z]{1,3}")  # about as much as one character of those says
 
 
 @dataclass(frozen=True)
@@ -29,7 +37,7 @@ class PageLocale:
     is_chosen: bool = False
     """Whether the user named it. A page's own word for it is often a template's default."""
     is_local_site: bool = False
-    """Whether the address is under the territory's own domain."""
+    """Whether the territory's own domain or own script shows the site to be for that territory."""
     stated_currency: str | None = None
     """The currency that the page's markup or style sheet gives its prices."""
 
@@ -83,11 +91,27 @@ def _page_locale(locale: str | None, declared: str | None, host: str, in_path: s
         territory = of_domain or _territory(in_path) or stated or subdomain or territory
     if territory is None and language not in _WORLD_LANGUAGES:
         territory = cldr()["territory_of_language"].get(language or "")
-    if territory is None and language in (None, "en") and labels[-1] in _GENERIC_DOMAINS:
+    is_generic = len(labels) > 1 and (is_open or _GENERIC_DOMAIN.fullmatch(labels[-1]))
+    if territory is None and language in (None, "en") and is_generic:
         territory = "US"
-    return PageLocale(
-        language, territory, bool(locale), of_domain is not None and of_domain == territory
-    )
+    is_local = (of_domain is not None and of_domain == territory) or language in _SCRIPTS
+    return PageLocale(language, territory, bool(locale), is_local)
+
+
+def written_language(text: str, declared: str | None = None) -> str | None:
+    """Return the language that a text's script shows, unless another than English is declared."""
+    if text.isascii() or (declared and not declared.lower().startswith("en")):
+        return declared
+    latin = len(_LATIN_WORD.findall(text))
+    found = next((k for k, script in _SCRIPTS.items() if len(script.findall(text)) > latin), None)
+    if found == "zh" and _SCRIPTS["ja"].search(text):
+        return "ja"
+    if found == "zh":
+        # The mainland's character set lacks the traditional forms.
+        letters = "".join(_SCRIPTS["zh"].findall(text))
+        is_simplified = len(letters.encode("gb2312", "ignore")) > 1.8 * len(letters)
+        return "zh" if is_simplified else "zh-Hant"
+    return found or declared
 
 
 def _parse_tag(tag: str | None) -> tuple[str | None, str | None]:

@@ -22,6 +22,7 @@ _FORMER = (
     "was|rrp|msrp|srp|mrp|list price|original|regular|reg|retail|old|previous|previously|before"
     "|compare|uvp|statt|vorher|bisher|avant|au lieu de|ancien|antes|pvp|pvpr|anterior|prima|listino"
     "|adviesprijs|ord|tidigare|før|było|najniższa|původně|было|старая|原价|原價|定価|参考価格|정가"
+    "|former|katalogowa|běžná|αρχική|thị trường|niêm yết|市售價|通常価格|소비자가"
 )
 # Sums that stand beside a price. A group is left out for a rule that is named after it.
 _OTHER_SUMS = (
@@ -41,6 +42,8 @@ _BEFORE_TAX = re.compile(
     r"|zzgl \d* ?(?:mwst|ust)|ohne mwst|iva esclusa|bez (?:dph|vat|pdv)"
     r"|без (?:ндс|пдв)|kdv haric)\b|税抜|税別|未税|未稅"
 )
+_PLUS_TAX = re.compile(r"\+ ?(?:vat|tax|gst|iva|tva|btw|mwst|moms|kdv|[aá]fa|dph|ндс|税)", re.I)
+_WITH_TAX = re.compile(r"税込|含税|含稅|\bin[ck]l?\b|\bttc\b|\bbrutto\b", re.IGNORECASE)
 _WITHOUT_OF = re.compile(r"^\s*(?:de|di|for|für|in)\s")
 _SPLIT_CENTS = re.compile(r"(\D{0,5}\d{1,3}(?:[ .,]?\d{3})*) (\d\d(?: ?\D{1,5})?)")
 _CODE_OR_DATE = re.compile(r"0\d[\d ]{4,}|\d+\.\d\d?\.\d+")
@@ -119,7 +122,7 @@ def find_prices(
 
 def is_before_tax(words: str) -> bool:
     """Whether some words say that a price is without sales tax, as `ex. VAT` and `HT` do."""
-    return _BEFORE_TAX.search(plain_words(words)) is not None
+    return bool(_PLUS_TAX.search(words) or _BEFORE_TAX.search(plain_words(words)))
 
 
 @lru_cache(maxsize=16384)
@@ -179,12 +182,13 @@ def _ranked(
     fit = [each for each in label_amounts(text, amounts) if _is_fit(each, text, naming, exclusions)]
     undercut = _undercut([each.amount for each in fit], text)
 
-    def rank(each: LabelledAmount) -> tuple[bool, bool, bool]:
+    def rank(each: LabelledAmount) -> tuple[bool, ...]:
         is_named = naming.end(each.before) or naming.start(each.after)
         is_former = former.occur_in(_last_words(each.before))
         # A tax note follows its price, unless it is a label with a colon.
         note = each.before if each.before.rstrip().endswith(":") else _note_after(each, text)
-        return is_former or is_before_tax(note), each.amount in undercut, not is_named
+        has_tax = _WITH_TAX.fullmatch(each.before.strip(" :（")) is not None
+        return is_former or is_before_tax(note), each.amount in undercut, not (is_named or has_tax)
 
     return [each.amount for each in (sorted(fit, key=rank) if len(fit) > 1 else fit)]
 

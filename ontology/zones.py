@@ -44,13 +44,19 @@ def read_zone(text: str, locale: PageLocale) -> tzinfo | None:
 
 
 @cache
+def zones_of(territory: str) -> list[ZoneInfo]:
+    """Return a territory's zones in the order of the tz database, or none if it is unknown."""
+    table = files("tzdata.zoneinfo").joinpath("zone.tab").read_text(encoding="utf-8")
+    rows = (row for row in table.splitlines() if row.startswith(f"{territory}\t"))
+    return [ZoneInfo(row.split("\t")[2]) for row in rows]
+
+
+@cache
 def _abbreviations(territory: str) -> dict[str, float]:
     """Return the abbreviations of a territory's zones in the tz database, with their hours."""
-    table = files("tzdata.zoneinfo").joinpath("zone.tab").read_text(encoding="utf-8")
-    zones = [row.split("\t")[2] for row in table.splitlines() if row.startswith(f"{territory}\t")]
     moments = [
-        datetime(2025, month, 1, tzinfo=UTC).astimezone(ZoneInfo(zone))
-        for zone in zones
+        datetime(2025, month, 1, tzinfo=UTC).astimezone(zone)
+        for zone in zones_of(territory)
         for month in (1, 7)
     ]
     hour = timedelta(hours=1)

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from uwm.ontology import Value
 from uwm.ontology.amounts import find_amounts
-from uwm.ontology.currencies import currency_code, declared_currency
+from uwm.ontology.currencies import currency_code, declared_currency, mentioned_currency
 from uwm.ontology.money import find_prices, read_money
 from uwm.ontology.quantities import find_quantities, read_quantities
 from uwm.ontology.units import period_named
@@ -104,7 +104,10 @@ class MoneyReader(ValueReader):
         if amounts and amounts[0].currency:
             return None
         page = self.context.page
-        return self._label_sign(region, element) or (_declared_on(page) if page else None)
+        stated = self._label_sign(region, element) or (_declared_on(page) if page else None)
+        if page and amounts and not stated:
+            return mentioned_currency(amounts[0].sign, str(page.root.xpath("string()")))
+        return stated
 
 
 class QuantityReader(ValueReader):

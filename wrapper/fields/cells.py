@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from uwm.ontology import Rule, Value
-from uwm.ontology.locales import PageLocale, page_locale
+from uwm.ontology.locales import PageLocale, page_locale, written_language
 from uwm.page import Element, Page, Visibility, fold, is_hidden, visible_text
 from uwm.page.classes import name_words
 from uwm.wrapper.fields.addresses import (
@@ -86,7 +86,8 @@ class Context:
     def locale(self) -> PageLocale:
         """The locale that numbers are read by."""
         url = self.page.url if self.page else None
-        return page_locale(self.chosen_locale, self.language, url)
+        language = written_language(" ".join([r.text for r in self.regions[:3]]), self.language)
+        return page_locale(self.chosen_locale, language, url)
 
     def link(self, href: str) -> str | None:
         """Return an address as a row has it."""

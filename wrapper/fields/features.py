@@ -20,13 +20,11 @@ from uwm.wrapper.fields.alignment import Slot
 from uwm.wrapper.fields.cells import HEADINGS, Cell
 from uwm.wrapper.fields.columns import Column, Grid
 
-LEGAL_FORM = re.compile(
+_LEGAL_FORM = re.compile(
     r"\b(?:Ltda?|LTDA?|Limited|LL[CP]|Inc|Corp|plc|Pty|Pvt|GmbH|AG|KG|AB|Oy|SAS|SARL|SpA|Srl|Kft"
     r"|[BN]\.V|S\.[AL]|s\.r\.[ol]|z o\.o|A\.Ş|ООО|ТОВ|АО|ИП)\b|^(?:PT|CV)\b"
     r"|公司|[式限同]会社|[(（][株주][)）]|㈜|주식회사"
 )
-"""What makes a name a firm's."""
-
 _TITLE_NAMES = frozenset(name_words("title tit headline heading subject topic titre titel titulo"))
 _NAME = frozenset({"name"})  # as often a firm's or a person's
 _OTHER_NAMES = frozenset(
@@ -72,6 +70,11 @@ def mean(values: Iterable[float]) -> float:
     """Return the mean, or 0 of nothing."""
     found = list(values)
     return sum(found) / len(found) if found else 0
+
+
+def firm_share(texts: Iterable[str]) -> float:
+    """Return 1 if half of some texts have a legal form, as firms' names do, or else less."""
+    return min(2 * mean(_LEGAL_FORM.search(text) is not None for text in texts), 1)
 
 
 def is_unseen(column: Column) -> bool:
@@ -199,7 +202,7 @@ def _text_features(
         "odd_length": mean(odd_length(text, _TITLE_LENGTH) for text in texts),
         "echoed": mean(echoes.share(*cell) for cell in cells[:2]) if echoes else 0,
         "labelled": bool(column.opening),
-        "firm": mean(LEGAL_FORM.search(text) is not None for text in texts),
+        "firm": firm_share(column.texts.values()),
         "people": mean(_PEOPLE.match(text) is not None for text in texts),
     }
 

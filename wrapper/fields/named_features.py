@@ -13,8 +13,8 @@ from uwm.page.classes import FILLERS
 from uwm.wrapper.fields.cells import HEADINGS
 from uwm.wrapper.fields.columns import Column, Grid
 from uwm.wrapper.fields.features import (
-    LEGAL_FORM,
     Option,
+    firm_share,
     is_unseen,
     letter_share,
     link_on,
@@ -25,11 +25,12 @@ from uwm.wrapper.fields.features import (
 )
 from uwm.wrapper.fields.labels import LONGEST_LABEL
 from uwm.wrapper.fields.parts import COLONS
-from uwm.wrapper.fields.places import place_marks
+from uwm.wrapper.fields.places import place_evidence
 
 _BY = re.compile(r"(?<!\S)(?:by|at|bei|von|durch|par|chez|por|door|bij|hos|от):?$", re.IGNORECASE)
 _PARAMETER = re.compile(r"(\w+)=")
 _BARS = re.compile(r"[·•|]")
+_BUTTON = re.compile(r"^(?:tel|mailto):|\bbtn\b|\bbutton\b")
 _DIGIT = re.compile(r"\d")
 _LENGTH = (4, 50)  # characters
 _LONGEST = 160
@@ -78,9 +79,9 @@ class NamedColumn:
         return " ".join([words[-1] for words in telling if words])
 
     @cached_property
-    def has_place(self) -> float:
-        """Near 1 if each of many texts has a place's name. One or two may have it by chance."""
-        return sum(max(place_marks(text)) for text in self.texts) / (len(self.texts) + 0.5)
+    def places(self) -> tuple[float, float]:
+        """How surely its texts name places, and the share of their parts that do."""
+        return place_evidence(self.texts)
 
     @cached_property
     def features(self) -> dict[str, float]:
@@ -92,12 +93,12 @@ class NamedColumn:
             "letters": mean(map(letter_share, texts)),
             "lower_case": mean(mean(map(_is_lower_case, text.split())) for text in texts),
             "odd_length": mean(odd_length(text, _LENGTH) for text in texts),
-            "box": not column.is_bare and not column.is_list,
+            "box": (not column.is_bare and not column.is_list)
+            or any(each.parts and each.opening for each in column.inner),
             "part": bool(column.parts) or any(slot.repeat > 1 for slot in column.holders),
-            "several": bool(column.segments) and _BARS.search(texts[0]) is not None,
             "in_phrase": column.outer is not None and column.outer.is_list,
             "hidden": is_unseen(column),
-            "button": slot_among(column, ("button",)) is not None,
+            "button": _is_button(column),
         }
 
 
@@ -133,7 +134,9 @@ def named_options(
             k: 1 for k, text in names.items() if text and rule.is_named_by(text)
         }
         if at < _MOST_COLUMNS and column not in title and len(each.texts[0]) <= _LONGEST:
-            evidence["in_text"] = len(each.texts) > 1 and mean(map(rule.is_named_by, each.texts))
+            evidence["in_text"] = len(each.texts) > 1 and mean(
+                len(text) <= _LENGTH[1] and rule.is_named_by(text) for text in each.texts
+            )
             evidence |= kind.evidence(each)
         if max(evidence.values(), default=0) < _LEAST_EVIDENCE or rule.is_excluded_by(
             f"{names['label']} | {each.last_words}"
@@ -174,8 +177,8 @@ class _Kind:
     def evidence(self, each: NamedColumn) -> dict[str, float]:
         column = each.column
         if self._is_place:
-            places = mean(mean(place_marks(text)) for text in each.texts)
-            return {"has_place": each.has_place, "places": places * each.has_place}
+            sureness, share = each.places
+            return {"has_place": sureness, "places": sureness * share}
         if self._is_brand:
             return {"maker": column is self._before and _echoed(column, self._title)}
         if not self._is_firm:
@@ -184,16 +187,35 @@ class _Kind:
         return {
             "logo": _has_logo(column),
             "byline": each.has_byline,
-            "legal_form": min(2 * mean(bool(LEGAL_FORM.search(t)) for t in each.texts), 1),
+            "legal_form": firm_share(each.texts),
             "after_title": self._is_employer and is_after,
             "before_title": self._is_employer and column is self._before,
         }
 
     def doubts(self, each: NamedColumn) -> dict[str, float]:
+        column = each.column
+        if self._is_place:
+            pieces = column.segments or (column.inner if column.is_list else [])
+            return {"several": each.places[0] and any(map(_is_no_place, pieces))}
+        doubts = {"several": float(bool(column.segments and _BARS.search(each.texts[0])))}
         if not (self._is_firm or self._is_brand):
-            return {}
+            return doubts
         figures = mean(_DIGIT.search(text) is not None for text in each.texts)
-        return {"is_place": each.has_place**2, "figures": figures}
+        return doubts | {"is_place": each.places[0] * each.places[1], "figures": figures}
+
+
+def _is_no_place(piece: Column) -> bool:
+    """Whether a piece of a line says something else, unlike a state's code or a district."""
+    texts = list(dict.fromkeys(islice(piece.texts.values(), _CELLS)))
+    is_code = all(len(text) <= 3 or text.isdigit() for text in texts)
+    return not is_code and place_evidence(texts)[1] < _LEAST_EVIDENCE
+
+
+def _is_button(column: Column) -> bool:
+    around = (slot.first for slot in column.slots[:2] if slot.first.tag == "a")
+    return slot_among(column, ("button",)) is not None or any(
+        _BUTTON.search(f"{each.get('href')} {each.get('class')}") for each in around
+    )
 
 
 def _shared_start(column: Column) -> str:

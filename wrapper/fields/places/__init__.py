@@ -8,6 +8,7 @@ well-known names, an empty line, and the names of small towns, each part in orde
 import gzip
 import re
 from bisect import bisect_left
+from collections.abc import Sequence
 from functools import cache, lru_cache
 from itertools import pairwise
 from pathlib import Path
@@ -16,42 +17,57 @@ from uwm.ontology.naming import UNSPACED, plain_words
 
 NAMES_FILE = Path(__file__).with_name("names.txt.gz")
 
-_SEPARATOR = re.compile(r"[,，،()|/·•>:]|\s[-–]\s|(?<=[\u3040-\u9fff])[ -]")
+_SEPARATOR = re.compile(r"[,，،()|/·•>:]|\s[-–]\s|(?<=[\u3040-\u9fff\uac00-\ud7af])[ -]")
 # Postcodes, house numbers and the codes of states stand beside a town's name.
 _CODE = re.compile(r"\S*\d\S*|\b[A-Z]{2,3}\b|^\w\. ")
 _POSTCODE = re.compile(r"(?<![\w.,#-])(?:\d{5}|\d\d-\d{3}|\d{4} ?[A-Z]{2})(?![\w.,])")
 _LONGEST_UNSPACED = 4  # characters
 _MOST_WORDS = 4
-_PERHAPS = 0.5
+_SURE, _PERHAPS = 1.0, 0.7
+_CHANCE = 0.2  # Of any texts, about this share have a place's name.
+
+
+def place_evidence(texts: Sequence[str]) -> tuple[float, float]:
+    """Return how surely some different texts each name a place, and the share of their parts that do.
+
+    Both are from 0 to 1. One or two texts may name one by chance, and so count for less.
+    """
+    marks = [_marks(text) for text in texts]
+    # A doubtful name that recurs, as the `Price` of `Price: 5` does, counts once.
+    doubtful = {name for each in marks if _SURE not in each.values() for name in each if each[name]}
+    found = sum(_SURE in each.values() for each in marks)
+    found += _PERHAPS * min(len(doubtful), len(marks) - found)
+    sureness = max(found / (len(marks) + 0.5) - _CHANCE, 0) / (1 - _CHANCE)
+    return sureness, sum(sum(each.values()) / len(each) for each in marks) / len(marks)
 
 
 @lru_cache(maxsize=4096)
-def place_marks(text: str) -> tuple[float, ...]:
-    """Return how surely each part of a text names a place, from 0 to 1: `Soho, London` has two."""
-    marks = []
+def _marks(text: str) -> dict[str, float]:
+    """Return how surely each part of a text names a place: `Soho, London` has two parts."""
+    marks = {}
     for part in _SEPARATOR.split(text):
-        if name := _CODE.sub("", part).strip():
-            marks.append(min(_mark(name) + _PERHAPS * _has_postcode(part, name), 1))
-    return tuple(marks) or (0,)
+        if words := _CODE.sub("", part).strip():
+            name, mark = _place_in(words)
+            has_postcode = words[0].isupper() and words[-1] != "." and _POSTCODE.search(part)
+            marks[name] = (_SURE if mark else _PERHAPS) if has_postcode else mark
+    return marks or {"": 0}
 
 
-def _has_postcode(part: str, name: str) -> bool:
-    return name[0].isupper() and not name.endswith(".") and _POSTCODE.search(part) is not None
-
-
-def _mark(name: str) -> float:
+def _place_in(text: str) -> tuple[str, float]:
+    """Return the name of the place in a part of a text, or else that part, and how sure it is."""
     known, small = _names()
-    if UNSPACED.match(name):
-        return any(_has(known, name[:end]) for end in range(2, _LONGEST_UNSPACED + 1))
-    plain = plain_words(name).removesuffix(" city")
-    words = plain.split()
-    if name[0].islower() or len(words) > _MOST_WORDS:
-        return 0
-    if _has(known, plain):
-        return 1
+    if UNSPACED.match(text):
+        return text, any(_has(known, text[:end]) for end in range(2, _LONGEST_UNSPACED + 1))
+    name = plain_words(text).removesuffix(" city")
+    words = name.split()
+    if text[0].islower() or len(words) > _MOST_WORDS:
+        return name, 0
+    if _has(known, name):
+        return name, _SURE
     # Many a surname or brand is also a village, and `Jakarta Selatan` only has a town in it.
-    within = [*words, *map(" ".join, pairwise(words))] if len(words) > 1 else []
-    return _PERHAPS * (_has(small, plain) or any(_has(known, each) for each in within))
+    within = [*map(" ".join, pairwise(words)), *words] if len(words) > 1 else []
+    town = name if _has(small, name) else next((w for w in within if _has(known, w)), None)
+    return (town, _PERHAPS) if town else (name, 0)
 
 
 def _has(names: list[str], name: str) -> bool:
