@@ -4,7 +4,7 @@ Run: python -m benchmarks.column_weights [--write] [--without-held-out]
 
 Each attribute of each labelled page or made-up card is one choice among columns. The weights
 maximise the likelihood of the right choices under a softmax. Each keeps the sign that is given
-below, and is drawn towards 1 or -1 and kept from 0, so that a rare feature is not settled by one page.
+below, and is drawn towards 1 or -1 and kept from 0, so that no one page settles a rare feature.
 """
 
 import argparse

@@ -20,9 +20,9 @@ _FREE = re.compile(
 )
 _FORMER = (
     "was|rrp|msrp|srp|mrp|list price|original|regular|reg|retail|old|previous|previously|before"
-    "|compare|uvp|statt|vorher|bisher|avant|au lieu de|ancien|antes|pvp|pvpr|anterior|prima|listino"
+    "|compare|uvp|statt|vorher|bisher|avant|au lieu de|ancien|antes|pvp|pvpr|anterior|listino"
     "|adviesprijs|ord|tidigare|før|było|najniższa|původně|было|старая|原价|原價|定価|参考価格|정가"
-    "|former|katalogowa|běžná|αρχική|thị trường|niêm yết|市售價|通常価格|소비자가"
+    "|precedente|former|katalogowa|běžná|αρχική|thị trường|niêm yết|市售價|通常価格|소비자가"
 )
 # Sums that stand beside a price. A group is left out for a rule that is named after it.
 _OTHER_SUMS = (

@@ -81,6 +81,9 @@ def _own_words(name: str) -> str:
     if _TOOL_PREFIX.match(name) or _UTILITY.search(name):
         return ""
     lasting = lasting_stem(name) or name
+    if lasting == name and is_generated(name):
+        # The `Km` of `xKm3Fz` is chance.
+        return " ".join([word for word in name_words(name) if len(word) >= _SHORTEST_STEM])
     is_module = lasting != name and lasting.endswith(("__", "--"))
     element, _, modifier = (lasting, "", "") if is_module else lasting.partition("--")
     levels = [name_words(each) for each in re.split("_+|--" if is_module else "__", element)]

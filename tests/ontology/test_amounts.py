@@ -119,7 +119,7 @@ def test_what_is_no_price_is_missing(text):
         ("$5", None, "https://shop.com/", "USD"),
         ("$5", "de", None, "USD"),
         ("$5", "es", "https://shop.com/", None),
-        ("$5", "en", "https://shop.io/", None),
+        ("$5", "en", "https://shop.example/", None),
         ("$5", None, None, None),
         ("$ 5 MXN", "es", None, "MXN"),
         ("US $5", "en-CA", None, "USD"),

@@ -1,6 +1,9 @@
 """The way in: choosing the columns for some rules, reading rows, and listing a page's columns."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
+from itertools import filterfalse
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
@@ -28,6 +31,7 @@ _NOTHING: Mapping[str, Any] = MappingProxyType({})
 # How many records are aligned: for the rules, and where a rare column may be the one that is meant.
 _TYPICAL, _UNUSUAL = 6, 5
 _MANY = 100
+_SERIAL = re.compile(r"\d{4}")
 
 
 class Choice(NamedTuple):
@@ -241,21 +245,34 @@ def _has_address(region: Region, example: str) -> bool:
 def sample_of(
     regions: Sequence[Region], typical: int = _TYPICAL, unusual: int = _UNUSUAL
 ) -> Sequence[Region]:
-    """Return a fair sample of the records, and one of each size that the sample lacks.
+    """Return a fair sample of the records, and some with classes or a size that the sample lacks.
 
-    A record of another size may have another layout, as one with a reduced price has.
+    Such a record may have another layout, as one with a reduced price or a salary has.
     """
     if len(regions) <= typical:
         return regions
     # The multiples of the golden ratio fall in step with no pattern, such as a grid's columns.
     kept = sorted(range(len(regions)), key=lambda index: index * 0.6180339887 % 1)[:typical]
-    sizes = [len(list(region.iter())) for region in regions]
-    lacking = {size: index for index, size in reversed(list(enumerate(sizes)))}
-    for index in kept:
-        lacking.pop(sizes[index], None)
-    # The largest records are the likeliest to have a column that the others lack.
-    kept += [lacking[size] for size in sorted(lacking, reverse=True)[:unusual]]
+    layouts = [_layout(region) for region in regions]
+    seen = set().union(*(layouts[index] for index in kept))
+    for _ in range(unusual):
+        index = max(range(len(regions)), key=lambda index: len(layouts[index] - seen))
+        if seen >= layouts[index]:
+            break
+        kept.append(index)
+        seen |= layouts[index]
     return [regions[index] for index in sorted(kept)]
+
+
+def _layout(region: Region) -> set[object]:
+    """Return a record's size, and its classes but for those with a serial number."""
+    classes = [each.get("class") for each in region.iter()]
+    return {len(classes), *filterfalse(_has_serial, set(classes))}
+
+
+@lru_cache(maxsize=4096)
+def _has_serial(classes: str | None) -> bool:
+    return _SERIAL.search(classes or "") is not None
 
 
 def _cells(

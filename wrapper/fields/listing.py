@@ -24,6 +24,8 @@ MAX_COLUMNS = 1000
 _FEW = 4  # texts in a table's cell, for it to be one value
 _MANY_RECORDS = 8
 _LONGEST_NAME = 36
+# Latin letters that Unicode does not take apart into a plain letter and an accent.
+_UNACCENTED = str.maketrans(dict(zip("łøđðıħ", "loddih", strict=True)) | {"æ": "ae", "œ": "oe"})
 _NOT_NAME = re.compile(r"[^a-z0-9]+")
 _ALPHANUMERIC = re.compile(r"[^\W_]")
 _FIGURE = re.compile(r"\d[\d.,]*")
@@ -196,7 +198,9 @@ def _is_later(column: Column) -> bool:
     if count == 1 and records >= _MANY_RECORDS and not column.opening:
         return column.kind != "text" or not column.labels
     if column.kind != "text":
-        return count < 0.3 * records or any(slot.repeat > 1 for slot in column.slots)
+        # A second link may lead to the seller, but a second picture is only another view.
+        most = 2 if column.kind == "link" else 1
+        return count < 0.3 * records or any(slot.repeat > most for slot in column.slots)
     return count < 0.5 * records and any(slot.repeat > 3 for slot in column.slots)
 
 
@@ -254,7 +258,8 @@ def _markup_name(column: Column) -> str:
 
 def _identifier(label: str) -> str:
     """Return `home_town` for `Home town`, or nothing if a label has no Latin words."""
-    plain = unicodedata.normalize("NFKD", label.casefold()).encode("ascii", "ignore").decode()
+    latin = label.casefold().translate(_UNACCENTED)
+    plain = unicodedata.normalize("NFKD", latin).encode("ascii", "ignore").decode()
     name = _NOT_NAME.sub("_", plain).strip("_")[:_LONGEST_NAME].rstrip("_")
     if not _WORD.search(name) and not (name and label.isascii()):
         return ""

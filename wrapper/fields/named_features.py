@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import islice, pairwise
-from os.path import commonprefix
+from itertools import islice, pairwise, takewhile
 
 from uwm.ontology import Rule
 from uwm.ontology.naming import plain_words
@@ -220,9 +219,10 @@ def _is_button(column: Column) -> bool:
 
 def _shared_start(column: Column) -> str:
     """Return the whole words that all of a column's varying texts start with."""
-    texts = list(column.texts.values())
-    start = commonprefix(texts).rpartition(" ")[0] if len(set(texts)) > 1 else ""
-    words = start.split()
+    texts = [text.split()[:-1] for text in set(column.texts.values())]
+    ranks = map(set, zip(*texts, strict=False)) if len(texts) > 1 else ()
+    words = [each.pop() for each in takewhile(lambda rank: len(rank) == 1, ranks)]
+    start = " ".join(words)
     # Names may start alike too, as those in `Sold by The Toy Shop` and `Sold by The Mill` do.
     end = next((at for at, word in enumerate(words, 1) if _BY.search(word)), 2)
     return " ".join(words[:end]) if len(words) >= end and len(start) <= LONGEST_LABEL else ""

@@ -12,6 +12,8 @@ from uwm.page import Element, fold, is_hidden, visible_text
 from uwm.page.classes import own_words
 from uwm.page.hidden import is_struck
 from uwm.page.joining import Spacing, joined_text
+from uwm.page.text import INLINE
+from uwm.wrapper.fields.alignment import own_names
 from uwm.wrapper.fields.cells import Cell, CellReader, Context, Parts
 from uwm.wrapper.fields.parts import cut, is_bare_text, nodes_at
 from uwm.wrapper.fields.region import Region, is_shown
@@ -23,6 +25,7 @@ DEEPEST_CUT = 0.35
 """A sum below this share of another is not that one reduced."""
 
 DIGIT = re.compile(r"\d")
+_FIGURES = re.compile(r"[\d.,\s]+")
 _PLAIN, _DOUBTFUL, _STRUCK = range(3)
 _NEAR = 3  # levels of elements around a value that describe it
 _LONE = 30  # characters
@@ -198,6 +201,7 @@ class ValueReader(CellReader):
     def _placed(self, cell: Cell, region: Region, element: Element | None) -> Cell | None:
         """Return a value as its element has it: not at all if struck out, doubtful if hidden."""
         is_doubtful = cell.is_doubtful or (self.is_money and len(cell.text) > PHRASE)
+        is_doubtful = is_doubtful or (self.is_money and self._is_undercut(cell, element))
         each, top = element, region.parent
         for _ in range(_NEAR):
             if each is None or each is top:
@@ -209,6 +213,20 @@ class ValueReader(CellReader):
         if not is_shown(element):
             return None
         return Cell(cell.value, element, cell.text, cell.span, is_doubtful, cell.digits)
+
+    def _is_undercut(self, cell: Cell, element: Element | None) -> bool:
+        """Whether a somewhat lower sum follows at once, and no name tells the two apart."""
+        after = None if element is None or len(element) else element.getnext()
+        if element is None or after is None or after.tag != element.tag or len(after):
+            return False
+        text = fold(after.text or "")
+        is_alike = _FIGURES.sub("", text) == _FIGURES.sub("", cell.text) and after.tag in INLINE
+        if not is_alike or is_bare_text(element.tail or "") or self.wants_former:
+            return False
+        if own_names(element) or own_names(after) or self._state(after) != _PLAIN:
+            return False
+        high = float(cell.value)
+        return any(DEEPEST_CUT * high <= float(each.value) < high for each in self.find(text))
 
     def _state(self, element: Element) -> int:
         """Return whether an element's own start tag makes it plain, doubtful or struck out."""

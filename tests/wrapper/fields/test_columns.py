@@ -131,7 +131,7 @@ def test_a_hidden_badge_is_no_match(hiding):
         ("x", "/item/1", LINKS),
         ("title", "Highland Weavers", SELLERS),
         ("link", "https://shop.example/seller/1", [f"{URL[:-5]}seller/{s}" for s in (0, 1, 0, 3)]),
-        ("price", "3", [0, 1, 0, 3]),
+        ("price", "3", [0, 1, 2, 3]),
     ],
 )
 def test_an_example_picks_its_column_and_outlasts_its_record(name, example, expected):

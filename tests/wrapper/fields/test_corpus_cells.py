@@ -1,3 +1,5 @@
+import pytest
+
 from tests.support.tables import labelled_pages, score, scorer
 
 # Just short of what docs/benchmarks.md reports, so that a spoiled page or two shows.
@@ -13,6 +15,7 @@ FLOORS = {
 CEILINGS = {"misread": 0.008, "width": 18}
 
 
+@pytest.mark.timeout(900)
 def test_the_tables_of_real_pages_hold():
     figures = scorer().summary([score(listing) for listing in labelled_pages()])
     assert {name: figures[name] for name in FLOORS if figures[name] < FLOORS[name]} == {}

@@ -28,7 +28,7 @@ _CHANCE = 0.2  # Of any texts, about this share have a place's name.
 
 
 def place_evidence(texts: Sequence[str]) -> tuple[float, float]:
-    """Return how surely some different texts each name a place, and the share of their parts that do.
+    """Return how surely different texts each name a place, and the share of their parts that do.
 
     Both are from 0 to 1. One or two texts may name one by chance, and so count for less.
     """
