@@ -105,10 +105,10 @@ class PagesRead:
         """The step leads to a page, or brings only records, that the crawl has already read."""
         if refusal:
             return Stop(reason=f"The list may go on, but {refusal} {BY_AGE}")
-        if step.way is Way.SCROLL:
-            return self.at_no_next()
         if step.is_guess:
             return self._at_wrong_guess(step)
+        if step.way is Way.SCROLL:
+            return self.at_no_next()
         if stop := self._if_there_is_more("but its next page repeats"):
             return stop
         if self._extent is None and step.way is Way.CURSOR:
@@ -134,8 +134,8 @@ class PagesRead:
 
     def at_empty(self, step: NextStep, page: Page | None, place: str) -> Stop:
         """The next page has no records. It is None if it has nothing at all."""
-        if step.is_guess and step.control is not None:
-            return self.at_script_control(step)
+        if step.is_guess and step.way in (Way.CONTROL, Way.SCROLL):
+            return self._at_wrong_guess(step)
         words = sorted(_words(page) - _words(self.last.page))[:_MOST_WORDS] if page else []
         ending = self._ending(LastAnswer.EMPTY, words)
         if self.seems_ended():
@@ -157,11 +157,20 @@ class PagesRead:
             return extent is not None or is_short
         return is_short and sum(self.sizes) >= _NEARLY_ALL * (extent.total or math.inf)
 
+    def may_end_with(self, page: Page) -> bool:
+        """Whether JSON without the list's array may be its end, since it tells of no error."""
+        data, before = page.data, self.last.page.data
+        if self.seems_ended():
+            return True
+        if not (isinstance(data, dict) and isinstance(before, dict)):
+            return False
+        return all(key in before and value in (None, before[key]) for key, value in data.items())
+
     def _at_wrong_guess(self, step: NextStep) -> Stop:
-        if step.control is not None:
-            return self.at_script_control(step)
-        if stop := self._if_there_is_more("but UWM finds no way on"):
+        if step.control is None and (stop := self._if_there_is_more("but UWM finds no way on")):
             return stop
+        if step.way in (Way.CONTROL, Way.SCROLL):
+            return self.at_script_control(step)
         cause = (
             "The cursor never ends: under each usual name, it leads to no new records."
             if step.way is Way.CURSOR

@@ -141,14 +141,19 @@ class _ListCrawler:
                 self.trouble_page = SavedPage(*error.page)
             state = State.BLOCKED if error.blocked else State.FAILED
             failure = Stop(state, f"{place}{error}", error.retry_at)
-            is_ours = step.is_guess or step.way is Way.COUNTER
-            if self._last and (
-                error.kind is Trouble.GONE or (is_ours and error.status in _BAD_PARAMETER)
-            ):
+            if self._last and self._is_no_page(step, error):
                 return _other_way(step) or self._so_far().at_not_found(step, failure)
             return failure
         except InputError as error:
             return Stop(State.FAILED, f"{place}{shown(request.url)}: {error}")
+
+    def _is_no_page(self, step: NextStep, error: FetchError) -> bool:
+        """Whether the error only says that there is no such page. Ours may be a wrong address."""
+        if error.kind is Trouble.GONE or (step.is_guess and error.kind is Trouble.ROBOTS):
+            return True
+        if step.way is Way.COUNTER and error.status == 500 and self._so_far().seems_ended():
+            return True
+        return (step.is_guess or step.way is Way.COUNTER) and error.status in _BAD_PARAMETER
 
     def _read(self, step: NextStep, request: PageRequest, fetched: Fetched) -> NextStep | Stop:
         if not self._misfit:
@@ -166,7 +171,7 @@ class _ListCrawler:
         reading, listed = self._reader.read(listed, self._first)
         # Past the end, an API may leave out its array.
         is_past_the_end = step.way is Way.COUNTER and not reading.rows
-        if reading.trouble and not (is_past_the_end and self._so_far().seems_ended()):
+        if reading.trouble and not (is_past_the_end and self._so_far().may_end_with(listed.page)):
             self._misfit = self._misfit or f"{shown(fetched.url)}: {reading.trouble}"
         if not reading.rows:
             return self._past_gap(step, listed) or self._at_empty(step, listed.page, fetched.url)

@@ -1,7 +1,7 @@
 """Paging in JSON: a next address, a cursor, a page number or an offset, and the list's length.
 
 Only the fields beside the list count, since facets and the records themselves have totals and
-cursors too. Names are compared in lower case and without punctuation.
+cursors too. Names are compared in lower case, and without punctuation or a vocabulary's prefix.
 """
 
 import re
@@ -15,7 +15,7 @@ from uwm.page.paging.addresses import PAGE_WORDS, counted_on
 from uwm.page.paging.requests import PageRequest, RequestParameter
 from uwm.page.paging.steps import Extent, ListPage, NextStep, Way
 
-_GROUP = re.compile(r".*(?:meta|pag(?:e|in)|info|links|cursor|next|total|summary|stats).*")
+_GROUP = re.compile(r".*(?:meta|pag(?:e|in)|info|links|cursor|next|total|summary|stats|view).*")
 _HAS_MORE = re.compile(r"(?:has|is)(?:more|next)\w*|more(?:results|items|pages|available)?")
 _IS_LAST = re.compile(r"islast(?:page)?|last(?:page)?|done")
 _NEXT = re.compile(r"(?:odata)?next(?:page|records|results)?(?:url|uri|link|href|path)?")
@@ -24,16 +24,18 @@ _CURSOR = re.compile(
     rf"(?:next|end|start)?(?:page)?(?:{_CURSOR_STEMS})|(?:search|starting)?after|next(?:key|id)?"
 )
 _PAGE = re.compile(
-    rf"(?:cur|current)?(?:{PAGE_WORDS}|page)(?:number|num|no|nr|index|idx)?|pagecurrent"
+    rf"(?:curr?|current)?(?:{PAGE_WORDS}|page)(?:number|num|no|nr|index|idx)?|(?:page)?current"
 )
 _OFFSET = re.compile(
-    r"(?:page|results?|row)?(?:offset|skip|start(?:index|at|row|record|position)?)|from|firstresult"
+    r"(?:page|results?|row)?(?:offset|skip|start(?:index|at|row|record|position)?)"
+    r"|from|firstresult|index"
 )
+_END = re.compile(r"to|end(?:index|row)?")
 _NEXT_COUNTER = re.compile(r"next(?:offset|start|pagenumber)")
 _LIMIT = re.compile(r"limit|\w*perpage|pagesize|maxresults")
 _SIZE = re.compile(rf"{_LIMIT.pattern}|size|rows|top|take")
 _PAGE_COUNT = re.compile(
-    r"(?:total|nb|num|numberof|max)?pages|(?:total)?pages?count|(?:last|max|total)page"
+    r"(?:total|nb|num|numberof|max|maxnum)?pages|(?:total)?pages?count|(?:last|max|total)page"
 )
 _THINGS = (
     r"(?:count|(?:result|item|hit|element|record|row|job|product)s?|found|entries|size|matches)"
@@ -41,6 +43,7 @@ _THINGS = (
 _TOTAL = re.compile(
     rf"(?:estimated)?total{_THINGS}{{0,2}}|(?:nb|num|numberof|noof){_THINGS}|{_THINGS}(?:total|found)"
 )
+_FILTERED = re.compile(rf"{_THINGS}filtered|filtered{_THINGS}")
 _LOOSE_TOTAL = re.compile(rf"{_THINGS}?count|odatacount|found|hits")  # or the count on this page
 _HEADER = re.compile(r"(?:x-)?(?:wp-|pagination-)?(link|(?:total|next|page)[-\w]*)")
 _USUAL_CURSORS = ("cursor", "after", "start_cursor")
@@ -91,8 +94,9 @@ class ApiPaging:
         flag, pages, total = self._flag(), self._number(_PAGE_COUNT), self._total()
         if flag is not None:
             return Extent("that there is more", flag)
-        if pages and (page := self._page_from_one()) is not None:
-            return Extent(f"that there are {pages:,} pages", page < pages, total)
+        if pages and ((page := self._page_from_one()) is not None or total is None):
+            has_more = (page or self._listed.number) < pages
+            return Extent(f"that there are {pages:,} pages", has_more, total)
         if total is None:
             return None
         offset = next(self._counters(_OFFSET), None)
@@ -137,9 +141,11 @@ class ApiPaging:
     def by_counter(self) -> NextStep | None:
         """Return the step that raises a page number or an offset, unless the list has ended."""
         extent = self.extent()
-        if not extent.has_more if extent else self._has_empty_next():
-            return None
         given = self._number(_NEXT) or self._number(_NEXT_COUNTER)
+        # A bare `total` may count pages, so the number of the next page outweighs it.
+        has_ended = not extent.has_more if extent else self._has_empty_next()
+        if self._flag() is False or (has_ended and not given):
+            return None
         raised = [
             sent._replace(value=type(sent.value)(given or int(sent.value) + step))
             for names, step in ((_PAGE, 1), (_OFFSET, self._length))
@@ -159,9 +165,19 @@ class ApiPaging:
     def _step(
         self, way: Way, sent: Sequence[RequestParameter], guessed: Sequence[RequestParameter] = ()
     ) -> NextStep:
-        requests = dict.fromkeys(map(self._request.with_parameter, [*sent, *guessed]))
+        requests = dict.fromkeys(map(self._with, [*sent, *guessed]))
         requests = {each: None for each in requests if each != self._request} or requests
         return NextStep(way, tuple(requests)[:_MOST_TRIES], is_guess=not sent)
+
+    def _with(self, parameter: RequestParameter) -> PageRequest:
+        """Return the request with a new value. The end of a range moves on with its start."""
+        request = self._request.with_parameter(parameter)
+        start, end = next(self._counters(_OFFSET), None), next(self._counters(_END), None)
+        if not (start and end and start.path == parameter.path):
+            return request
+        is_range = int(end.value) - int(start.value) in (self._length - 1, self._length)
+        moved = end._replace(value=type(end.value)(int(end.value) + self._length))
+        return request.with_parameter(moved) if is_range else request
 
     def _guesses(self, given: int | None) -> list[tuple[str, Any]]:
         """Most APIs give a parameter back under its own name."""
@@ -197,6 +213,8 @@ class ApiPaging:
                     (*query.path[:-1], "variables", variable[1]), value, in_body=True
                 )
         if size := self._sent(_SIZE):
+            if "[" in size.name:
+                name = f"{size.name.rpartition('[')[0]}[{name}]"
             return RequestParameter((*size.path[:-1], name), value, size.in_body)
         if any(each.path[0] == "variables" for each in sent):
             return RequestParameter(("variables", name), value, in_body=True)
@@ -228,11 +246,11 @@ class ApiPaging:
         return bool(fields) and not any(field.value for field in fields)
 
     def _total(self) -> int | None:
-        total, loose = self._number(_TOTAL), self._number(_LOOSE_TOTAL)
-        if total is None and loose is not None and loose > self._length:
-            return loose
-        # Some APIs count for the first page alone, and give 0 after it.
-        return None if total == 0 and self._length else total
+        total, loose = self._number(_FILTERED) or self._number(_TOTAL), self._number(_LOOSE_TOTAL)
+        # A smaller total counts pages, or is the 0 of an API that counts for the first page alone.
+        if total is not None and total >= min(self._length, self._listed.count or self._length):
+            return total
+        return loose if loose is not None and loose > self._length else None
 
     def _page_from_one(self) -> int | None:
         sent = next(self._counters(_PAGE), None)
@@ -240,16 +258,14 @@ class ApiPaging:
         return page and max(page, self._listed.number) if page != 0 else self._listed.number
 
     def _sent(self, names: re.Pattern[str]) -> RequestParameter | None:
-        return next((each for each in self._parameters if names.fullmatch(_name(each.name))), None)
+        return next((each for each in self._parameters if _is_named(each, names)), None)
 
     def _counters(self, names: re.Pattern[str]) -> Iterator[RequestParameter]:
         for each in self._parameters:
             number = _whole(each.value)
             # As an offset, `from` is about as large as the number of records that came before.
             most = 2 * self._listed.before + 1 if each.name == "from" else _LARGEST_OFFSET
-            # JSON may say {"page": {"number": 2}}, as a query says page[number]=2.
-            named = (_name(each.name), _name("".join(map(str, each.path[-2:]))))
-            if number is not None and number <= most and any(map(names.fullmatch, named)):
+            if number is not None and number <= most and _is_named(each, names):
                 yield each
 
     def _number(self, names: re.Pattern[str]) -> int | None:
@@ -308,7 +324,13 @@ def _fields(holder: dict[str, Any], group: str = "", depth: int = 0) -> Iterator
 
 
 def _name(key: str) -> str:
-    return _NOT_ALPHANUMERIC.sub("", key).lower()
+    return _NOT_ALPHANUMERIC.sub("", key.rpartition(":")[2]).lower()
+
+
+def _is_named(parameter: RequestParameter, names: re.Pattern[str]) -> bool:
+    """JSON may say {"page": {"number": 2}}, as a query says page[number]=2."""
+    keys = "[".join(map(str, parameter.path)).split("[")
+    return any(names.fullmatch(_name("".join(keys[-last:]))) for last in (1, 2))
 
 
 def _cursor_name(key: str) -> str:

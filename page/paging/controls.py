@@ -49,6 +49,7 @@ _BUTTON_NAME = re.compile(r"(?:^|\s)(?:btn|button)(?:\s|$)")
 _NEXT_ADDRESS = re.compile(r"data-[-\w]*next")
 _TEXTS = etree.XPath(".//text()[normalize-space()] | .//input[@type='submit']/@value")
 _APART = ("aside", "header", "dialog")
+_DOTS = ("...", "…")
 _NEAR = 4
 # The most characters of text between the records and their control. A pager's numbers and a count
 # of results may come before Next.
@@ -175,11 +176,14 @@ def _is_next_in_pager(element: Element, text: str, is_arrow: bool, number: int) 
     if postback and postback[2] in ("Page$Next", f"Page${number + 1}"):
         return True
     # ASP.NET's pagers call the link to the next ten pages "...".
-    return text in (str(number + 1), "...", "…") and _follows_current_number(element, number)
+    return text in (str(number + 1), *_DOTS) and _follows_current_number(element, number)
 
 
 def _follows_current_number(element: Element, number: int) -> bool:
-    """Whether this page's number comes just before the element, and is not a button like it."""
+    """Whether this page's number comes just before the element, in a row that is a pager.
+
+    A filter may be a row of numbers too, but it has no arrows, and all its numbers are alike.
+    """
     for holder in islice(element.iterancestors(), _NEAR - 1):
         texts = [each for each in _TEXTS(holder)[:_LONGEST_PAGER] if each.strip(" \t\r\n\xa0|[]·")]
         owners = [
@@ -190,7 +194,9 @@ def _follows_current_number(element: Element, number: int) -> bool:
             before = owners[place - 1]
             is_current = is_marked(before) or any(map(is_disabled, _near(before)[:2]))
             is_plain = not any(map(_is_button, _near(before)[:2]))
-            return re.sub(r"\W", "", texts[place - 1]) == str(number) and (is_current or is_plain)
+            has_arrows = any(each.strip() in _DOTS or read_label(each.strip()) for each in texts)
+            is_pager = is_current or is_plain or has_arrows
+            return re.sub(r"\W", "", texts[place - 1]) == str(number) and is_pager
     return False
 
 

@@ -32,16 +32,17 @@ _STATEMENTS = (
 _HAS_OF = re.compile(rf"(?:^|[\s\d])(?:{_OF}|件中|중)(?:[\s\d]|$)", re.IGNORECASE)
 _COUNTED = (
     r"results|matches|listings|properties|homes|jobs|vacancies|products|items|offers|ads|found"
+    r"|cars|vehicles|flats|apartments|houses|events|for sale|for rent|to rent|to let"
     r"|ergebnisse|treffer|angebote|anzeigen|artikel|produkte|gefunden|résultats|annonces|offres"
     r"|produits|trouv\w+|resultados|anuncios|productos|encontrad\w+|risultati|annunci|prodotti"
     r"|resultaten|gevonden|träffar|treff|resultater|tulosta|wyników|ogłosze\w+|výsledků|találat"
     r"|sonuç|ilan|результат\w+|объявлени\w+"
 )
-# "240 results", "240 flats found" and "Show all 240 flats", but not "50 results per page".
+# "240 results", "240 flats found", "Found: 240" and "Show all 240", but not "50 results per page".
 _TOTAL = re.compile(
     rf"(?:{_WORD}{{0,2}}|.*\()(?P<total>{_N})\s(?:{_WORD})?(?:{_COUNTED})\b"
     r"(?!\s?(?:/|p[eoa]r |pro |je |na ))"
-    rf"|(?:show|view|see) all \(?(?P<all>{_N})\b",
+    rf"|(?:(?:show|view|see) all \(?|{_WORD}{{0,3}}(?:{_COUNTED})\s?:\s?)(?P<all>{_N})\b",
     re.IGNORECASE,
 )
 _HAS_TOTAL = re.compile(rf"\b(?:{_COUNTED}|all)\b", re.IGNORECASE)

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from uwm.page.embedded import embedded_data
-from uwm.page.paging.addresses import counted_on
+from uwm.page.paging.addresses import counted_on, page_number
 from uwm.page.paging.api import ApiPaging
 from uwm.page.paging.controls import next_by_control
 from uwm.page.paging.extent import stated_extent, stated_total
@@ -27,9 +28,10 @@ def find_next(listed: ListPage) -> NextStep | None:
     """Return how the list goes on, or None if the page offers no way."""
     page = listed.page
     if page.holds_html and (step := _by_link(next_link(page)) or next_by_control(listed)):
-        return step if step.requests else _by_data(listed) or step
+        return step if step.requests else _by_data(listed) or _by_page_number(listed, step) or step
     header = _NEXT_IN_HEADER.search(listed.headers.get("link", ""))
-    return _by_link(header and page.link(header[1])) or _by_data(listed) or _by_counting(listed)
+    step = _by_link(header and page.link(header[1])) or _by_data(listed) or _by_counting(listed)
+    return step or _by_page_number(listed, None)
 
 
 def find_extent(listed: ListPage) -> Extent | None:
@@ -61,6 +63,19 @@ def _by_counting(listed: ListPage) -> NextStep | None:
         return None
     url = counted_on(request.url, listed.count or 0)
     return NextStep(Way.COUNTER, (PageRequest(url, by_script=True),)) if url else None
+
+
+def _by_page_number(listed: ListPage, by_script: NextStep | None) -> NextStep | None:
+    """Raise the page number in the address of a list that goes on, though it does not show how."""
+    request = listed.request
+    is_numbered = page_number(request.url) in (listed.number - 1, listed.number)
+    if not is_numbered or request.method != "GET" or listed.page.data is not None:
+        return None
+    if by_script is None and not ((extent := find_extent(listed)) and extent.has_more):
+        return None
+    following = replace(request, url=counted_on(request.url, listed.count or 0) or request.url)
+    step = by_script or NextStep(Way.SCROLL)
+    return replace(step, requests=(following,), is_guess=listed.number == 1)
 
 
 def _apis(listed: ListPage) -> Iterator[ApiPaging]:

@@ -42,6 +42,7 @@ class Sign(Enum):
     PAGER = ("it stands in a pager", 1)
     STRAY = ("nothing ties its address or its place to this list", -2)
     ELSEWHERE = ("it leads back, or to the last page", -2)
+    REPEATED = ("many links say next, as one in each record would", -2)
     BACK = ("its address is of an earlier page", -4)
     UNCOUNTED = ("this page's address has a number, and its own has none", -1)
 
@@ -51,6 +52,7 @@ class Sign(Enum):
 
 
 _ENOUGH = 3
+_MOST_LISTS = 2
 _LABEL_SIGNS = {
     Label.NEXT: Sign.WORD,
     Label.ARROW: Sign.ARROW,
@@ -110,6 +112,10 @@ def _weighed(page: Page) -> str | None:
         stepping = len(link.text) < _SHORT and page_number(link.url) == current + 1
         if (own or stepping) and _can_follow(link, page):
             signs[link.url] |= own | set(_context(link, page, pagers, current))
+    called_next = [found for found in signs.values() if Sign.WORD in found]
+    for found in called_next if len(called_next) > _MOST_LISTS else ():
+        if found.isdisjoint((Sign.REL, Sign.STEP, Sign.PAGER)):
+            found.add(Sign.REPEATED)
     scores = {url: _score(found) for url, found in signs.items()}
     # Where two lists are paged, the main one is seldom the upper.
     best = max(reversed(scores), key=scores.__getitem__, default=None)

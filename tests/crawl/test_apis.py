@@ -61,6 +61,31 @@ _WAYS = {
     "pages from 0": ("?page=0", {}, by("page", 4), lambda n, total: {"totalPages": 3}),
     "unsent page": ("", {}, by("page", 4, 1), lambda n, _: {"currentPage": n // 4, "pages": 3}),
     "unsent offset": ("", {}, by("offset"), lambda n, total: {"total": total}),
+    "prefixed keys": (
+        "",
+        {},
+        by("s"),
+        lambda n, total: {"hydra:view": {"hydra:next": f"?s={n}"} if n < total else {}},
+    ),
+    "brackets": ("?paging[size]=4", {}, by("paging[page]", 4, 1), lambda n, _: {"pageCount": 3}),
+    "a total of pages": (
+        "?index=0",
+        {},
+        by("index"),
+        lambda n, total: {"pagination": {"total": 3, "next": str(n) if n < total else None}},
+    ),
+    "a total before filtering": (
+        "?start=0",
+        {},
+        by("start"),
+        lambda n, total: {"recordsTotal": 500, "recordsFiltered": total},
+    ),
+    "a range": (
+        "?_from=0&_to=3",
+        {},
+        lambda sent: int(sent["_to"]) - 3 if int(sent["_to"]) > int(sent["_from"]) else 99,
+        lambda n, total: {},
+    ),
     "offset in JSON": (
         "",
         {**_POST, "body": '{"q": "flat", "offset": 0}'},
@@ -91,6 +116,28 @@ async def test_follows_an_api_to_its_end(watch_api, site, lettings, query, keys,
         assert watcher.prices == listed(lettings)
         del lettings.flats[5]
         assert (await watcher.crawl()).removed == 1
+
+
+@pytest.mark.parametrize(
+    ("count", "past_the_end", "is_end"),
+    [
+        (12, Response('{"ok": true, "results": null}'), True),
+        (12, Response('{"ok": false, "results": null}'), False),
+        (11, Response(status=500), True),
+        (12, Response(status=500), False),
+    ],
+    ids=["null", "null with an error", "500 after a short page", "500 after a full page"],
+)
+async def test_what_an_api_answers_past_its_end(
+    watch_api, site, lettings, count, past_the_end, is_end
+):
+    del lettings.flats[count:]
+    serve(site, lettings, by("page", 4, 1), lambda n, total: {"ok": True})
+    site.routes["/api?page=4"] = past_the_end
+    with watch_api("?page=1") as watcher:
+        crawl = await watcher.crawl()
+        assert (crawl.state, crawl.complete) == ("ok" if is_end else "failed", is_end)
+        assert watcher.prices == listed(lettings)
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 
 from tests.support.site import Response
-from tests.support.watching import cards, framed, listed
+from tests.support.watching import Watcher, cards, framed, listed
 
 
 def number_in(request, name="page"):
@@ -72,6 +72,22 @@ async def test_a_button_that_loads_a_part_of_a_page(watch, lettings, site, kind)
     await reads_all_and_retires(watch(retire_after=1), lettings)
 
 
+@pytest.mark.parametrize("foot", ["<button>Next</button>", "<p>Flats found: {}</p>"])
+async def test_a_page_number_in_the_sources_address_is_raised(tmp_path, lettings, site, foot):
+    def answer(request):
+        number = number_in(request)
+        more = foot.format(len(lettings.flats)) if part(lettings, number + 1) else ""
+        return framed(cards(part(lettings, number)) + more)
+
+    site.routes["/flats"] = answer
+    with Watcher(tmp_path, site.url("/flats?page=1"), retire_after=1) as watcher:
+        await reads_all_and_retires(watcher, lettings)
+        site.routes["/flats"] = framed(cards(part(lettings, 1)) + foot.format(11))
+        crawl = await watcher.crawl()
+        assert (crawl.state, crawl.complete, crawl.removed) == ("ok", False, 0)
+        assert "render = true" in crawl.reason
+
+
 async def test_a_page_that_grows(watch, lettings, site):
     def answer(request):
         shown = 4 * number_in(request, "show")
@@ -116,6 +132,8 @@ async def test_an_aspnet_grid(watch, lettings, site):
         ("<button>Load more</button>", "“Load more”. Set `render = true`"),
         ('<a href="javascript:go(2)">Next</a>', "“Next”"),
         ("<p>Showing <b>4</b> of <b>240</b> flats</p>", "“4 of 240”"),
+        ("<h2>1,240 flats to rent</h2>", "“1,240 flats to rent”"),
+        ("<div><b>«</b><button>1</button><button>2</button><b>»</b></div>", "“2”"),
         ("<p>Seite 1 von 3</p>", "“Seite 1 von 3”"),
         ('<button data-url="/flats?page=9">Load more</button>', "adds nothing"),
         ('<button data-url="http://127.0.0.2:1/?page=2">Load more</button>', "“Load more”"),
@@ -135,6 +153,7 @@ async def test_a_list_that_goes_on_out_of_reach_retires_nothing(
     ("head", "foot"),
     [
         ("<ul><li>Leeds</li><li><button>Show more</button></li></ul>", ""),
+        ("<p>Bedrooms: <button>1</button><button>2</button><button>3</button></p>", ""),
         ("", "<button disabled>Load more</button>"),
         ("", '<button style="display: none">Load more</button>'),
         ("", "<p>Showing 4 of 4</p><button>Load more</button>"),

@@ -84,6 +84,7 @@ def test_the_last_page_is_not_the_next():
         '<a href="file:///etc/hosts">Next</a>',
         '<a href="https://elsewhere.example/?page=2">Next</a>',
         '<a href="/brands/next">Next</a>',
+        "".join(f'<p>Flat {n} <a href="flat-{n}">Next &gt;</a></p>' for n in "abc"),
         '<a href="delivery">Next day delivery</a>',
         '<div class="carousel"><a href="photo-b">Next</a></div>',
         '<a class="next" href="?mini=2026-06" title="Go to next month">»</a>',
