@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from uwm.wrapper import Wrapper
     from uwm.wrapper.wrappers import Row
 
+SEE_EXPLAIN = "`uwm explain` shows what was considered."
+
 Pages = Annotated[
     list[str],
     typer.Argument(metavar="PAGE...", help="HTML or JSON files (also .gz), addresses, or -."),
@@ -60,7 +62,12 @@ def given_wrapper(
     return wrapper
 
 
-def nothing_found(rules: Rules, rows: Sequence[Row], wrapper: Path | None = None) -> str | None:
+def nothing_found(
+    rules: Rules,
+    rows: Sequence[Row],
+    wrapper: Path | None = None,
+    advice: str = "`uwm explain` lists the columns.",
+) -> str | None:
     """Return the line that names the rules which gave no record a value, and how to teach them."""
     names = [rule.name for rule in rules if all(row.get(rule.name) is None for row in rows)]
     if not rows or not names:
@@ -68,7 +75,7 @@ def nothing_found(rules: Rules, rows: Sequence[Row], wrapper: Path | None = None
     command = "uwm learn " if wrapper else ""
     return (
         f"No record has a value for {', '.join(names)}. If the page shows one, teach it: "
-        f"{command}--example {names[0]}=VALUE. `uwm explain` lists the columns."
+        f"{command}--example {names[0]}=VALUE. {advice}"
     )
 
 
@@ -77,7 +84,7 @@ def no_records(
     page: Page,
     render: bool,
     wrapper: Path | None = None,
-    advice: str = "`uwm explain` shows what was considered.",
+    advice: str = SEE_EXPLAIN,
 ) -> str:
     """Return the line that says that a page gave nothing, and what to try."""
     from uwm.page import needs_browser

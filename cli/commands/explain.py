@@ -5,11 +5,19 @@ from __future__ import annotations
 import shlex
 import sys
 from enum import StrEnum
+from itertools import accumulate
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from uwm.cli.listings import Render, WrapperFile, given_wrapper, no_records, open_page
+from uwm.cli.listings import (
+    Render,
+    WrapperFile,
+    given_wrapper,
+    no_records,
+    nothing_found,
+    open_page,
+)
 from uwm.cli.options import Encoding, Examples, Item, Locale, RuleSets, Url, parse_examples
 from uwm.cli.output import print_rows, say
 from uwm.formats import Format, Row
@@ -20,7 +28,8 @@ if TYPE_CHECKING:
     from uwm.wrapper.fields import ListedColumn
 
 _SAMPLES = 3
-_SAMPLE_LENGTH = 30
+_SAMPLES_WIDTH = 80
+_LONGEST_HINT = 60
 
 
 class View(StrEnum):
@@ -76,6 +85,9 @@ def explain(
         _write(box_page(parsed, found.wrapper))
     elif format is View.TABLE:
         _tell(found, next_page(parsed))
+        advice = "A whole sample from above will do."
+        if rules and (remark := nothing_found(domain, found.rows, wrapper, advice)):
+            print(remark)
     elif format in (View.CSV, View.XML):
         signals = dict.fromkeys(name for each in found.candidates for name in each.points)
         rows = [signals | asdict(each) | each.points for each in found.candidates]
@@ -118,13 +130,14 @@ def _cut(text: str, length: int) -> str:
 
 def _line(column: ListedColumn) -> Row:
     described = _described(column)
-    cut = (_cut(sample, _SAMPLE_LENGTH) for sample in described["samples"])
+    # A sample is copied to serve as an example, so fewer whole ones beat three that are cut short.
+    lines = list(accumulate(described["samples"], "{} | {}".format))
+    fitting = [line for line in lines if len(line) <= _SAMPLES_WIDTH]
     return {
         "column": column.name,
         "taken by": column.attribute,
         "records": described["filled"],
-        # The start of an address tells little, so one is shown whole.
-        "samples": " | ".join(cut if column.kind == "text" else described["samples"][:1]),
+        "samples": fitting[-1] if fitting else _cut("".join(lines[:1]), 2 * _SAMPLES_WIDTH),
     }
 
 
@@ -156,8 +169,6 @@ def _tell(found: Explanation, following: str | None) -> None:
     others = [each for each in found.columns if not each.attribute and any(each.values)]
     if free := max(others, key=_is_good_example, default=None):
         example = shlex.quote(f"{free.name}={next(filter(None, free.values))}")
-        hint = (
-            f"--example {example}" if len(example) < 2 * _SAMPLE_LENGTH else "--example NAME=VALUE"
-        )
+        hint = f"--example {example}" if len(example) < _LONGEST_HINT else "--example NAME=VALUE"
         lines.append(f"`uwm extract` adds a column with {hint}, or all of them with --all.")
     print(printable("\n".join(lines)))

@@ -5,7 +5,15 @@ from typing import Annotated
 
 import typer
 
-from uwm.cli.listings import AllColumns, Pages, Render, no_records, open_page
+from uwm.cli.listings import (
+    SEE_EXPLAIN,
+    AllColumns,
+    Pages,
+    Render,
+    no_records,
+    nothing_found,
+    open_page,
+)
 from uwm.cli.options import Encoding, Examples, Item, RuleSets, Url, parse_examples
 from uwm.cli.output import say
 from uwm.errors import InputError, UwmError
@@ -13,6 +21,8 @@ from uwm.errors import InputError, UwmError
 Output = Annotated[
     Path, typer.Option("--output", "-o", metavar="FILE", help="Where to write it; - for stdout.")
 ]
+
+_UNLIKE = "If it lists some, they are unlike the other pages' records: learn it by itself."
 
 
 def learn(
@@ -42,11 +52,14 @@ def learn(
     wrapper = learner.learn(
         [*read.values()], domain, examples=examples, item=item, all_columns=all_columns
     )
-    counts = {argument: len(wrapper.extract(page)) for argument, page in read.items()}
-    for argument, count in counts.items():
-        if not count:
-            say(no_records(argument, read[argument], render))
-    total = sum(counts.values())
+    found = {argument: wrapper.extract(page) for argument, page in read.items()}
+    rows = [row for each in found.values() for row in each]
+    total = len(rows)
+    for argument, page in read.items():
+        if not found[argument]:
+            say(no_records(argument, page, render, advice=_UNLIKE if rows else SEE_EXPLAIN))
+    if rules and (remark := nothing_found(domain, rows)):
+        say(remark)
     if output == Path("-"):
         print(wrapper, end="")
     elif not total and output.is_file() and output.stat().st_size:

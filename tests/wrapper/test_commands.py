@@ -88,10 +88,24 @@ def test_all_columns_are_named_by_their_heads_and_stay_in_a_learned_file(folder)
     assert uwm_rows("extract", "t.html", "--wrapper", "t.wrapper") == given
 
 
-def test_a_rule_that_finds_nothing_is_named_with_the_way_to_teach_it():
-    said = uwm("extract", "-", "--rules", "real-estate", stdin=site(cards(flats(8)))).stderr
+@pytest.mark.parametrize("command", ["extract -", "learn - -o -", "explain -"])
+def test_a_rule_that_finds_nothing_is_named_with_the_way_to_teach_it(command):
+    done = uwm(*command.split(), "--rules", "real-estate", stdin=site(cards(flats(8))))
+    said = done.stdout if "explain" in command else done.stderr
     assert "No record has a value for beds, " in said
     assert "--example beds=VALUE" in said
+
+
+def test_explain_shows_samples_whole_so_that_they_serve_as_examples():
+    lines = uwm("explain", "-", stdin=site(cards(flats(8)))).stdout.splitlines()
+    [line] = [line for line in lines if line.startswith("title ")]
+    assert line.endswith(" | ".join(flat.name for flat in flats(2)))
+
+
+def test_learn_names_a_page_that_is_unlike_the_others(folder):
+    (folder / "flats.html").write_text(site(cards(flats(30))), encoding="utf-8")
+    said = uwm("learn", "flats.html", "paper.html", "-o", "-").stderr
+    assert "paper.html: no records. If it lists some, they are unlike the other" in said
 
 
 @pytest.mark.usefixtures("folder")
