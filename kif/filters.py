@@ -55,7 +55,7 @@ def row_filters(query: Query) -> list[RowFilter]:
     return list(map(builder.branch, query.shape.selection.branches))
 
 
-def tuple_getter(keys: Sequence[Any]) -> Callable[[Any], Row]:
+def _tuple_getter(keys: Sequence[Any]) -> Callable[[Any], Row]:
     """Like `itemgetter`, but it gives a tuple for one key too."""
     if len(keys) > 1:
         return operator.itemgetter(*keys)
@@ -73,9 +73,9 @@ class _FilterBuilder:
         return RowFilter(
             branch.scans[0].relation,
             self._connect("and", branch.conditions),
-            tuple_getter(names) if all(names) else self._tuple(branch.head),
+            _tuple_getter(names) if all(names) else self._tuple(branch.head),
             columns,
-            tuple_getter(list(map(names.index, columns))),
+            _tuple_getter(list(map(names.index, columns))),
             dict(self._required(branch.conditions)),
         )
 

@@ -17,14 +17,14 @@ class Var:
 
 
 @dataclass(eq=False, slots=True)
-class _Node:
+class _WithVariables:
     free: frozenset[Var] = field(default=frozenset(), init=False, repr=False)
     """The variables that it leaves to an enclosing quantifier."""
     binds: frozenset[Var] = field(default=frozenset(), init=False, repr=False)
     """Those of them for which it can supply values, as against only testing them."""
 
 
-def _free_in(nodes: Iterable[_Node]) -> frozenset[Var]:
+def _free_in(nodes: Iterable[_WithVariables]) -> frozenset[Var]:
     return frozenset().union(*(node.free for node in nodes))
 
 
@@ -33,7 +33,7 @@ def _bare_variables(terms: Iterable[Term]) -> frozenset[Var]:
 
 
 @dataclass(eq=False, slots=True)
-class Constant(_Node):
+class Constant(_WithVariables):
     """A value that is written in the query."""
 
     value: float | str | bool | None
@@ -42,7 +42,7 @@ class Constant(_Node):
 
 
 @dataclass(eq=False, slots=True)
-class Reference(_Node):
+class Reference(_WithVariables):
     """One occurrence of a variable."""
 
     var: Var
@@ -53,7 +53,7 @@ class Reference(_Node):
 
 
 @dataclass(eq=False, slots=True)
-class Arithmetic(_Node):
+class Arithmetic(_WithVariables):
     """An operator applied from left to right."""
 
     operator: str
@@ -65,7 +65,7 @@ class Arithmetic(_Node):
 
 
 @dataclass(eq=False, slots=True)
-class Comprehension(_Node):
+class Comprehension(_WithVariables):
     """The set of the head's values wherever the body holds."""
 
     variables: frozenset[Var]
@@ -77,7 +77,7 @@ class Comprehension(_Node):
 
 
 @dataclass(eq=False, slots=True)
-class Summary(_Node):
+class Summary(_WithVariables):
     """The size of a set or, with a `position`, that value of its only row."""
 
     rows: Comprehension
@@ -92,7 +92,7 @@ Term = Constant | Reference | Arithmetic | Summary
 
 
 @dataclass(eq=False, slots=True)
-class Atom(_Node):
+class Atom(_WithVariables):
     """Some row of a relation has these values."""
 
     relation: Relation
@@ -104,7 +104,7 @@ class Atom(_Node):
 
 
 @dataclass(eq=False, slots=True)
-class Equality(_Node):
+class Equality(_WithVariables):
     """A term equals one of the others."""
 
     term: Term
@@ -117,7 +117,7 @@ class Equality(_Node):
 
 
 @dataclass(eq=False, slots=True)
-class Test(_Node):
+class Test(_WithVariables):
     """`<`, `=<` or `contains`."""
 
     operator: str
@@ -129,7 +129,7 @@ class Test(_Node):
 
 
 @dataclass(eq=False, slots=True)
-class And(_Node):
+class And(_WithVariables):
     """All hold. With no operands, truth."""
 
     operands: tuple[Sentence, ...]
@@ -140,7 +140,7 @@ class And(_Node):
 
 
 @dataclass(eq=False, slots=True)
-class Or(_Node):
+class Or(_WithVariables):
     """At least one holds. With no operands, falsehood."""
 
     operands: tuple[Sentence, ...]
@@ -151,7 +151,7 @@ class Or(_Node):
 
 
 @dataclass(eq=False, slots=True)
-class Iff(_Node):
+class Iff(_WithVariables):
     """Both hold or neither does. Spelling that out would double the query at each level."""
 
     left: Sentence
@@ -162,7 +162,7 @@ class Iff(_Node):
 
 
 @dataclass(eq=False, slots=True)
-class Exists(_Node):
+class Exists(_WithVariables):
     """Some values of the variables make the body hold."""
 
     variables: frozenset[Var]
@@ -174,7 +174,7 @@ class Exists(_Node):
 
 
 @dataclass(eq=False, slots=True)
-class Not(_Node):
+class Not(_WithVariables):
     """The negation of a sentence into which `negate` cannot push it."""
 
     operand: Atom | Equality | Test | Exists

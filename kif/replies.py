@@ -76,10 +76,10 @@ def read_reply(question: Question, body: str) -> Reply:
         return Reply([(_negations(sentence) == _negations(_read(question.text)),)], [])
     reply = Reply([], [])
     match sentence:
-        case [_Word("="), _, value] if not question.kind.is_set:
+        case [_BareToken("="), _, value] if not question.kind.is_set:
             row = (None,) * len(question.columns) if value is None else _row(question, value)
             reply.added.append(row)
-        case [_Word("and"), *parts]:
+        case [_BareToken("and"), *parts]:
             for part in parts:
                 _gather(question, part, reply)
         case _:
@@ -104,12 +104,12 @@ def question_in(body: str) -> Question:
 def read_reason(body: str) -> tuple[str, str]:
     """Return the code and the text of a `reason` sentence."""
     match _read(body):
-        case [_Word("reason"), _Word(code), str(text)]:
+        case [_BareToken("reason"), _BareToken(code), str(text)]:
             return code, text
     raise _unreadable("it is not (reason CODE text)")
 
 
-class _Word:
+class _BareToken:
     """A token that is no value. It must not pass for the string of the same letters."""
 
     __slots__ = __match_args__ = ("name",)
@@ -145,19 +145,19 @@ def _read(text: str) -> Any:
     return current[0]
 
 
-def _atom(token: str) -> Value | _Word:
+def _atom(token: str) -> Value | _BareToken:
     if token[0] == '"':
         return unescape(token[1:-1])
-    return float(token) if _NUMBER.fullmatch(token) else _Word(token)
+    return float(token) if _NUMBER.fullmatch(token) else _BareToken(token)
 
 
 def _gather(question: Question, sentence: Any, reply: Reply) -> None:
     match sentence:
-        case [_Word("="), _, [_Word("setof"), *elements]]:
+        case [_BareToken("="), _, [_BareToken("setof"), *elements]]:
             rows = reply.added
-        case [_Word("subset"), [_Word("setof"), *elements], _]:
+        case [_BareToken("subset"), [_BareToken("setof"), *elements], _]:
             rows = reply.added
-        case [_Word("disjoint"), [_Word("setof"), *elements], _]:
+        case [_BareToken("disjoint"), [_BareToken("setof"), *elements], _]:
             rows = reply.removed
         case _:
             raise _unreadable("it is no =, subset or disjoint sentence about a set")
@@ -166,7 +166,7 @@ def _gather(question: Question, sentence: Any, reply: Reply) -> None:
 
 def _row(question: Question, element: Any) -> Row:
     row = tuple(element[1:]) if isinstance(element, list) else (element,)
-    if len(row) != len(question.columns) or not {list, _Word}.isdisjoint(map(type, row)):
+    if len(row) != len(question.columns) or not {list, _BareToken}.isdisjoint(map(type, row)):
         raise _unreadable(f"a row is not a value for each of {', '.join(question.columns)}")
     return row
 
@@ -175,7 +175,7 @@ def _negations(sentence: Any) -> int:
     depth = 0
     while True:
         match sentence:
-            case [_Word(name), negated] if name.casefold() == "not":
+            case [_BareToken(name), negated] if name.casefold() == "not":
                 sentence, depth = negated, depth + 1
             case _:
                 return depth

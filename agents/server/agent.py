@@ -61,14 +61,14 @@ class UwmAgent(Agent):
         self._answers = Answers(store)
         self._publishing = asyncio.Event()
         self._tasks = BackgroundTasks()
-        self._link: Connection | None = None
+        self._connection: Connection | None = None
 
     async def _log_in(self) -> None:
         assert self.client
         self.client.ssl_context = self._account.tls()
         self.client["xep_0199"].disable_keepalive()  # the connection has its own
-        link = self._link = Connection(self.client, self._account)
-        self._replies = Replies(link, self._store)
+        connection = self._connection = Connection(self.client, self._account)
+        self._replies = Replies(connection, self._store)
         # Messages that the server has kept come at once, so the behaviours are added before.
         parts = AgentParts(self._store, self._answers, self._replies, RequestQueue(self._store))
         self._default = NotUnderstoodBehaviour(parts)
@@ -79,22 +79,22 @@ class UwmAgent(Agent):
         ]
         for behaviour in [*self._answering, self._default]:
             self.add_behaviour(behaviour, ProtocolTemplate(behaviour))
-        link.on_stanza = self._receive
-        link.register_if_local()
-        await link.reconnect((DisconnectedError,))
-        self._tasks.start(link.keep_up(), essential=True)
+        connection.on_stanza = self._receive
+        connection.register_if_local()
+        await connection.reconnect((DisconnectedError,))
+        self._tasks.start(connection.keep_up(), essential=True)
         self._tasks.start(self._publish(), essential=True)
 
     async def stop(self) -> None:
         # A behaviour swallows a cancellation unless it has been killed first.
         for behaviour in self.behaviours:
             behaviour.kill()
-        if self._link:
-            self._link.on_stanza = lambda _: True
+        if self._connection:
+            self._connection.on_stanza = lambda _: True
         await self._tasks.cancel()
         await super().stop()
-        if self._link:
-            await self._link.close()
+        if self._connection:
+            await self._connection.close()
         self.container.unregister(str(self.jid))
 
     def submit(self, coro: Coroutine[Any, Any, Any]) -> asyncio.Task[Any]:
@@ -114,7 +114,7 @@ class UwmAgent(Agent):
         return [self.submit(behaviour.enqueue(msg)) for behaviour in takers]
 
     def is_connected(self) -> bool:
-        return self._link is not None and self._link.up.is_set()
+        return self._connection is not None and self._connection.up.is_set()
 
     async def ready(self) -> None:
         """Wait until the stored subscriptions have been restored."""
@@ -144,14 +144,14 @@ class UwmAgent(Agent):
 
     async def _publish(self) -> None:
         """Run a publisher, and a new one each time that the XMPP server or the store is lost."""
-        link = self._replies.link
+        connection = self._replies.connection
         while True:
-            await link.up.wait()
+            await connection.up.wait()
             self._publisher = Publisher(self._store, self._answers, self._replies)
             try:
                 async with asyncio.TaskGroup() as tasks:
                     tasks.create_task(self._publisher.run(self._publishing.set))
-                    await link.down.wait()
+                    await connection.down.wait()
                     raise DisconnectedError
             except* DisconnectedError:
                 _DISCONNECTS.inc()
@@ -163,5 +163,5 @@ class UwmAgent(Agent):
                 self._publishing.clear()
             if (task := asyncio.current_task()) and task.cancelling():
                 raise asyncio.CancelledError  # a failure at the same moment has hidden it
-            if link.up.is_set():
+            if connection.up.is_set():
                 await asyncio.sleep(_PAUSE)

@@ -100,7 +100,7 @@ class RequestBehaviour(AnsweringBehaviour):
             failure = error
         finally:
             self._awaited_crawls -= 1
-        await self.replies.link.up.wait()
+        await self.replies.connection.up.wait()
         with suppress(DisconnectedError):
             if failure:
                 self.replies.refuse(conversation, failure, "failure")

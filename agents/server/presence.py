@@ -71,7 +71,7 @@ class PresenceMonitor:
 
     async def _ping(self, address: str, subscribers: list[Subscriber]) -> None:
         through = self._publisher.through
-        answer = await self._replies.link.is_online(address, _PING_TIMEOUT)
+        answer = await self._replies.connection.is_online(address, _PING_TIMEOUT)
         abandoned, online = [], bool(answer)
         for each in subscribers:
             each.unanswered = 0 if online else each.unanswered + 1

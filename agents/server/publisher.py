@@ -171,7 +171,7 @@ class Publisher:
         log.warning("Ended the subscription %s of %s: %s", name, owner, reason)
         ended = RequestError(reason.code, f"Subscription {name} has ended. {reason.text}")
         self._replies.refuse(conversation, ended, "failure")
-        await self._replies.link.confirm()
+        await self._replies.connection.confirm()
         await asyncio.to_thread(self._store.subscriptions.remove, owner, name)
 
     async def _restore(self) -> None:

@@ -26,28 +26,28 @@ _ROWS_WORTH_A_THREAD = 100
 
 
 class Replies:
-    def __init__(self, link: Connection, store: Store) -> None:
-        self.link = link
-        self.flow = FlowControl(link)
+    def __init__(self, connection: Connection, store: Store) -> None:
+        self.connection = connection
+        self.flow = FlowControl(connection)
         self._store = store
 
     @property
     def composer(self) -> Composer:
         size = self._store.settings.limits.stanza_size
-        return Composer(bare(self.link.account.jid), self._store.id, size)
+        return Composer(bare(self.connection.account.jid), self._store.id, size)
 
     def notify(
         self, conversation: Conversation, performative: str, words: str = "", sentence: str = "true"
     ) -> None:
         """Send a reply with no rows. Its body is never empty, since SPADE would drop it."""
-        self.link.send(self.composer.notice(conversation, performative, words, sentence))
+        self.connection.send(self.composer.notice(conversation, performative, words, sentence))
         _REPLIES.labels(performative).inc()
 
     def refuse(self, conversation: Conversation, error: Exception, performative: str = "") -> None:
         reason = reason_for(error)
         performative = performative or PERFORMATIVE_OF[reason.code]
         log.debug("Sent %s to %s: %s", performative, conversation.owner, reason)
-        self.link.send(self.composer.refusal(conversation, performative, reason))
+        self.connection.send(self.composer.refusal(conversation, performative, reason))
         _REPLIES.labels(performative).inc()
         _REFUSALS.labels(reason.code).inc()
 
@@ -75,7 +75,7 @@ class Replies:
             await self.flow.room(is_long=len(stanzas) > 1)
             if not wanted():
                 return
-            self.link.send(stanza)
+            self.connection.send(stanza)
             _REPLIES.labels("inform").inc()
 
 

@@ -121,7 +121,7 @@ class SubscriptionGroup:
             self._members.add(subscriber)
             self._watchlist.add(subscriber, subscriber.query)
         if told:
-            await self._replies.link.confirm()
+            await self._replies.connection.confirm()
         for subscriber in due:
             del self._joining[subscriber]
         if told:
@@ -164,7 +164,7 @@ class SubscriptionGroup:
                 if await self._tell(subscriber, Update(until, (), (), since)):
                     told.add(subscriber)
         if told:
-            await self._replies.link.confirm()
+            await self._replies.connection.confirm()
         self.revision = until
         if told or until == self._publisher.latest:
             await self._publisher.record_sent(told)

@@ -251,11 +251,11 @@ async def open_connection(account: Account) -> Connection:
     """Log in with a plain client."""
     xmpp = ClientXMPP(account.jid, account.password, ssl_context=account.tls())
     xmpp.enable_direct_tls = False
-    link = Connection(xmpp, account)
-    link.register_if_local()
+    connection = Connection(xmpp, account)
+    connection.register_if_local()
     try:
-        await link.connect()
+        await connection.connect()
     except BaseException:
-        await link.close()
+        await connection.close()
         raise
-    return link
+    return connection

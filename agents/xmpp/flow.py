@@ -26,8 +26,8 @@ _MEASURE_AGAIN_SECONDS = 120.0
 
 
 class FlowControl:
-    def __init__(self, link: Connection) -> None:
-        self._link = link
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
         self._rate: float | None = None
         """The bytes a second that the server reads, if it has been found to be slow."""
         self._measured_session = 0
@@ -44,19 +44,19 @@ class FlowControl:
         """Return the size to which a long reply should be cut, if the server is slow."""
         async with self._measuring:
             is_old = self.is_slow and time.monotonic() > self._measured_at + _MEASURE_AGAIN_SECONDS
-            if is_old or self._measured_session != self._link.sessions:
+            if is_old or self._measured_session != self._connection.sessions:
                 self._note(await self._measure())
         return self._part_size
 
     async def room(self, is_long: bool = False) -> None:
         """Wait until little is on its way. Long replies take turns, and leave room for short."""
-        link = self._link
+        connection = self._connection
         async with self._long_turn if is_long else self._short_turn:
-            if link.unconfirmed > SMALL and self._measured_session != link.sessions:
+            if connection.unconfirmed > SMALL and self._measured_session != connection.sessions:
                 await self.part_size()
             part = self._part_size
             window = _WINDOW if part is None else part // 2 if is_long else part * 2
-            if link.unconfirmed > window:
+            if connection.unconfirmed > window:
                 seconds = await self._time_ping(0)
                 if seconds > _SLOW_WINDOW_SECONDS and not self.is_slow:
                     self._measured_session = 0  # a limit may allow a burst that is only now spent
@@ -67,7 +67,7 @@ class FlowControl:
 
     async def _measure(self) -> float | None:
         """Time padded pings against a bare one, which a busy or distant server delays as much."""
-        await self._link.confirm()
+        await self._connection.confirm()
         before = 0.0
         for _ in range(_PROBES):
             seconds = await self._time_ping(_PROBE_BYTES)
@@ -79,11 +79,11 @@ class FlowControl:
 
     async def _time_ping(self, padding: int) -> float:
         start = time.monotonic()
-        await self._link.confirm(padding)
+        await self._connection.confirm(padding)
         return time.monotonic() - start
 
     def _note(self, rate: float | None) -> None:
-        account = self._link.account
+        account = self._connection.account
         if rate and not self.is_slow:
             log.warning(
                 "The XMPP server at %s reads only about %.0f kB/s from this agent, so long answers "
@@ -96,4 +96,4 @@ class FlowControl:
         elif self.is_slow and not rate:
             log.info("The XMPP server at %s reads at full speed again.", account.place)
         self._rate, self._measured_at = rate, time.monotonic()
-        self._measured_session = self._link.sessions
+        self._measured_session = self._connection.sessions

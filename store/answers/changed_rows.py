@@ -11,7 +11,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from uwm.kif.dialects import DIALECTS
-from uwm.kif.filters import Cells, RowFilter, tuple_getter
+from uwm.kif.filters import Cells, RowFilter
 from uwm.kif.layout import BEGAN, ENDED
 from uwm.kif.replies import Row
 from uwm.ontology import Value
@@ -94,9 +94,11 @@ class ChangedRows:
         if (column := self._column_to_search(relation, columns)) is None:
             raise TooManyRowsError
         rows = self._unchanged_rows(relation, column, key[columns.index(column)], size)
-        key_of = tuple_getter(columns)
-        found = [row for row in rows if key_of(row) == key], len(rows) < size
-        self._by_key[relation, columns, key, size] = found
+        is_complete = len(rows) < size
+        for name, value in zip(columns, key, strict=True):
+            if name != column:
+                rows = [row for row in rows if row[name] == value]
+        found = self._by_key[relation, columns, key, size] = rows, is_complete
         return found
 
     def _all_that_may_match(self, branch: RowFilter) -> list[Cells] | None:

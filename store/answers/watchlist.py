@@ -37,7 +37,7 @@ class _ShapeGroup(Generic[Key]):
     """Kept only by a shape that needs its SQL for every commit."""
 
 
-_Outcome = Delta | QueryLimitError
+_DeltaOrError = Delta | QueryLimitError
 
 
 class Watchlist(Generic[Key]):
@@ -62,7 +62,7 @@ class Watchlist(Generic[Key]):
         with self._lock:
             self._forget(key)
 
-    def changes(self, since: int, until: int) -> Iterator[tuple[Key, _Outcome]]:
+    def changes(self, since: int, until: int) -> Iterator[tuple[Key, _DeltaOrError]]:
         """Yield the key of each query whose result changes between two revisions, and how.
 
         A query that is past a limit gets the error instead, and does not affect the others.
@@ -73,7 +73,7 @@ class Watchlist(Generic[Key]):
                 keys = list(watched.keys)
             yield from ((key, outcome) for key in keys)
 
-    def _outcomes(self, since: int, until: int) -> Iterator[tuple[_Watched[Key], _Outcome]]:
+    def _outcomes(self, since: int, until: int) -> Iterator[tuple[_Watched[Key], _DeltaOrError]]:
         changed = self._answers.store.changed_relations(since, until)
         with self._lock:
             affected = {
@@ -100,7 +100,7 @@ class Watchlist(Generic[Key]):
 
     def _filter(
         self, shapes: dict[Shape, list[_Watched[Key]]], since: int, until: int
-    ) -> Sequence[tuple[Shape, list[tuple[_Watched[Key], _Outcome]]]]:
+    ) -> Sequence[tuple[Shape, list[tuple[_Watched[Key], _DeltaOrError]]]]:
         """Return the changes of the shapes that can be worked out without their own SQL."""
         if not shapes:
             return []
@@ -119,7 +119,7 @@ class Watchlist(Generic[Key]):
 
     def _filter_queries(
         self, rows: ChangedRows, queries: list[_Watched[Key]]
-    ) -> Iterator[tuple[_Watched[Key], _Outcome]]:
+    ) -> Iterator[tuple[_Watched[Key], _DeltaOrError]]:
         for watched in queries:
             watched.filters = watched.filters or row_filters(watched.query)
             if change := rows.change(watched.filters):
