@@ -56,10 +56,11 @@ def _read(file: Path, encoding: str | None) -> str:
 
     if file.suffix.lower() in _WORKBOOKS:
         raise InputError(f"{file} is a workbook. Save its sheet as CSV (UTF-8), and load that.")
-    if file.is_file() and file.stat().st_size > _MAX_BYTES:
-        raise LimitError(f"{file} is over {_MAX_BYTES:,} bytes. Split it, and load each part.")
+    path = Path("/dev/stdin") if str(file) == "-" else file
+    if path.is_file() and path.stat().st_size > _MAX_BYTES:
+        raise LimitError(f"{path} is over {_MAX_BYTES:,} bytes. Split it, and load each part.")
     try:
-        return read_text(Path("/dev/stdin") if str(file) == "-" else file, _MAX_BYTES, encoding)
+        return read_text(path, _MAX_BYTES, encoding)
     except EncodingError as error:
         raise InputError(
             f"{error} Or name its encoding: Excel's plain CSV is often --encoding cp1252."

@@ -44,7 +44,7 @@ async def follow(
     except RequestError as error:
         if error.code != "changed-meaning":
             raise
-        afresh = " Use that, or --cancel this --id to start afresh." if name else ""
+        afresh = "\nUse that, or --cancel this --id to start afresh." if name else ""
         raise InputError(error.text + afresh) from error
 
 

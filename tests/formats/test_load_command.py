@@ -34,3 +34,10 @@ def test_another_encoding_must_be_named(tmp_path, stored):
     assert "--encoding cp1252" in uwm("load", "flats", "a.csv", cwd=tmp_path, expect=2).stderr
     uwm("load", "flats", "a.csv", "--encoding", "cp1252", cwd=tmp_path)
     assert stored() == {"Küche": 5}
+
+
+def test_a_huge_file_is_refused_by_its_size(tmp_path, stored):
+    with (tmp_path / "a.csv").open("wb") as file:
+        file.truncate(3_000_000_000)
+
+    assert "Split it" in uwm("load", "flats", "a.csv", cwd=tmp_path, expect=2).stderr

@@ -137,7 +137,7 @@ def test_a_full_disk_says_so_and_leaves_the_store_whole(tmp_path):
         connection.execute("PRAGMA max_page_count = 1")  # It stops at the file's present size.
 
     with open_store(settings) as store:
-        before = store.commit_listing(north, listing([flat(-1)])).revision
+        before = store.commit_listing(north, listing([flat(5000)])).revision
         sa.event.listen(store.engine, "checkout", fill)
         with pytest.raises(StoreError, match="disk is full"):
             store.commit_listing(north, listing(many))
@@ -145,7 +145,7 @@ def test_a_full_disk_says_so_and_leaves_the_store_whole(tmp_path):
             store.load("flats", many)
 
     with open_store(settings) as store:
-        assert (store.revision(), column(store, "title")) == (before, ["Flat -1"])
+        assert (store.revision(), column(store, "title")) == (before, ["Flat 5000"])
         assert store.commit_listing(north, listing(many)).added == 999
 
 

@@ -1,7 +1,9 @@
-"""What a release stored opens whole in this one."""
+"""What a release stored opens whole in this one, and a program written for it still runs."""
 
 import asyncio
+import inspect
 import pickle
+import pkgutil
 import shutil
 import sqlite3
 from contextlib import aclosing, closing
@@ -127,3 +129,18 @@ def test_a_store_of_the_first_release_gains_what_later_ones_keep(upgraded):
     upgraded.file.write_text(text[: text.rindex("[[source]]")], encoding="utf-8")
     with open_store(load_settings(upgraded.file)) as store:
         assert column(store, "state", "sources") == ["ok", "ok", "removed"]
+
+
+def test_the_first_release_s_public_names_take_the_same_arguments():
+    for line in (FIRST_RELEASE / "names.txt").read_text("utf-8").splitlines()[1:]:
+        name, *written = line.split()
+        module, _, path = name.partition(":")
+        assert path.partition(".")[0] in pkgutil.resolve_name(module).__all__, name
+        found = pkgutil.resolve_name(name)
+        if not written:
+            continue
+        signature, names = inspect.signature(found), [each.rstrip("=") for each in written]
+        positional = names[: names.index("*")] if "*" in names else names
+        assert list(signature.bind_partial(*positional).arguments) == positional, name
+        signature.bind_partial(**dict.fromkeys(set(names) - {"*"}))
+        signature.bind(**dict.fromkeys(each for each in written if each[-1] not in "=*"))
