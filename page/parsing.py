@@ -1,6 +1,7 @@
 """A page as a tree, or a plain reason why the input is no page."""
 
 import re
+from codecs import BOM_UTF8
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeAlias
@@ -12,7 +13,7 @@ from uwm.errors import InputError, LimitError
 from uwm.page.data import MAX_DEPTH as MAX_DEPTH
 from uwm.page.data import Data, decode_json
 from uwm.page.data_tree import data_tree, is_mostly_html
-from uwm.page.decoding import decode
+from uwm.page.decoding import encoding_and_text
 from uwm.page.links import absolute_link, clean_link
 from uwm.page.references import has_cache, resolved
 from uwm.page.saved import json_in_viewer, saved_from, unpack_archive
@@ -125,17 +126,21 @@ def parse_page(
     one that it gives for itself. See `decode` for `encoding` and `content_type`.
     """
     check_size(len(html), max_bytes)
+    utf8 = None
     if isinstance(html, bytes):
         if archived := unpack_archive(html):
             html, url, content_type = archived.html, url or archived.url, archived.content_type
-        html = decode(html, encoding, content_type)
+        used, text = encoding_and_text(html, encoding, content_type)
+        # The parser wants UTF-8, which most pages already are.
+        utf8 = html.removeprefix(BOM_UTF8) if used == "utf-8" and "\ufffd" not in text else None
+        html = text
     html = html.removeprefix("\ufeff")
     url = url or saved_from(html)
     if url and not _is_well_formed(url):
         raise InputError(f"{url!r} is not a valid address. Give the page's own with --url.")
     if (data := decode_json(html)) is None:
         _refuse_other_formats(html)
-        root = _tree(html)
+        root = _tree(utf8 or html.encode(errors="replace"))
         if (data := decode_json(html := json_in_viewer(root))) is None:
             return Page(root, url or _own_address(root))
     return JsonPage(resolved(data, has_cache(html)), url)
@@ -157,8 +162,7 @@ def _refuse_other_formats(text: str) -> None:
             raise InputError(f"This is {name}, not a web page. UWM reads HTML and JSON.")
 
 
-def _tree(html: str) -> Element:
-    data = html.encode(errors="replace")
+def _tree(data: bytes) -> Element:
     root: Element | None = etree.fromstring(data, parser := _parser(huge=False))
     # libxml2 drops whatever follows the 256th level or a 10 MB text, unless it is told to go on.
     if is_huge := len(data) > _LONGEST_TEXT or bool(parser.error_log.filter_from_fatals()):

@@ -20,18 +20,28 @@ from uwm.page import Element as HtmlElement
 from uwm.wrapper.fields import Region
 from uwm.wrapper.grammar.automaton import Machine
 from uwm.wrapper.grammar.matcher import inside, is_seen, matched_records, past
-from uwm.wrapper.grammar.symbols import Alternative, Element, Nonterminal, Productions, Terminal
+from uwm.wrapper.grammar.symbols import (
+    Alternative,
+    Attribute,
+    Element,
+    Nonterminal,
+    Productions,
+    Terminal,
+)
 
 _ANY, _NODE = Terminal.ANY, Terminal.NODE
 _MOST_LOOPS = 32  # They are compiled by recursion.
 
 _Test = Callable[[HtmlElement], bool]
+_Hint = tuple[str, str]
+"""An attribute that an element must have, if there is one, and a string that its value holds."""
 
 
 class _Option(NamedTuple):
     """One kind of element that a loop takes."""
 
     tag: str
+    hint: _Hint
     test: _Test
     is_record: bool
     loop: str | None
@@ -112,9 +122,9 @@ class _Scanner:
         match alternative:
             case [Element(content=[Nonterminal(name)]) as element]:
                 self._add_loop(name)
-                return _Option(element.tag, _start_test(element), is_record, name)
+                return _Option(element.tag, _hint(element), _start_test(element), is_record, name)
             case [Element() as element]:
-                return _Option(element.tag, _test(element), is_record, None)
+                return _Option(element.tag, _hint(element), _test(element), is_record, None)
         raise _NeedsSearchError
 
 
@@ -131,6 +141,7 @@ def _outermost(
 ) -> Iterator[tuple[HtmlElement, _Option]]:
     """Yield the elements within `holder` that an option takes, but none that lies in another."""
     tags = {option.tag for option in options}
+    name, hint = _shared_hint(options)
     pending = list(holder)[::-1]
     while pending:
         top = pending.pop()
@@ -138,12 +149,27 @@ def _outermost(
             yield top, option
             continue
         for element in top.iterdescendants(*tags):
+            # This runs for most elements of a page, and rules nearly all out without a call.
+            if name and ((value := element.get(name)) is None or hint not in value):
+                continue
             if (option := _option_for(element, options)) and is_seen(element, holder):
                 yield element, option
                 # The walk goes on after this element, and then after each that is around it.
                 passed = takewhile(partial(is_not, top), chain([element], element.iterancestors()))
                 pending += [later for each in passed for later in each.itersiblings()][::-1]
                 break
+
+
+def _shared_hint(options: list[_Option]) -> _Hint:
+    hints = {option.hint for option in options}
+    return hints.pop() if len(hints) == 1 else ("", "")
+
+
+def _hint(symbol: Element) -> _Hint:
+    if not symbol.attributes:
+        return "", ""
+    name, value, _ = symbol.attributes[0]
+    return name, next(iter((value or "").split()), "") if name == "class" else ""
 
 
 def _test(symbol: Element) -> _Test:
@@ -172,12 +198,12 @@ def _start_test(symbol: Element) -> _Test:
         raise _NeedsSearchError
     if not symbol.attributes:
         return lambda _: True
-    # Most elements are ruled out by a substring, without a call.
-    name, value = symbol.attributes[0].name, symbol.attributes[0].value or ""
-    hint = next(iter(value.split()), "") if name == "class" else ""
-    return lambda element: (
-        (found := element.get(name)) is not None and hint in found and symbol.opens(element)
-    )
+    name, hint = _hint(symbol)
+    if symbol.attributes == (Attribute(name),):
+        return lambda element: element.get(name) is not None
+    if symbol.attributes == (Attribute("class", hint),) and hint:
+        return lambda element: hint in element.get("class", "").split()
+    return symbol.opens
 
 
 def _has_two_nodes(element: HtmlElement) -> bool:
