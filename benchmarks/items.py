@@ -1,19 +1,30 @@
 """How right a page about one item is read, and whether any page of a list is taken for one.
 
-Run: python -m benchmarks.items
+The pages are also read with their best evidence removed, as many sites lack it.
+Run: python -m benchmarks.items [--saved]
 """
 
+import argparse
+
 from benchmarks.cells import shortfalls
-from tests.support.items import item_figures
+from tests.support.items import REMOVALS, labelled_items
 from tests.support.tables import labelled_pages, scorer, shipped_rules
 from uwm.wrapper import learn
 
+
+def report(name):
+    figures = {item.label["id"]: item.figures(REMOVALS[name]) for item in labelled_items()}
+    for page, own in figures.items():
+        if short := shortfalls(own):
+            print(f"  {page:32}", *short)
+    print(name, scorer().summary(list(figures.values())))
+
+
 if __name__ == "__main__":
-    figures = item_figures()
-    for name, page in figures.items():
-        if short := shortfalls(page):
-            print(f"{name:34}", *short)
-    print("items", scorer().summary(list(figures.values())))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--saved", action="store_true", help="remove nothing")
+    for each in ["as saved"] if parser.parse_args().saved else REMOVALS:
+        report(each)
     lists = labelled_pages()
     mistaken = [
         each.name

@@ -251,3 +251,28 @@ SHOPS = {
     "gone": Shop("<p>This item is no longer available.</p>", None),
     "a placeholder": Shop('<p class="price">$0.00</p><p>Call for price</p>', None),
 }
+
+MANY = [f"{kind} {thing}" for kind in ("Red", "Tall", "Tin", "Old") for thing in OTHERS]
+INTRODUCTION = f"<p>{'Our lamps are made by hand in a small workshop by the river. ' * 6}</p>"
+LISTS = {
+    "an introduction": f"<h1>Lamps</h1>{INTRODUCTION}<ul>{cards()}</ul>",
+    "a lowest price": f"<h1>Lamps</h1><p>From $11.00</p>{INTRODUCTION}<ul>{cards()}</ul>",
+    "two results": f"<h1>Lamps</h1>{INTRODUCTION}<ul>{cards(names=MANY[:2])}</ul>",
+    "one result": f"<h1>Search results</h1><ul>{cards(names=MANY[:1])}</ul>",
+    "none": f"<h1>Lamps</h1><p>No products found under $5.</p>{INTRODUCTION}",
+    "an error": "<h1>Something went wrong</h1><p>Please try again in a few minutes.</p>",
+    "buttons": "<h1>Lamps</h1><ul>"
+    + cards().replace("</li>", "<button>Add to cart</button></li>")
+    + "</ul>",
+    "a table with no links": "<h1>Price list</h1><table><tr><th>Name</th><th>Price</th></tr>"
+    + "".join(f"<tr><td>{name}</td><td>${at + 5}</td></tr>" for at, name in enumerate(MANY[:5]))
+    + "</table>",
+    "a long introduction, and a heading over the list": f"<h1>Lamps</h1>{INTRODUCTION * 2}"
+    f"<h2>Our range</h2><ul>{cards(names=MANY)}</ul>",
+    "a table of meetings": f"<h1>Meetings</h1><p>{DESCRIPTION}</p><table>"
+    + "".join(f"<tr><td>May {n}, 2026</td><td>Board meeting {n}</td></tr>" for n in range(1, 13))
+    + "</table>",
+    "vacancies": f"<h1>Careers</h1>{INTRODUCTION}<h2>Open positions</h2><ul>"
+    + "".join(f'<li><a href="/j/{n}">Maker of {MANY[n]}</a> Leeds</li>' for n in range(5))
+    + "</ul>",
+}

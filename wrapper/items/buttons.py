@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import islice
 
 from uwm.page import Element, visible_text
 from uwm.page.classes import markup_names
@@ -10,6 +11,7 @@ BUTTON_TAGS = ("button", "input", "a")
 
 _WORDS = re.compile(
     r"add to (?:\w+ )?(?:cart|basket|bag|trolley)|buy (?:it )?now|apply (?:now|for|to)|bewerben"
+    r"|submit application|^sold out$|^out of stock$|notify me|pre-?order now|add to quote"
     r"|postuler|in den (?:warenkorb|einkaufswagen)|jetzt kaufen|ajouter au panier|\bacheter\b"
     r"|a(?:ñad|greg)\w+ al? |adicionar [aà]|\bcomprar\b|aggiungi al|\bacquista|\bin (?:\w+ )?winkel"
     r"|do ko(?:szyk|šík)|\b(?:koupit|kúpiť|kup teraz|köp|kjøp|køb)\b|ostoskoriin|kosárba|in co[sș]"
@@ -26,6 +28,8 @@ _NAMES = re.compile(
 )
 _LOOKS_LIKE_ONE = re.compile(r"btn|button|cart|basket|buy|apply|cta", re.IGNORECASE)
 _TO_THE_CART = re.compile(r"(?:cart|basket|checkout)\w*(?:\.\w+)?/?(?:index/?)?$", re.IGNORECASE)
+_QUANTITY = re.compile("qty|quantity", re.IGNORECASE)
+_MOST_FIELDS = 20
 _LONGEST = 70  # characters
 
 
@@ -41,7 +45,18 @@ def is_action_button(element: Element) -> bool:
     text = visible_text(element) or element.get("value") or element.get("alt", "")
     if len(text) >= _LONGEST:
         return False
-    return _has(_WORDS, text) or _has(_NAMES, f"{names} {element.get('name', '')}"[:200])
+    if _has(_WORDS, text) or _has(_NAMES, f"{names} {element.get('name', '')}"[:200]):
+        return True
+    if element.tag == "a":
+        return _has(_NAMES, (href or "")[-60:]) or text.lower() == "apply"
+    return element.get("type", "submit") != "button" and _is_in_order_form(element)
+
+
+def _is_in_order_form(button: Element) -> bool:
+    """Whether it sends a quantity. Some sites have one form round the whole page."""
+    form = next(button.iterancestors("form"), None)
+    fields = [] if form is None else list(islice(form.iter("input", "select"), _MOST_FIELDS))
+    return len(fields) < _MOST_FIELDS and any(_has(_QUANTITY, e.get("name", "")) for e in fields)
 
 
 @lru_cache(maxsize=8192)

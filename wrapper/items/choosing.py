@@ -1,5 +1,6 @@
 """Choosing an item's columns. One record casts no votes, so nearness and the markup decide."""
 
+import re
 from collections.abc import Container, Iterator, Sequence
 from itertools import islice
 from math import log1p
@@ -17,8 +18,9 @@ from uwm.wrapper.fields.reading import find_cells, reader_for
 from uwm.wrapper.fields.selectors import Position, Selector, Step, compile_selector
 from uwm.wrapper.fields.value_features import value_options
 from uwm.wrapper.fields.values import PHRASE, ValueReader
+from uwm.wrapper.items.layout import HEADINGS
 from uwm.wrapper.items.markup import likeness
-from uwm.wrapper.items.prices import add_price_features, withholds_price
+from uwm.wrapper.items.prices import add_price_features, unmarked_prices, withholds_price
 from uwm.wrapper.items.record import EMBEDDED_PRICE, STATED, ItemRecord
 
 _WEIGHTS = {
@@ -40,10 +42,12 @@ _WEIGHTS = {
     "dwarfed": -0.7,
     # These are an item's own.
     "stated": 3.0,  # the markup has the same value
+    "echoed": 1.5,  # so has the page's title, or its summary for search engines
     "distance": -1.2,  # the log of how far it is from the heading
     "separate": -1.5,  # how much of the page lies in the smallest box with it and the heading
     "above": -1.0,  # it comes before the heading
     "linked": -4.0,  # it is in a link to another page, or in a card with one
+    "dated": -1.5,  # it is part of a day's date, such as that of the advert
     "earlier": 1.5,  # the stored wrapper reads it
     # And these are a price's: see `add_price_features`.
     "by_button": 1.0,
@@ -57,7 +61,10 @@ _WEIGHTS = {
     "unchosen": -2.0,
     "template": -2.0,
 }
-_HOPELESS = -3.0  # a score
+_DATE = re.compile(r"\b\d\d?[ ./]\w+[ ./]+\d{4}\b|[a-z]{2} \d\d?, \d{4}|\d{4}-\d\d-\d\d")
+_HOPELESS = -3.0  # a price's score
+_HOPELESS_NUMBER = -5.0
+_MILLIONS = 6  # a power of ten
 _NEAR = 150  # characters
 _FAR = 1500
 _WHOLE_PAGE = 0.9  # of its text
@@ -152,6 +159,9 @@ class ItemChooser(Chooser):
         if len(heading) and has_price(last := heading[-1]) and self._record.size(last) < _PRICE:
             price = visible_text(last)
             columns = [e for e in columns if price not in e.texts.get(0, price)] or columns
+        if heading.tag not in HEADINGS:
+            stated = self._record.layout.markup.title_parts[:1]
+            columns.sort(key=lambda column: column.texts.get(0) not in stated)
         return [Option(column) for column in columns[:1]]
 
     def _image_options(self) -> list[Option]:
@@ -188,6 +198,9 @@ class ItemChooser(Chooser):
 
     def _value_options(self, reader: ValueReader) -> list[Option]:
         record, stated = self._record, self._stated_values(reader)
+        echoed = {
+            cell.value for text in record.layout.markup.summaries for cell in reader.find(text)[:1]
+        }
         options = []
         for option in value_options(self.grid, reader):
             value, element = option.cells[0].value, option.column.elements[0]
@@ -195,9 +208,11 @@ class ItemChooser(Chooser):
                 continue
             option.features |= {
                 "stated": value in stated,
+                "echoed": value in echoed,
                 "distance": log1p(record.distance(element) / _NEAR),
                 "separate": record.separation(element),
                 "above": record.spans[element][1] <= record.heading_span[0],
+                "dated": _DATE.search(option.cells[0].text[:PHRASE]) is not None,
                 "linked": record.is_in_card(element),
                 "earlier": bool(self._earlier and self._earlier.value == value),
             }
@@ -206,31 +221,51 @@ class ItemChooser(Chooser):
             add_price_features(options, reader, record, self._template)
         for option in options:
             option.score = sum(_WEIGHTS.get(name, 0) * x for name, x in option.features.items())
-        return [option for option in options if self._is_fit(option, reader)]
+        fit = [option for option in options if self._is_fit(option, reader)]
+        if fit or not (reader.is_money and reader.is_price) or withholds_price(record):
+            return fit
+        return list(islice(unmarked_prices(self.grid.texts, reader, record), 1))
 
     def _is_fit(self, option: Option, reader: ValueReader) -> bool:
         """Whether a column would do if there were no other."""
         features, cell = option.features, option.cells[0]
         if features.get("excluded") or features.get("contradicted", 0) > 0.5:
             return False
-        if not reader.is_money or features["stated"]:
+        if features["stated"]:
             return True
+        if not reader.is_money:
+            return option.score > _HOPELESS_NUMBER
         if cell.value == 0 and any(map(str.isdigit, cell.text)):
             return False
         is_named = any(features.get(name) for name in ("named", "labelled", "named_around"))
+        if reader.rule.is_named_by("salary") and self._is_like_pay(option, reader):
+            return True
         if len(cell.text) > PHRASE:
             return is_named or self._is_named_prose(option, reader)
         if not reader.is_price:
-            return is_named
+            return is_named or bool(features["in_named_phrase"] and features["bare"])
         if features["linked"] or (features["above"] and features["separate"] > _WHOLE_PAGE):
             return False
         if features.get("labelled"):
             return True
         distance = self._record.distance(option.column.elements[0])
-        is_plain = not (features["worded"] or features["counted"])
+        is_plain = features["worded"] <= 0.5 * (distance < _NEAR) and not features["counted"]
         is_placed = is_named or (is_plain and distance < _FAR)
         is_offered = features["by_button"] and features["worded"] < 0.5
         return bool(is_placed or is_offered) and option.score > _HOPELESS
+
+    def _is_like_pay(self, option: Option, reader: ValueReader) -> bool:
+        """Whether a sum is pay though no word says so: a range, a rate, or one under the title."""
+        cell, features = option.cells[0], option.features
+        amounts = find_amounts(cell.text, reader.context.locale)
+        amount = next((each for each in amounts if each.value == cell.value), None)
+        if amount is None or features["linked"] or amount.power >= _MILLIONS:
+            return False
+        is_by_title = self._record.distance(option.column.elements[0]) < _NEAR
+        # Some languages join words, as in `Mindestgehalt`.
+        is_said = any(w.lower() in cell.text.lower() for w in reader.rule.words if len(w) > 3)
+        is_rate = amount.period == "hour" or (amount.period and (features["bare"] or is_said))
+        return bool(amount.is_range or is_rate or (features["bare"] and is_by_title))
 
     def _is_named_prose(self, option: Option, reader: ValueReader) -> bool:
         """Whether the sentence with a sum, or the line before it, has one of the rule's words."""
@@ -287,7 +322,7 @@ class ItemChooser(Chooser):
                 return True
         if not (isinstance(reader, ValueReader) and reader.is_money):
             return not features["prose"]
-        return option.score > 1 or EMBEDDED_PRICE in self._record.stated
+        return option.score > 1 or (bool(features) and EMBEDDED_PRICE in self._record.stated)
 
 
 def _is_particular(step: Step) -> bool:

@@ -1,11 +1,14 @@
-"""The price that a page's scripts hold for its item, read as a JSON list of one record would be."""
+"""The price that a page holds for its item but does not show as text: in scripts, or in a form."""
 
 import re
+from collections.abc import Sequence
 from itertools import islice
 
 from uwm.ontology import parse_rules
+from uwm.ontology.amounts import find_amounts
+from uwm.ontology.locales import PageLocale
 from uwm.ontology.rules import MATCH_SECONDS
-from uwm.page import Page
+from uwm.page import Element, Page, fold
 from uwm.page.data import Data, objects_in
 from uwm.page.data_tree import plain_text
 from uwm.page.embedded import LINKED_DATA, embedded_data
@@ -14,8 +17,26 @@ from uwm.wrapper.json.choosing import KeyChooser
 from uwm.wrapper.json.reading import KeyReader
 
 _RULES = parse_rules("money price")
+_WITH_CENTS = re.compile(r"(?!0+\.00)\d+\.\d\d")
+_PRICE_FIELDS = (("price",), ("product", "price"), ("item", "price"), ("amount",))
 _MOST_COPIES = 6  # Analytics, the cart and the page's state may each have one.
 _MAY_BE_CENTS = 500
+
+
+def form_price(buttons: Sequence[Element], locale: PageLocale) -> str:
+    """Return the price of the chosen variant in the form that buys, or that of its price field."""
+    for form in (form for button in buttons[:1] for form in button.iterancestors("form")):
+        for menu in form.iter("select"):
+            options = sorted(menu.iter("option"), key=lambda each: each.get("selected") is None)
+            for text in (fold(option.text or "") for option in options):
+                sums = [each for each in find_amounts(text, locale) if each.sign]
+                if sums and sums[0].value > 0 and "+" not in text:
+                    return text[sums[0].start : sums[0].end]
+        for field in form.iter("input"):
+            is_price = words.key_words(field.get("name", "")) in _PRICE_FIELDS
+            if is_price and _WITH_CENTS.fullmatch(value := field.get("value", "")):
+                return value
+    return ""
 
 
 def embedded_price(page: Page, title: str) -> str:

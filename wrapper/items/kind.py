@@ -6,7 +6,7 @@ from math import log1p
 from typing import NamedTuple
 
 from uwm.page import UNSEEN, Element, Page, visible_text
-from uwm.page.classes import markup_names
+from uwm.page.classes import markup_names, name_words
 from uwm.page.text import INLINE
 from uwm.wrapper.fields.region import Region
 from uwm.wrapper.items.buttons import is_action_button
@@ -28,8 +28,23 @@ _RESULT_COUNT = re.compile(
     re.IGNORECASE,
 )
 _RESULTS_TITLE = re.compile(r"\b(?:search|results|suchergebnis\w*|résultats|resultados)\b", re.I)
+_ITEM_PATH = re.compile(
+    r"/(?:p|dp|ip|itm|ad|items?|produ[ck]t[eo]?s?|produits?|details?|view|job|event|property)/[^/]"
+    r"|(?:product|item|detail)\w*\.(?:php|aspx?)|[?&](?:products?|item|job|p)_?id=",
+    re.IGNORECASE,
+)
+_LIST_PATH = re.compile(
+    r"^[^?]*(?:search|categor)|/collections/[^/]+/?$|[?&](?:q|query|page|sort)=", re.IGNORECASE
+)
+_ITEM_NAMES = re.compile(
+    r"\b(?:pdp|vdp|details?|single|(?:product|item|job|posting|vehicle|event) "
+    r"(?:title|name|info|view|page|header|main|summary)|(?:page|template) product)\b"
+)
+_LIST_NAMES = re.compile(r"\b(?:plp|srp|category|collection|search|results?|archive)\b")
+_ITEM_TYPES = re.compile("product|item|book|event|job", re.IGNORECASE)
 _PROSE = 100  # characters of one line
 _MANY_STATED = 4  # items in the markup, which are then a list's
+_VARIANTS = 6
 _PHRASE = 60
 _NEAR = range(-300, 1500)  # characters from the heading
 _FAIR_LIST, _SURE_LIST, _STRONGEST = 2.0, 5.0, 8.0  # scores
@@ -50,10 +65,18 @@ class ItemSignals(NamedTuple):
     """The log of the running text between the heading and the list."""
     facts: float
     """The log of the shorter lines there."""
-    headed: float
-    """1 if an `h1` is the heading."""
     address: float
-    """1 if the address has a long number, as an item's does, and -1 for a home page."""
+    """Up to 1 if the address is like an item's, and -1 for a search, a category or a home page."""
+    named: float
+    """1 if the names round the heading or Open Graph's type say "item", and -1 if "list"."""
+    pictured: float
+    """1 if a picture that belongs to no record is described as the heading is."""
+    unlinked: float
+    """1 if the records lead to no pages of their own, as variants and specifications do not."""
+    introduced: float
+    """1 if running text and then a heading come between the page's heading and the list."""
+    alone: float
+    """Up to 1 for running text on a page that shows no list."""
     strength: float
     """The list's score: half if it has a heading of its own, and 0 if that says "similar"."""
     listed: float
@@ -62,20 +85,25 @@ class ItemSignals(NamedTuple):
     """1 if the page sorts or counts results, has a next page, or is marked up as a list."""
 
 
+# Fitted by benchmarks/item_weights.py.
 WEIGHTS = ItemSignals(
-    stated=4.5,
-    priced=2.0,
-    action=1.5,
-    offered=2.5,
-    prose=1.0,
-    facts=0.5,
-    headed=0.8,
-    address=1.2,
-    strength=-0.6,
-    listed=-2.0,
-    searched=-2.0,
+    stated=4.7,
+    priced=3.9,
+    action=3.0,
+    offered=2.4,
+    prose=0.8,
+    facts=0.9,
+    address=2.2,
+    named=2.5,
+    pictured=0.6,
+    unlinked=0.6,
+    introduced=1.2,
+    alone=0.7,
+    strength=-0.4,
+    listed=-1.3,
+    searched=-2.7,
 )
-THRESHOLD = 3.5
+THRESHOLD = 5.4
 
 
 def is_item(page: Page, regions: Sequence[Region], score: float) -> bool:
@@ -83,15 +111,23 @@ def is_item(page: Page, regions: Sequence[Region], score: float) -> bool:
     if page.data is not None:
         return False
     layout = item_layout(page)
-    return not _is_plain_list(layout, regions, score) and item_points(layout, regions, score) > 0
+    return (
+        not _is_plain_list(layout, regions, score) and _points(measure(layout, regions, score)) > 0
+    )
 
 
 def item_points(layout: ItemLayout, regions: Sequence[Region], score: float) -> float:
-    """Return how far a page's signals are above the threshold for an item."""
+    """Return how far what a page shows is above the threshold for an item.
+
+    Its address is left aside, since an error or a category may be served at an item's.
+    """
     signals = measure(layout, regions, score)
-    if signals is None:
-        return -THRESHOLD
-    return sum(signal * weight for signal, weight in zip(signals, WEIGHTS, strict=True)) - THRESHOLD
+    return _points(signals and signals._replace(address=0))
+
+
+def _points(signals: ItemSignals | None) -> float:
+    pairs = zip(signals, WEIGHTS, strict=True) if signals else ()
+    return sum(signal * weight for signal, weight in pairs) - THRESHOLD
 
 
 def measure(layout: ItemLayout, regions: Sequence[Region], score: float) -> ItemSignals | None:
@@ -103,6 +139,10 @@ def measure(layout: ItemLayout, regions: Sequence[Region], score: float) -> Item
     tops = [top for top in tops if not layout.holds_heading(top)]
     aside = {*layout.frame, *layout.others}
     shown = [top for top in tops if aside.isdisjoint((top, *top.iterancestors()))]
+    unlinked = bool(shown) and not any(_leads_away(top, layout) for top in shown[:_VARIANTS])
+    is_few = unlinked and len(shown) < _VARIANTS
+    if is_few and next(layout.action_buttons(layout.foreign), None) is not None:
+        tops = shown = []  # They are its variants, or its prices by quantity.
     records = {*layout.cards, *tops}
     passed_over = aside | records
     start, end = spans[heading] if heading is not None else (0, 0)
@@ -132,15 +172,20 @@ def measure(layout: ItemLayout, regions: Sequence[Region], score: float) -> Item
     listed = sum(
         layout.size(e) for e in records - aside if passed_over.isdisjoint(e.iterancestors())
     )
+    prose = min(log1p(sum(size for size in lead if size > _PROSE) / 100), 3)
     return ItemSignals(
         stated=float(stated),
         priced=float(priced),
         action=float(action),
         offered=len(firsts) / 2 if action else 0,
-        prose=min(log1p(sum(size for size in lead if size > _PROSE) / 100), 3),
+        prose=prose,
         facts=min(log1p(sum(size <= _PROSE for size in lead) / 2), 2.5),
-        headed=float(heading is not None and heading.tag == "h1"),
         address=_address_signal(layout.page.url),
+        named=_naming_signal(layout),
+        pictured=float(_is_pictured(layout, passed_over)),
+        unlinked=float(unlinked),
+        introduced=float(is_introduced and max(lead, default=0) > _PROSE),
+        alone=0 if shown else min(prose, 1),
         strength=strength / 2 if is_introduced and len(lead) > 2 else strength,
         listed=listed / (listed + sum(size for _, size in lines) + 1),
         searched=float(_is_searched(layout, first, [layout.title, *texts[:8]])),
@@ -153,6 +198,8 @@ def _is_plain_list(layout: ItemLayout, regions: Sequence[Region], score: float) 
         return False
     first = regions[0].elements[0]
     if any(map(is_named_for_others, (first, *first.iterancestors()))):
+        return False
+    if _ITEM_PATH.search(layout.page.url or ""):
         return False
     has_heading = False
     for element in layout.body.iter():
@@ -195,8 +242,32 @@ def _records(layout: ItemLayout, regions: Sequence[Region], score: float) -> lis
 
 
 def _address_signal(url: str | None) -> float:
-    path = (url or "").partition("//")[2].partition("/")[2]
-    return -1.0 if url and not path else float(bool(re.search(r"\d{5}", path.partition("?")[0])))
+    path = "/" + (url or "").partition("//")[2].partition("/")[2]
+    has_number = re.search(r"\d{5}|[0-9a-f]{8}-[0-9a-f]{4}", path.partition("?")[0])
+    if _ITEM_PATH.search(path):
+        return 1.0 if has_number else 0.7
+    return 0.7 if has_number else -float(bool(url and (path == "/" or _LIST_PATH.search(path))))
+
+
+def _naming_signal(layout: ItemLayout) -> float:
+    heading = layout.body if layout.heading is None else layout.heading
+    around = (heading, *heading.iterancestors())
+    names = " | ".join(" ".join(name_words(markup_names(each))) for each in around)
+    is_item = _ITEM_NAMES.search(names) or _ITEM_TYPES.search(layout.markup.meta.get("og:type", ""))
+    return float(bool(is_item)) - bool(_LIST_NAMES.search(names))
+
+
+def _is_pictured(layout: ItemLayout, passed_over: set[Element]) -> bool:
+    start = layout.title[:_PHRASE].casefold()
+    return len(start) > 5 and any(
+        start in picture.get("alt", "").casefold()
+        and passed_over.isdisjoint(picture.iterancestors())
+        for picture in layout.body.iter("img")
+    )
+
+
+def _leads_away(record: Element, layout: ItemLayout) -> bool:
+    return any(map(layout.elsewhere, (*record.iter("a"), *record.iterancestors("a"))))
 
 
 def _is_stated(layout: ItemLayout) -> bool:

@@ -18,6 +18,7 @@ HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 
 _HEADING_POINTS = {"h1": 2.2, "h2": 0.8, "h3": 0.4}
 _TITLE_NAMES = frozenset({"title", "name", "headline", "heading"})
+_ITEM_TITLE_NAMES = ("product title", "product name", "job title", "page title", "item title")
 _FRAME_ROLES = frozenset({"navigation", "contentinfo", "banner", "dialog", "search", "menu"})
 _FRAME_NAMES = re.compile(
     r"\b(?:nav|navbar|navigation|\w*menu|footer|breadcrumbs?|cookies?|consent|newsletter|modal"
@@ -157,14 +158,19 @@ class ItemLayout:
         return [*names[: len(set(names)) == 1], *self.markup.title_parts[:1]]
 
     def _title_candidates(self) -> Iterator[Element]:
-        titles = " | ".join([*self._stated_names, *self.markup.titles]).casefold()
+        names = self._stated_names
+        titles = " | ".join([*names, *self.markup.titles]).casefold()
+        lengths = {len(name) - gaps for name in names for gaps in range(3)}
         for element, (start, end) in self.spans.items():
-            if 1 < end - start <= _LONGEST_TITLE:
+            if 1 < (size := end - start) <= _LONGEST_TITLE:
                 text = (element.text or "").strip()
-                is_stated = len(text) > 2 and end - start <= len(text) + 1
+                is_alone = len(text) > 2 and size <= len(text) + 1
                 if (
                     element.tag in _HEADING_POINTS
-                    or (is_stated and text.casefold() in titles)
+                    or (is_alone and text.casefold() in titles)
+                    or (size < 2 * len(text) and text in names)
+                    or (size in lengths and len(element) and visible_text(element) in names)
+                    or (text and _names(element).endswith(_ITEM_TITLE_NAMES))
                     or (text and not titles and element.get("class") in _TITLE_NAMES)
                 ):
                     yield element
@@ -181,7 +187,7 @@ class ItemLayout:
         return (
             _HEADING_POINTS.get(str(element.tag), 0)
             + 1.5 * within * min(1, len(text) / 12, 0.3 + 2 * covers)
-            + 2 * covers
+            + 2 * covers * min(1, 0.3 + within)
             + 0.7 * any(text.casefold() == name.casefold() for name in self._stated_names)
             + 0.7 * (not names.isdisjoint(_TITLE_NAMES))
             - 4 * (self.markup.is_site_name(text) or "logo" in names)
@@ -205,10 +211,21 @@ class ItemLayout:
             if (
                 self.size(child) or child.tag in ("nav", "header", "footer")
             ) and child is not self.heading:
-                if child not in self._around_heading and test(child):
+                is_apart = child not in self._around_heading and test(child)
+                if is_apart and not self._is_price_box(child):
                     yield child
                 elif len(child):
                     yield from self._outermost(child, test)
+
+    def _is_price_box(self, element: Element) -> bool:
+        """A price right under the heading is the item's, even in `price-and-reviews`."""
+        if self.heading is None or self.size(element) > _LONE_CARD or element.tag != "div":
+            return False
+        if element.getparent() is self.body:
+            return False
+        is_next = 0 <= self.spans[element][0] - self.spans[self.heading][1] < _LONGEST_HEADING
+        is_linked = any(map(self.elsewhere, element.iter("a")))
+        return is_next and not is_linked and self.has_price(element)
 
     def _is_frame(self, element: Element) -> bool:
         if element.tag == "header" or element.get("id") == "header":

@@ -39,6 +39,7 @@ _TITLE_SEPARATOR = re.compile(r"\s+(?:[-–—:·•»@/]|::)\s+|\s*[|｜]\s*|(?
 _PLAIN_NUMBER = re.compile(r"\d+\.\d{3,}")
 _PROPERTY = "//meta[@itemprop = $name]/@content"
 _MOST_OFFERS = 200
+_SUMMARY = 160  # characters; a longer description goes on with the running text
 _SAME_NAME = 0.6
 
 
@@ -85,11 +86,21 @@ class Markup:
         own = fold(tab.text or "") if tab is not None else ""
         return list(filter(None, (self.meta.get("og:title"), own, self.meta.get("twitter:title"))))
 
+    @property
+    def summaries(self) -> list[str]:
+        """The page's titles and descriptions for search engines, which repeat its main facts."""
+        described = (self.meta.get(name, "") for name in ("og:description", "description"))
+        return [*self.titles, *(text[:_SUMMARY] for text in described if text)]
+
     @cached_property
     def title_parts(self) -> list[str]:
         """The titles' parts between separators, but for the site's name."""
         parts = (part for title in self.titles for part in _TITLE_SEPARATOR.split(title))
-        return [part for part in dict.fromkeys(parts) if part and not self.is_site_name(part)]
+        own = [part for part in dict.fromkeys(parts) if part and not self.is_site_name(part)]
+        # A first part such as `Lumo Shop online` is the site's, if a longer one follows.
+        start = plain_words(own[0]).replace(" ", "") if len(own) > 1 else ""
+        is_sites = start.startswith(tuple(self._site_names)) and len(own[1]) > len(own[0])
+        return own[1:] if is_sites else own
 
     def is_site_name(self, text: str) -> bool:
         """Whether a text is the name of the site rather than of anything on it."""

@@ -16,13 +16,13 @@ from uwm.page.hidden import is_struck
 from uwm.page.text import INLINE
 from uwm.wrapper.fields.addresses import is_decoration
 from uwm.wrapper.fields.region import Region
-from uwm.wrapper.items.embedded import embedded_price
+from uwm.wrapper.items.embedded import embedded_price, form_price
 from uwm.wrapper.items.layout import HEADINGS, ItemLayout, item_layout, text_spans
 
 STATED = "schema"
 """The tag of the elements that hold what the markup says. Each has its property as its class."""
 EMBEDDED_PRICE = "embedded_price"
-"""The class of the one that holds the price in the page's scripts, if the markup has none."""
+"""The class of the one that holds the price in scripts or a form, if the markup has none."""
 
 _DESCRIPTION = re.compile(r"descri|beschreib|omschrijving|overview|summary|features", re.I)
 _SIDE = re.compile(r"sidebar|\baside\b|contact|share|social|shipping|delivery|payment|legal", re.I)
@@ -224,7 +224,9 @@ class ItemRecord:
         facts["link"] = layout.page.url or ""
         facts["price"] = stated.prices[0] if stated and stated.prices else ""
         if not facts["price"]:
-            facts[EMBEDDED_PRICE] = embedded_price(layout.page, layout.title)
+            facts[EMBEDDED_PRICE] = embedded_price(layout.page, layout.title) or form_price(
+                self.buttons, layout.locale
+            )
         shared = layout.markup.meta.get("og:image", "")
         facts["shared_image"] = (
             "" if is_decoration(self.body.makeelement("img"), shared) else shared

@@ -3,15 +3,26 @@ import json
 import pytest
 
 from tests.support import shops
-from tests.support.shops import SHOPS, TITLE, URL, Shop, linked_data, plain, product_page, site_page
+from tests.support.adverts import ADVERTS, PROSE
+from tests.support.shops import (
+    LISTS,
+    MANY,
+    SHOPS,
+    TITLE,
+    URL,
+    Shop,
+    linked_data,
+    plain,
+    product_page,
+    site_page,
+)
+from tests.support.storefronts import STOREFRONTS
 from uwm.errors import InputError
 from uwm.ontology import load_rules
 from uwm.page import parse_page
 from uwm.wrapper import learn, parse_wrapper, read_listing
 
 RULES = load_rules("products")
-MANY = [f"{kind} {thing}" for kind in ("Red", "Tall", "Tin", "Old") for thing in shops.OTHERS]
-INTRODUCTION = f"<p>{'Our lamps are made by hand in a small workshop by the river. ' * 6}</p>"
 
 
 def rows_of(html, rules=RULES, url=URL, **options):
@@ -45,6 +56,22 @@ def test_the_price_is_the_one_that_a_person_reads(name):
         [row] = rows_of(product_page(shop, markup), item=name == "only variants" or None)
         assert (row["title"], row["price"]) == (TITLE, shop.price)
         assert row["price_currency"] == ((shop.price and shop.currency) or None)
+
+
+@pytest.mark.parametrize("name", STOREFRONTS)
+def test_each_kind_of_shop_is_read_with_no_markup_through_its_wrapper_file(name):
+    shop = STOREFRONTS[name]
+    [row] = parse_wrapper(str(learn([shop.page], RULES, URL)), RULES).extract(shop.page, URL)
+    assert (row["title"], row["price"]) == (TITLE, shop.price)
+    assert shops.DESCRIPTION in row["text"]
+
+
+@pytest.mark.parametrize("name", ADVERTS)
+def test_homes_cars_jobs_and_events_are_read_with_no_markup(name):
+    advert = ADVERTS[name]
+    [row] = rows_of(advert.page, load_rules(advert.rules), "https://site.example/view/1234567")
+    assert row.items() >= {"title": advert.title, **advert.values}.items()
+    assert PROSE in row["text"]
 
 
 @pytest.mark.parametrize(
@@ -127,22 +154,6 @@ def test_a_flat_and_a_job():
     )
     [row] = rows_of(job, load_rules("jobs"))
     assert (row["salary"], row["salary_period"]) == (95000, "year")
-
-
-LISTS = {
-    "an introduction": f"<h1>Lamps</h1>{INTRODUCTION}<ul>{shops.cards()}</ul>",
-    "a lowest price": f"<h1>Lamps</h1><p>From $11.00</p>{INTRODUCTION}<ul>{shops.cards()}</ul>",
-    "two results": f"<h1>Lamps</h1>{INTRODUCTION}<ul>{shops.cards(names=MANY[:2])}</ul>",
-    "one result": f"<h1>Search results</h1><ul>{shops.cards(names=MANY[:1])}</ul>",
-    "none": f"<h1>Lamps</h1><p>No products found under $5.</p>{INTRODUCTION}",
-    "an error": "<h1>Something went wrong</h1><p>Please try again in a few minutes.</p>",
-    "buttons": "<h1>Lamps</h1><ul>"
-    + shops.cards().replace("</li>", "<button>Add to cart</button></li>")
-    + "</ul>",
-    "a table with no links": "<h1>Price list</h1><table><tr><th>Name</th><th>Price</th></tr>"
-    + "".join(f"<tr><td>{name}</td><td>${at + 5}</td></tr>" for at, name in enumerate(MANY[:5]))
-    + "</table>",
-}
 
 
 @pytest.mark.parametrize("name", LISTS)
