@@ -7,6 +7,7 @@ on redirects, which Playwright does not show to a request filter.
 
 import asyncio
 import shutil
+import time
 from collections.abc import AsyncIterator, Coroutine, Mapping
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
@@ -49,6 +50,10 @@ _NEEDED = {"script", "xhr", "fetch"}  # pictures, styles and fonts add nothing t
 _OF_THE_CONNECTION = {"host", "connection", "content-length", "transfer-encoding", "set-cookie"}
 
 _STILL = 0.75  # seconds without a request or a new element, after which a page counts as built
+# A script may wait for a while before it loads anything. Every list is scrolled, so that is brief.
+_CLICK_PATIENCE = 3.0
+_SCROLL_PATIENCE = 1.0
+_POLL = 0.1
 _LONGEST_SETTLING = 15.0  # a page with a ticker is never still
 
 # Our tree and the browser's may differ, so a control is found again by what it says.
@@ -179,21 +184,25 @@ class Tab:
         """Click an element of the page as it was last read."""
         mark = _mark(control)
         alike = [each for each in control.getroottree().iter(mark[0]) if _mark(each) == mark]
-        await self._act(_CLICK, [*mark, alike.index(control)])
+        await self._act(_CLICK, [*mark, alike.index(control)], _CLICK_PATIENCE)
 
     async def scroll(self) -> None:
         """Scroll to the foot of the page, or as far as no record is lost from it."""
-        self.is_midway = not await self._act(_SCROLL, None)
+        self.is_midway = not await self._act(_SCROLL, None, _SCROLL_PATIENCE)
 
     async def close(self) -> None:
         if hasattr(self, "_tab"):
             with suppress(FetchError):
                 await self._run(self._tab.close())
 
-    async def _act(self, script: str, argument: object) -> object:
+    async def _act(self, script: str, argument: object, patience: float) -> object:
         await self._fetcher.wait_for_turn(self._page.url)
         self.refusal = None
+        before = await self._run(self._loaded())
         result = await self._run(self._tab.evaluate(script, argument))
+        end = time.monotonic() + patience
+        while time.monotonic() < end and await self._run(self._loaded()) == before:
+            await asyncio.sleep(_POLL)
         await self._run(self._settle())
         return result
 
@@ -275,12 +284,18 @@ class Tab:
             message = f"{shown(self._page.url)} was still loading after {_LONGEST_SETTLING:g} s."
             self._failure = FetchError(Trouble.TIMEOUT, message)
 
-    async def _activity(self) -> tuple[int, int | None]:
+    async def _activity(self) -> tuple[int, object]:
+        return self._requests, await self._value_of("document.querySelectorAll('*').length")
+
+    async def _loaded(self) -> tuple[int, object]:
+        """Return what changes when records come, but not when a spinner does."""
+        return self._requests, await self._value_of("[...document.links].join()")
+
+    async def _value_of(self, script: str) -> object:
         try:
-            elements = await self._tab.evaluate("document.querySelectorAll('*').length")
+            return await self._tab.evaluate(script)
         except BrowserError:  # it is on its way to another address
-            elements = None
-        return self._requests, elements
+            return None
 
 
 def _mark(element: Element) -> tuple[str, str, str]:

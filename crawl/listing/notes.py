@@ -20,8 +20,6 @@ class Notes:
     def __init__(self, source: Source, store: Store, rules: Rules) -> None:
         self.kept = store.sources.notes(source.name)
         self.changes: dict[str, Any] = {}
-        last = store.sources.crawls(source.name, 1)
-        self.stored_count = last[0].records if last else 0
         self.rules_digest = digest([str(rule) for rule in rules], source.locale)
         self._full_every = source.full_every
         # A note no longer holds once the settings that it was made under have been edited.
@@ -29,6 +27,9 @@ class Notes:
         self._reading = digest(
             self._list, self.rules_digest, source.examples, source.details, source.max_pages
         )
+        last = store.sources.crawls(source.name, 1)
+        is_another_list = _ENDING in self.kept and self.ending is None
+        self.stored_count = last[0].records if last and not is_another_list else 0
 
     @property
     def ending(self) -> Ending | None:

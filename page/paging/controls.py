@@ -26,7 +26,7 @@ from uwm.page.paging.pagers import (
     names_of,
 )
 from uwm.page.paging.steps import ListPage, NextStep, Way
-from uwm.page.paging.words import Label, read_label
+from uwm.page.paging.words import Label, asks_to_load, read_label
 from uwm.page.parsing import Element
 from uwm.page.text import UNSEEN, fold, visible_text
 
@@ -37,6 +37,7 @@ _TAGS = (
     "option",
     "div",
     "span",
+    "p",
     "li",
     "tr",
     "ul",
@@ -55,6 +56,7 @@ _NEAR = 4
 # of results may come before Next.
 _GAP = {Label.MORE: 150, Label.NEXT: 400}
 _LONGEST_LABEL = 60
+_LONGEST_PIECE = 200  # of text, with the white space round it
 _LONGEST_PAGER = 40  # pieces of text
 
 
@@ -147,7 +149,9 @@ def _label(element: Element, listed: ListPage) -> Label | None:
         return Label.MORE
     is_named_more = _MORE_NAME.search(f"{element.get('class')} {element.get('id')}") is not None
     is_sentinel = (is_named_more or "hx-trigger" in element.attrib) and _is_sentinel(element)
-    if not (is_button or is_named_more or is_sentinel) or len(element) > _NEAR:
+    if not (is_button or is_named_more or is_sentinel):
+        return Label.MORE if _is_bare_control(element) else None
+    if len(element) > _NEAR:
         return None
     text = control_text(element)
     if len(text) > _LONGEST_LABEL:
@@ -167,6 +171,14 @@ def _label(element: Element, listed: ListPage) -> Label | None:
         return None
     is_arrow = Label.ARROW in labels or (len(text) < 3 and is_next_name(names_of(element)))
     return Label.NEXT if _is_next_in_pager(element, text, is_arrow, listed.number) else None
+
+
+def _is_bare_control(element: Element) -> bool:
+    """A script may listen to any element, and then only its words show that it is a button."""
+    text = element.text or ""
+    if len(element) > 1 or len(text) > _LONGEST_PIECE or not asks_to_load(text.strip()):
+        return False
+    return not any(map(_is_button, _near(element)))
 
 
 def _is_next_in_pager(element: Element, text: str, is_arrow: bool, number: int) -> bool:

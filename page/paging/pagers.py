@@ -8,10 +8,10 @@ from functools import lru_cache
 from itertools import islice
 
 from uwm.page.paging.addresses import has_counter, page_number, same_page, shape
+from uwm.page.paging.words import numbered_page
 from uwm.page.parsing import Element
 from uwm.page.text import visible_text
 
-_PAGE_LABEL = re.compile(r"\W*(?:(?:[^\W\d]+\W+){0,3}|第)(\d{1,5})[页頁]?\W*")
 _NUMBER = re.compile(r"(?<![\d.,])\d{1,5}(?![\d]|[.,]\d)")
 _CURRENT = re.compile(r"(?<!in)active|curr?(?![a-z])|current(?!cy)|selected|(?<![a-z])on\b", re.I)
 _NEXT_NAME = re.compile(
@@ -50,9 +50,9 @@ def find_pagers(links: list[PagerLink], url: str | None) -> list[Pager]:
     """Return the pagers among a page's links. `url` is the page's own address."""
     numbered: dict[Element, dict[int, PagerLink]] = defaultdict(dict)
     for link in links:
-        if len(link.text) < 30 and (label := _PAGE_LABEL.fullmatch(link.text)):
+        if len(link.text) < 30 and (number := numbered_page(link.text)) is not None:
             for ancestor in islice(link.element.iterancestors(), _REACH):
-                numbered[ancestor].setdefault(int(label[1]), link)
+                numbered[ancestor].setdefault(number, link)
     pagers: list[Pager] = []
     taken: set[Element] = set()
     for element in sorted(numbered, key=lambda each: -sum(1 for _ in each.iterancestors())):

@@ -4,6 +4,8 @@ import re
 from enum import Enum, auto
 from functools import lru_cache
 
+from uwm.page.paging.addresses import PAGE_WORDS
+
 
 class Label(Enum):
     NEXT = auto()
@@ -38,13 +40,20 @@ _ELSEWHERE = (
     r"|[上前]一?[页頁]|[末尾首][页頁]|前へ|最後\w*|이전|마지막\w*"
 )
 # "Next page" pages a list; "Next day delivery", "Next photo" and "Next month" do not.
+_PAGE = (
+    r"pages?|seite|p[áàa]gina|pág|sidan?|side|sivu\w*|stron\w+|stran\w*|stránk\w+|oldal|sayfa"
+    r"|σελίδα|стр|страниц\w+|сторінк\w+|صفحه|halaman|trang"
+)
 _FILLER = (
-    r"go|to|the|of|show|load|view|see|pages?|results?|items?|posts?|entries|listings?|jobs?|products?"
-    r"|navigate|button|link|arrow|icon|navigation|set|search|zur|eine|seite|ergebnisse|beiträge|einträge"
+    r"go|to|the|of|show|load|view|see|results?|items?|posts?|entries|listings?|jobs?|products?"
+    r"|navigate|button|link|arrow|icon|navigation|set|search|zur|eine|ergebnisse|beiträge|einträge"
     r"|anzeigen|laden|blättern|treffer|aller|à|a|al|la|le|de|voir|afficher|résultats|ir|para|ver"
-    r"|p[áàa]gina|pág|resultados|cargar|carregar|mostrar|vai|alla|risultati|naar|ga|resultaten"
-    r"|gå|till|til|sidan?|side|sivu\w*|stron\w+|do|przejdź|stran\w*|stránk\w+|oldal|sayfa|σελίδα"
-    r"|страниц\w+|сторінк\w+|на|к|перейти|показать|показати|صفحه|halaman|trang|theo|\d+"
+    r"|resultados|cargar|carregar|mostrar|vai|alla|risultati|naar|ga|resultaten|gå|till|til|do"
+    rf"|przejdź|на|к|перейти|показать|показати|theo|\d+|{_PAGE}"
+)
+_LOAD = (
+    r"load|show|view|see|laden|anzeigen|afficher|charger|voir|cargar|carregar|mostrar?|ver|carica"
+    r"|toon|laad|visa|vis|pokaż|załaduj|показать|загрузить|показати|göster|加载更多|もっと見る"
 )
 # "More flats" and "More upcoming events" go on with a list, but these do not.
 _UNFOLDED = r"filt|op[tcz]|info|det|about|than|über|erfahren|lesen|photo|foto|[ck]at[eé]gor|link"
@@ -72,6 +81,9 @@ _SIGNS = [
 ]
 _NOT_A_LETTER = re.compile(r"[^\w\u0900-\u0e7f]+|_")  # \w leaves out Indic and Thai vowel signs.
 _LONGEST_LABEL = 60
+_HAS_LOAD = re.compile(rf"\b(?:{_LOAD})\b", re.IGNORECASE)
+_PAGE_LABEL = re.compile(r"\W*(?P<words>(?:[^\W\d]+\W+){0,3}|第)(?P<number>\d{1,5})[页頁]?\W*")
+_PAGE_WORD = re.compile(rf"\b(?:{_PAGE}|{PAGE_WORDS})\b|第")
 
 
 @lru_cache(maxsize=4096)
@@ -85,3 +97,16 @@ def read_label(text: str) -> Label | None:
         if pattern.fullmatch(subject):
             return label
     return None
+
+
+def asks_to_load(text: str) -> bool:
+    """Whether it says "Load more" or the like, which unlike "More flats" is never a heading."""
+    return _HAS_LOAD.search(text) is not None and read_label(text) is Label.MORE
+
+
+def numbered_page(text: str) -> int | None:
+    """Return the number in a label such as "2" or "Go to page 2", but not in "Flat 2"."""
+    found = _PAGE_LABEL.fullmatch(text)
+    if found is None or (found["words"] and not _PAGE_WORD.search(found["words"].lower())):
+        return None
+    return int(found["number"])

@@ -115,9 +115,8 @@ def growing(site, lettings):
 async def test_clicks_the_lists_own_button(growing, watch, lettings, site):
     filters = """<aside><button onclick="fetch('/filters')">Show more</button></aside>"""
     reloads = '<meta http-equiv="refresh" content="1">'
-    site.routes["/flats"] = growing(
-        f'<button onclick="more()">Show more</button>{filters}{reloads}'
-    )
+    button = '<button onclick="setTimeout(more, page == 2 ? 1200 : 0)">Show more</button>'
+    site.routes["/flats"] = growing(button + filters + reloads)
     watcher = watch(render=True, retire_after=1)
     crawl = await watcher.crawl()
     assert (crawl.reason, crawl.pages, crawl.complete) == (None, 3, True)

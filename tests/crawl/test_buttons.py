@@ -134,6 +134,7 @@ async def test_an_aspnet_grid(watch, lettings, site):
         ("<p>Showing <b>4</b> of <b>240</b> flats</p>", "“4 of 240”"),
         ("<h2>1,240 flats to rent</h2>", "“1,240 flats to rent”"),
         ("<div><b>«</b><button>1</button><button>2</button><b>»</b></div>", "“2”"),
+        ("<div><span>Show more results</span></div>", "“Show more results”"),
         ("<p>Seite 1 von 3</p>", "“Seite 1 von 3”"),
         ('<button data-url="/flats?page=9">Load more</button>', "adds nothing"),
         ('<button data-url="http://127.0.0.2:1/?page=2">Load more</button>', "“Load more”"),
@@ -154,6 +155,7 @@ async def test_a_list_that_goes_on_out_of_reach_retires_nothing(
     [
         ("<ul><li>Leeds</li><li><button>Show more</button></li></ul>", ""),
         ("<p>Bedrooms: <button>1</button><button>2</button><button>3</button></p>", ""),
+        ("", '<div>More flats</div><a href="/sales"><span>View more</span></a>'),
         ("", "<button disabled>Load more</button>"),
         ("", '<button style="display: none">Load more</button>'),
         ("", "<p>Showing 4 of 4</p><button>Load more</button>"),

@@ -49,6 +49,15 @@ async def test_a_list_that_always_offers_a_next_may_shrink(watcher, lettings, co
     assert watcher.prices == listed(lettings)
 
 
+async def test_a_narrower_search_is_not_measured_by_the_one_before(watcher, watch, lettings, site):
+    del lettings.flats[8:]
+    lettings.overrides = {n: lettings.page(n, f"/flats?page={n + 1}") for n in range(1, 4)}
+    lettings.url += "?town=Leeds"
+    narrower = watch(retire_after=1)
+    assert (await narrower.crawl()).complete
+    assert narrower.prices == listed(lettings)
+
+
 async def test_stops_at_a_loop(watcher, lettings):
     lettings.overrides[3] = lettings.page(3, next_href="/flats?page=2")
     crawl = await watcher.crawl()

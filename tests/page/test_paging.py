@@ -85,6 +85,7 @@ def test_the_last_page_is_not_the_next():
         '<a href="https://elsewhere.example/?page=2">Next</a>',
         '<a href="/brands/next">Next</a>',
         "".join(f'<p>Flat {n} <a href="flat-{n}">Next &gt;</a></p>' for n in "abc"),
+        "".join(f'<p><a href="/p/{n}">Lamp {n}</a> £2{n}</p>' for n in range(1, 4)),
         '<a href="delivery">Next day delivery</a>',
         '<div class="carousel"><a href="photo-b">Next</a></div>',
         '<a class="next" href="?mini=2026-06" title="Go to next month">»</a>',
