@@ -59,7 +59,8 @@ def _write_records(pending: PendingRevision, source: Source, listing: Listing) -
     rows = pending.connection.execute(schema.absences.select().filter_by(source=source.name))
     absences = {row.record: Absence(row.since, row.misses) for row in rows}
 
-    identity = Identity(attributes, source.key, source.ignore_params, relation.added, habits=habits)
+    settings = source.key, source.ignore_params, relation.added
+    identity = Identity(attributes, *settings, habits=habits, pages=max(1, listing.outcome.pages))
     matching = match(visit.get("id_seed") or source.name, stored, seen, identity, absences)
     omissions = Omissions(*kept.get("omissions", ()))
     misses = source.retire_after

@@ -22,7 +22,9 @@ def group_copies(seen: Collection[Record], identity: Identity) -> Copies:
         if name[0] == "values" and (pictures := identity.picture_files(record)):
             values = (identity.compared(record, each) for each in identity.telling)
             first = firsts.setdefault((identity.link(record), pictures, *values), record)
-            name = name if identity.says_else(first, record) else identity.of(first)
+            name = (
+                name if first is record or identity.are_two(first, record) else identity.of(first)
+            )
         copies[name].append(record)
     return copies
 

@@ -25,6 +25,7 @@ from uwm.store.records.values import Attributes, Record, digest
 
 _ADDRESSES = (Datatype.LINK, Datatype.IMAGE)
 _WORD = re.compile(r"[^\W\d]+")
+_NUMBER = re.compile(r"\d+(?:[.,\s]\d{3})*(?:[.,]\d+)?")
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,8 @@ class Identity:
     habits: Habits = Habits()
     look_alikes: frozenset[Hashable] = frozenset()
     """The values of records that have no link of their own, and differ only in text or picture."""
+    pages: int = 1
+    """How many pages the crawl read. Each may show a record that another has shown."""
 
     def adapted(self, stored: Collection[Record], seen: Collection[Record]) -> Identity:
         """Return the identity that suits these two views of the source."""
@@ -109,7 +112,9 @@ class Identity:
             if record[name] is not None
         )
         found = "values", link, values or self._everything(record)
-        return (*found, self.appearance(record)) if found in self.look_alikes else found
+        if found in self.look_alikes:
+            return *found, self.words(record), self.numbers(record), self.picture_files(record)
+        return found
 
     def is_look_alike(self, record: Record) -> bool:
         """Whether only its appearance tells it from another record."""
@@ -155,14 +160,14 @@ class Identity:
         """Return its text's words without the numbers, many of which change from view to view."""
         return tuple(_WORD.findall(self.text(record)))
 
+    def numbers(self, record: Record) -> tuple[str, ...]:
+        """Return the numbers in its text, as they are written."""
+        return tuple(_NUMBER.findall(self.text(record)))
+
     def picture_files(self, record: Record) -> tuple[str, ...]:
         """Return what names its pictures on any host, in any size and with any signature."""
         addresses = (self._address(record, name) for name in self.pictures)
         return tuple(address.file_id() for address in addresses if address)
-
-    def appearance(self, record: Record) -> Hashable:
-        """Return what a reader can tell a record by when its values are another's too."""
-        return self.words(record), self.picture_files(record)
 
     def says_else(self, one: Record, other: Record) -> bool:
         """Whether each text has words that the other lacks, apart from those of its values."""
@@ -176,6 +181,11 @@ class Identity:
         """Whether two records say different things, or both have pictures and those differ."""
         files = self.picture_files(one), self.picture_files(other)
         return (all(files) and files[0] != files[1]) or self.says_else(one, other)
+
+    def are_two(self, one: Record, other: Record) -> bool:
+        """Whether two records of one view differ. No counter has moved, so numbers count too."""
+        ours, theirs = {*self.numbers(one)}, {*self.numbers(other)}
+        return bool(ours - theirs and theirs - ours) or self.shows_else(one, other)
 
     def conflicts(
         self, one: Record, other: Record, names: Iterable[str] | None = None
@@ -326,7 +336,7 @@ class Identity:
             for name, group in groups.items()
             if name[0] == "values" and len(group) > 1
             for plain in [[record for record in group if not self.is_labelled(record)]]
-            if any(self.shows_else(plain[0], other) for other in plain[1:])
+            if any(self.are_two(plain[0], other) for other in plain[1:])
         }
 
     def _shared_links(self, records: Iterable[Record]) -> set[str]:
@@ -334,8 +344,14 @@ class Identity:
         for record in records:
             if link := self.link(record):
                 covered[link].append(record)
+        groups = {link: group for link, group in covered.items() if len(group) > 1}
+        texts = {link: len({*map(self.text, group)}) for link, group in groups.items()}
+        # A promoted copy and a repeat on each page cannot explain so many texts under one link.
+        has_showings = sum(count > self.pages + 1 for count in texts.values()) > 1
         return {
-            digest(*link) for link, group in covered.items() if len(group) > 1 and self._vary(group)
+            digest(*link)
+            for link, group in groups.items()
+            if self._vary(group) or (has_showings and texts[link] > 1)
         }
 
     def _vary(self, records: list[Record]) -> bool:

@@ -8,7 +8,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from functools import cached_property, partial
-from itertools import zip_longest
+from itertools import product, zip_longest
 from operator import itemgetter
 
 from uwm.ontology import Datatype
@@ -18,8 +18,6 @@ from uwm.store.records.values import Record
 
 MOST_NAMESAKES = 50
 """A record is compared with no more than this many that have its title or values."""
-
-_NUMBER = re.compile(r"\d+(?:[.,\s]\d{3})*(?:[.,]\d+)?")
 
 _Mark = Callable[[Record], Hashable]
 _Pair = tuple[Hashable, Hashable]
@@ -40,6 +38,17 @@ class _Side:
         marks = {name: marked for name, record in self.single.items() if (marked := mark(record))}
         counts = Counter(map(mark, self.records.values())) if marks else Counter()
         return {marked: name for name, marked in marks.items() if counts[marked] == 1}
+
+    def grouped(self, mark: _Mark) -> dict[Hashable, list[Hashable]]:
+        """Return the single records by their marks, in the order of their pictures and texts."""
+        groups, identity = defaultdict(list), self._identity
+        for name, record in sorted(
+            self.single.items(),
+            key=lambda item: (identity.picture_files(item[1]), identity.text(item[1])),
+        ):
+            if marked := mark(record):
+                groups[marked].append(name)
+        return groups
 
     def tokens(self, name: Hashable) -> set[str]:
         link = self._identity.link(self.records[name])
@@ -116,17 +125,31 @@ class Pairing:
             values = identity.values({**record, **unused})
             return values and self._is("values", record) and (identity.link(record), values)
 
-        waiting = defaultdict(list)
-        for old, record in self._old.single.items():
-            waiting[mark(record)].append(old)
-        for new, record in list(self._new.single.items()):
-            for old in waiting[marked][:MOST_NAMESAKES] if (marked := mark(record)) else ():
-                stored = self._old.records[old]
-                is_other = identity.is_look_alike(stored) and identity.shows_else(stored, record)
-                if not (is_other or identity.conflicts(stored, record)):
-                    waiting[marked].remove(old)
-                    self._join([(old, new)])
-                    break
+        self._join_nearest(lambda each: mark(each) and (mark(each), identity.words(each)))
+        self._join_nearest(mark)
+
+    def _join_nearest(self, mark: _Mark) -> None:
+        """Among the records with one mark, pair those that show most nearly the same."""
+        identity = self._identity
+
+        def may_be_one(old: Record, new: Record) -> bool:
+            is_other = identity.is_look_alike(old) and identity.shows_else(old, new)
+            return not (is_other or identity.conflicts(old, new))
+
+        def distance(pair: _Pair) -> int:
+            old, new = (
+                {*identity.text(record).split(), *identity.picture_files(record)}
+                for record in self._records(pair)
+            )
+            return len(old ^ new)
+
+        before, after = self._old.grouped(mark), self._new.grouped(mark)
+        for marked, news in after.items():
+            for at in range(0, len(news), MOST_NAMESAKES):
+                part = slice(at, at + MOST_NAMESAKES)
+                pairs = product(before.get(marked, [])[part], news[part])
+                fitting = [pair for pair in pairs if may_be_one(*self._records(pair))]
+                self._join(sorted(fitting, key=distance))
 
     def _by_id(self) -> None:
         """Links that share an id: after a redesign, in a new session, or with a new slug."""
@@ -147,7 +170,12 @@ class Pairing:
         elif len(alike) > self._most:
             self._join(alike)  # Each link has a token of its own as well.
         else:
-            self._join(pair for pair in sure if has_digit(shared[pair]) or self._has_moved(pair))
+            self._join(
+                pair
+                for pair in sure
+                if (has_digit(shared[pair]) or self._has_moved(pair))
+                and not self._is_renumbered(pair)
+            )
 
     def _has_another_id(self, pair: _Pair, shared: str) -> bool:
         """Whether each link has a number that the other lacks, and that may be its true id."""
@@ -161,6 +189,14 @@ class Pairing:
             )
 
         return has_id(old - new, self._old) and has_id(new - old, self._new)
+
+    def _is_renumbered(self, pair: _Pair) -> bool:
+        """Whether two links of one kind have different numbers in one place, such as two years."""
+        old, new = map(self._identity.link, self._records(pair))
+        if not (old and new and old.shape() == new.shape()):
+            return False
+        texts = zip(old.parts().values(), new.parts().values(), strict=True)
+        return any(one != other and one.isdigit() and other.isdigit() for one, other in texts)
 
     def _has_moved(self, pair: _Pair) -> bool:
         old, new = map(self._identity.link, self._records(pair))
@@ -284,14 +320,15 @@ class Pairing:
 def _all_shown_but(identity: Identity, name: str, record: Record) -> Hashable:
     """Return all that a record shows but one number, which tells apart records of one title."""
     digits = f"{record[name] or 0:.0f}"
-    numbers = _NUMBER.findall(identity.text(record))
+    numbers = identity.numbers(record)
     others = [each for each in numbers if not re.sub(r"\D", "", each).startswith(digits)]
-    return identity.values({**record, name: None}), identity.appearance(record), *others
+    values = identity.values({**record, name: None})
+    return values, identity.words(record), identity.picture_files(record), *others
 
 
 def _is_repriced(identity: Identity, old: Record, new: Record) -> bool:
     """Whether all that two records show is the same, but for one number."""
-    numbers = zip_longest(*(_NUMBER.findall(identity.text(each)) for each in (old, new)))
+    numbers = zip_longest(identity.numbers(old), identity.numbers(new))
     return (
         bool(identity.title(old) or identity.words(old))
         and not identity.conflicts(old, new, identity.pictures)

@@ -596,3 +596,60 @@ def test_a_move_that_takes_two_crawls_to_see_is_no_habit():
     watcher.stored = stored | watcher.stored
 
     assert watcher.see(moved) == (0, 5, 0)
+
+
+def test_a_link_with_another_year_in_it_is_another_record():
+    def car(year, model):
+        return {"title": f"Car {model}", "price": year, "link": f"/cars/{year}/{model}00/"}
+
+    others = [car(year, model) for model, year in enumerate([2023, 2024] * 5, 11)]
+
+    assert watching([car(2023, 27), *others]).see([car(2024, 27), *others]) == (1, 0, 1)
+
+
+@pytest.mark.parametrize("link", [None, "/contact"])
+def test_with_no_link_a_number_in_the_text_tells_equal_values_apart(link):
+    def view(views, *houses):
+        texts = [f"Garage, {house} Mill Lane, {views + house} views" for house in houses]
+        garages = [{"title": "Garage", "price": 50, "link": link, "text": text} for text in texts]
+        return garages + flats(link)
+
+    watcher = Watcher()
+
+    assert watcher.see(view(100, 12, 14, 16)) == (11, 0, 0)
+    assert watcher.see(view(200, 16, 14, 12)) == (0, 0, 0)
+    assert watcher.see(view(300, 12, 16)) == (0, 0, 1)
+    assert not any("14 Mill" in (each["text"] or "") for each in watcher.stored.values())
+
+
+@pytest.mark.parametrize(("pages", "records"), [(1, 8), (3, 3)])
+def test_rows_under_one_link_are_showings_if_no_repeat_explains_them(pages, records):
+    def view(seats):
+        times = {"a": [14, 17, 20], "b": [15, 18, 21], "c": [16, 19]}
+        return [
+            {"title": film, "link": f"/{film}", "text": f"{film} at {time}:00, {seats} seats"}
+            for film in times
+            for time in times[film]
+        ]
+
+    watcher = Watcher(pages=pages)
+
+    assert [watcher.see(view(90)), watcher.see(view(80))] == [(records, 0, 0), (0, 0, 0)]
+
+
+def test_a_look_alike_that_comes_with_a_new_attribute_takes_no_record_s_place():
+    first, second = ({"title": "Poems", "text": f"Poems, {press}"} for press in ("Kiln", "Quay"))
+    watcher = watching([first])
+    [record_id] = watcher.stored
+    watcher.identity = Identity(ATTRIBUTES | {"seller": Datatype.STRING}, added={"seller"})
+
+    assert watcher.see([second | {"seller": "Quay"}, first | {"seller": "Kiln"}]) == (1, 1, 0)
+    assert watcher.stored[record_id]["seller"] == "Kiln"
+
+
+def test_hundreds_of_look_alikes_outlast_a_counter_in_their_texts():
+    def view(views):
+        texts = (f"{house} Mill Lane, {views} views" for house in range(300))
+        return [{"title": "Garage", "price": 50, "text": text} for text in texts]
+
+    assert watching(view(1000)).see(view(2000)) == (0, 0, 0)
