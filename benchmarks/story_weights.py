@@ -26,18 +26,19 @@ from uwm.page.saved import Document
 
 FILE = Path(__file__).parent.parent / "news" / "story_weights.json"
 FOLDS = 5
-PENALTY = 10.0
+PENALTY = 15.0
 # Weights are drawn towards these and not towards zero: 200 pages show too few of the rarer cases.
 _EITHER_PASS = {
     "caption": -2.5, "margin": -2, "promotion": -2, "byline": -2, "comment": -4, "dialog": -2,
     "inset": -1, "media": -0.5, "hidden": -1, "teaser": -2, "above the headline": -2,
     "copyright sign": -2, "appeal": -0.5, "credit": -2, "cross-reference": -2, "advertisement": -6,
-    "sentence": 1, "repeated": -0.5,
+    "sentence": 1, "repeated": -0.5, "copy": -4, "<figcaption>": -4,
 }  # fmt: skip
 PRIORS = {
     "page": {**_EITHER_PASS, "declared": 1, "named as text": 1, "markup's share": 1},
     "core": {
         **_EITHER_PASS, "core": 1, "core's markup": 2, "core's classes": 1, "first chance": 3,
+        "lead": -1, "another run of paragraphs": 2,
         "quote": 3, "mostly a link": -3, "all a link": -2, "closing italics": -3,
         "closing appeal": -1.5, "closing at sign": -1.5, "introduces a link": -1.5,
         "among, same parent": 1, "list or table": 2, "picture in its box": -1,
@@ -74,12 +75,17 @@ def example(label):
             required[at : at + 4] = 1
         if shingle in short or shingle in long:
             allowed[at : at + 4] = 1
+    on_page, in_label = Counter(shingles(words)), Counter(shingles(tokens(label["body"])))
     wanted, at = [], 0
     for block in blocks:
         shares = [
             each[at : at + len(block)].sum() / (len(block) or 1) for each in (required, allowed)
         ]
-        wanted.append(True if shares[0] > 0.6 else None if shares[1] > 0.6 else False)
+        # The label cannot say which of two copies of a paragraph it means.
+        own = shingles(block)
+        is_copied = 2 * sum(on_page[each] > in_label[each] for each in own) > len(own)
+        is_required = shares[0] > 0.6 and not is_copied
+        wanted.append(True if is_required else None if shares[1] > 0.6 else False)
         at += len(block)
     return Example(label, page.measures, wanted)
 

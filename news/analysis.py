@@ -27,7 +27,7 @@ class AnalysedPage:
         self.root = page.root
         self.metadata = Metadata(page)
         self.layout = lay_out(page.root)
-        self.site = SiteNames(self.metadata, page.url)
+        self.site = SiteNames(page, self.metadata)
         declared = page.language or self.metadata.tag("og:locale", "content-language")
         self.locale = page_locale(None, declared or None, page.url)
 
@@ -36,10 +36,15 @@ class AnalysedPage:
         return tidy(self.root.findtext("head/title") or self.root.findtext(".//title"))
 
     @cached_property
-    def headline(self) -> Element | None:
+    def declared_titles(self) -> list[str]:
+        """The titles in the page's metadata, without the site's name."""
         titles = [self.window_title, self.metadata.tag("og:title")]
         titles += [tidy(node.get("headline")) for node in self.metadata.stories[:1]]
-        return find_headline(self.layout, [self.site.strip_from(t) for t in titles], self.site)
+        return [self.site.strip_from(title) for title in titles if title]
+
+    @cached_property
+    def headline(self) -> Element | None:
+        return find_headline(self.layout, self.declared_titles, self.site)
 
     @cached_property
     def story(self) -> list[Block]:
@@ -68,7 +73,7 @@ class AnalysedPage:
 
     @cached_property
     def regions(self) -> Regions:
-        return Regions(self.headline)
+        return Regions(self.layout, self.headline)
 
     @cached_property
     def head(self) -> range:

@@ -39,7 +39,7 @@ def decide(claims: Iterable[Claim], page: AnalysedPage) -> dict[Field, Any]:
 def _discount(claim: Claim, page: AnalysedPage) -> Claim:
     """Templates fill in the site's name for the author, so anybody else comes first."""
     if claim.field == "authors" and all(map(page.site.is_called, claim.value)):
-        return replace(claim, weight=claim.weight / 3)
+        return replace(claim, weight=claim.weight / 2.5)
     return claim
 
 

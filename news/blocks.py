@@ -1,6 +1,7 @@
 """A page as the lines of text that a reader sees, in order."""
 
 from dataclasses import dataclass
+from itertools import islice
 
 from lxml import etree
 
@@ -9,10 +10,15 @@ from uwm.page import UNSEEN, Element, fold
 from uwm.page.hidden import is_for_screen_readers
 from uwm.page.text import INLINE
 
-_UNSEEN = UNSEEN | {"head", "textarea", "button", "iframe", "object", "video", "audio", "rt", "rp"}
+_UNSEEN = (
+    UNSEEN
+    | {"head", "title", "textarea", "button", "iframe", "object", "video", "audio"}
+    | {"rt", "rp"}  # The pronunciation that is printed above Japanese and Chinese characters.
+)
 _INLINE = INLINE | {"img", "picture", "source", "meta", "label", "ruby", "acronym"}
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _SHORTEST_PROSE = 80
+_SHORTEST_FALLBACK = 600
 _SET_APART = ("span", "time", "a")
 _STYLES = {"a": "linked", "b": "bold", "strong": "bold", "i": "italic", "em": "italic"}
 
@@ -80,10 +86,18 @@ def common_ancestor(first: Element, last: Element) -> Element:
     return next((element for element in last.iterancestors() if element in around), first)
 
 
+def outwards(element: Element, steps: int) -> tuple[Element, ...]:
+    """Return an element and its nearest ancestors, `steps` of them at most."""
+    return element, *islice(element.iterancestors(), steps)
+
+
 def _is_unseen(element: Element) -> bool:
     if element.tag == "span":
         # Clipping is how a style hides a text such as "opens new tab" from all but screen readers.
         return is_for_screen_readers(element) or "clip:rect(" in element.get("style", "")
+    if element.tag == "noscript":
+        # A short one asks for JavaScript. A long one is the story that a script would have shown.
+        return len(element.xpath("normalize-space()")) < _SHORTEST_FALLBACK
     return element.tag in _UNSEEN
 
 
@@ -125,6 +139,7 @@ class _Writer:
         elif tag in _STYLES:
             self._depth[_STYLES[tag]] -= 1
         self.spans[element] = range(self._starts.pop(), len(self.blocks) + bool(self._size))
+        self._at_edge = tag in _SET_APART
 
     def write(self, text: str | None) -> None:
         if not text:

@@ -5,8 +5,8 @@ from itertools import islice, takewhile
 
 import regex
 
-from uwm.news.blocks import Block, Layout
-from uwm.news.text import names_of
+from uwm.news.blocks import Block, Layout, outwards
+from uwm.news.text import first_class, names_of
 from uwm.page import Element
 
 # A story may be about cookies or subscriptions, so such words count only in a box that also has a
@@ -72,8 +72,7 @@ def _walls(layout: Layout, headline: Element | None) -> Iterator[Element]:
 
 
 def _boxes_around(block: Block, layout: Layout) -> Iterator[Element]:
-    outwards = (block.element, *islice(block.element.iterancestors(), _DEEPEST))
-    return takewhile(lambda box: len(layout.spans[box]) <= 60, outwards)
+    return takewhile(lambda box: len(layout.spans[box]) <= 60, outwards(block.element, _DEEPEST))
 
 
 def _asks_consent(box: Element, blocks: list[Block], words: regex.Pattern[str]) -> bool:
@@ -125,7 +124,7 @@ def _other_stories(layout: Layout, headline: Element | None) -> Iterator[Element
         span = layout.spans.get(box)
         if not span or span.start < after:
             continue
-        is_alike = box.tag == "article" or _first_class(box) == _first_class(own) != []
+        is_alike = box.tag == "article" or first_class(box) == first_class(own) != ""
         opening = takewhile(
             lambda block: not block.is_prose or block.is_heading, layout.inside(box)
         )
@@ -139,10 +138,6 @@ def _is_headline(heading: Block, headline: Element, box: Element) -> bool:
     """Tell another story's headline from a subheading, and from an entry in a live report."""
     if heading.element.tag == headline.tag or heading.linked > 0.8:
         return True
-    is_styled_alike = _first_class(heading.element) == _first_class(headline) != []
+    is_styled_alike = first_class(heading.element) == first_class(headline) != ""
     is_beside = box.getparent() in list(headline.iterancestors())[1:3]
     return is_styled_alike or (box.tag == "article" and is_beside)
-
-
-def _first_class(element: Element) -> list[str]:
-    return element.get("class", "").split()[:1]

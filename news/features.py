@@ -10,9 +10,9 @@ from functools import lru_cache
 from itertools import accumulate, islice
 from math import log1p
 
-from uwm.news.blocks import Block, Layout, common_ancestor
-from uwm.news.regions import Regions, Teasers
-from uwm.news.text import comparison_key, ends_sentence, names_of
+from uwm.news.blocks import Block, Layout, common_ancestor, outwards
+from uwm.news.regions import Regions, Teasers, is_named_as_lead
+from uwm.news.text import comparison_key, ends_sentence, first_class, names_of
 from uwm.page import Element
 
 Features = dict[str, float]
@@ -49,6 +49,7 @@ _TEXT_NAMES = frozenset(
 _FLOW = ("li", "ul", "ol", "dl", "dd", "dt", "td", "th", "tr", "tbody", "thead", "table")
 _DIGITS = re.compile(r"\d+")
 _SHORTEST = 40
+_SAME_START = 80
 _OPENING = 40  # characters by which a block is recognised in the metadata
 
 
@@ -62,7 +63,7 @@ class Measures:
         self.layout = layout
         self.title = range(0) if headline is None else layout.spans[headline]
         self.blocks = [b for b in layout.blocks if b.index not in self.title and b not in excluded]
-        self.regions = Regions(headline)
+        self.regions = Regions(layout, headline)
         self._teasers = Teasers(layout, headline)
         self._declared = comparison_key(declared[:50_000])
         self._around_headline = set(() if headline is None else headline.iterancestors())
@@ -80,6 +81,8 @@ class Measures:
         self._text_before = [0, *accumulate(block.length for block in layout.blocks)]
         self._links_before = [0, *accumulate(block.linked > 0.5 for block in layout.blocks)]
         self._repeats = Counter(block.text for block in layout.blocks)
+        prose = sorted((block for block in self.blocks if block.is_prose), key=self._rank_as_copy)
+        self._originals = set({block.text[:_SAME_START]: block for block in prose}.values())
         self._own: dict[Block, Features] = {}
 
     def on_the_page(self) -> Iterator[tuple[Block, Features]]:
@@ -88,7 +91,6 @@ class Measures:
             if block.linked < 0.5 and block.length >= _SHORTEST:
                 in_parent = self._in_parent[block.element.getparent()]
                 in_markup = self._in_markup[markup_of(block.element)]
-                outwards = (block.element, *islice(block.element.iterancestors(), 3))
                 features = {
                     **self._own_features(block),
                     **self._from_headline(block),
@@ -96,7 +98,6 @@ class Measures:
                     "prose in parent": log1p(in_parent) / 5,
                     "parent's share": in_parent / self._most_in_parent,
                     "markup's share": in_markup / self._most_in_markup,
-                    "named as text": any(names_of(box) & _TEXT_NAMES for box in outwards),
                     "declared": comparison_key(block.text[:_OPENING]) in self._declared,
                 }
                 yield block, features
@@ -109,7 +110,7 @@ class Measures:
         frame = self.layout.spans[common_ancestor(first.element, last.element)]
         near = range(min(frame.start, first.index - 3), max(frame.stop, last.index + 4))
         parents = {block.element.getparent() for block in core}
-        members, regions = set(core), Regions(middle.element)
+        members, regions = set(core), Regions(self.layout, middle.element)
         closing = core[-min(3, len(core))].index if len(core) > 3 else last.index
         for block in self.blocks:
             chance = chances.get(block)
@@ -128,6 +129,10 @@ class Measures:
                 f"{side}, list or table": "list or table" in box,
                 f"{side}, heading": block.is_heading,
                 "core": block in members,
+                "lead": side == "before" and is_named_as_lead(block),
+                "another run of paragraphs": block not in members
+                and _is_alike(block.element, middle.element)
+                and self._in_parent[block.element.getparent()] / self._most_in_parent,
                 "in the core's frame": block.index in frame,
                 "first chance": 0 if chance is None or block in members else chance - 0.5,
                 "above the headline": block.index < self.title.start <= middle.index,
@@ -140,6 +145,18 @@ class Measures:
                 for name in ("appeal", "at sign", "web address", "has a link"):
                     features[f"closing {name}"] = own.get(name, 0)
             yield block, features
+
+    def named_as_text(self) -> list[Block]:
+        """Return the plain lines below the headline, in boxes with a name like `article-body`."""
+        return [
+            block
+            for block in self.blocks
+            if block.index >= self.title.stop
+            and block.linked < 0.5
+            and not self.regions.of(block.element)
+            and _is_named_as_text(block.element)
+            and block.element not in self._teasers
+        ]
 
     def _own_features(self, block: Block) -> Features:
         if block in self._own:
@@ -160,6 +177,9 @@ class Measures:
             "heading" if block.is_heading else f"<{tag}>" if tag in ("p", "li") else "other tag": 1,
             "one of several lines": len(self.layout.spans[block.element]) > 1,
             "teaser": block.element in self._teasers,
+            "<figcaption>": any(box.tag == "figcaption" for box in outwards(block.element, 3)),
+            "named as text": _is_named_as_text(block.element),
+            "copy": block.is_prose and block not in self._originals,
         }
         if len(text) < 300:
             features |= {name: 1 for name, pattern in _WORDING.items() if pattern.search(text)}
@@ -181,6 +201,11 @@ class Measures:
             features[f"{name} is prose"] = self._prose_in(span) / (size + 1)
         self._own[block] = features
         return features
+
+    def _rank_as_copy(self, block: Block) -> tuple[int, int, int]:
+        """Of paragraphs that start the same, the original is in plain sight among most prose."""
+        in_parent = self._in_parent[block.element.getparent()]
+        return -len(self.regions.of(block.element)), in_parent, -block.index
 
     def _from_headline(self, block: Block) -> Features:
         if not self.title:
@@ -249,6 +274,14 @@ def _likeness(element: Element, model: Element) -> Features:
         "core's classes": len(own & usual) / len(own | usual) if usual else 0,
         "other classes": bool(own) and not own & usual,
     }
+
+
+def _is_alike(element: Element, model: Element) -> bool:
+    return (element.tag, first_class(element)) == (model.tag, first_class(model))
+
+
+def _is_named_as_text(element: Element) -> bool:
+    return any(names_of(box) & _TEXT_NAMES for box in outwards(element, 3))
 
 
 def _has(box: Element, *tags: str) -> bool:

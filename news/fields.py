@@ -10,7 +10,7 @@ from typing import Any
 from uwm.news.addresses import is_home, is_index, is_plain, path_of
 from uwm.news.analysis import AnalysedPage
 from uwm.news.claims import Field
-from uwm.news.names import read_names
+from uwm.news.names import is_personal, read_names
 from uwm.news.published import Published, day_of, read_published
 from uwm.news.text import comparison_key, overlap, tidy, words
 from uwm.ontology.dates import in_utc
@@ -45,6 +45,11 @@ def _read_lead(value: str, page: AnalysedPage) -> str | None:
         page.layout.text(page.headline)
     )
     return lead if len(words(lead)) > 3 and not is_headline else None
+
+
+def _read_authors(value: list[str], page: AnalysedPage) -> list[str] | None:
+    names = read_names(value)
+    return [name for name in names if not page.site.is_called(name)] or names or None
 
 
 def _read_image(value: str, page: AnalysedPage) -> str | None:
@@ -91,7 +96,9 @@ def _same_lead(left: str, right: str) -> float:
 
 
 def _same_people(left: list[str], right: list[str]) -> float:
-    return overlap(set(map(comparison_key, left)), set(map(comparison_key, right)))
+    """Metadata often has room for one author only, and then speaks for a list that has them."""
+    ours, theirs = (set(map(comparison_key, names)) for names in (left, right))
+    return 0.85 if ours > theirs and all(map(is_personal, left)) else overlap(ours, theirs)
 
 
 def _same_time(left: Published, right: Published) -> float:
@@ -111,7 +118,7 @@ FIELD_RULES: dict[Field, FieldRule] = {
     "lead": FieldRule(_read_lead, _same_lead),
     "text": FieldRule(lambda value, _: value),
     "published": FieldRule(_read_time, _same_time),
-    "authors": FieldRule(lambda value, _: read_names(value) or None, _same_people),
+    "authors": FieldRule(_read_authors, _same_people),
     "image": FieldRule(_read_image),
     "language": FieldRule(_read_language),
     "link": FieldRule(_read_link),

@@ -1,7 +1,7 @@
 """Where on the page the headline stands. Byline, date, lead and picture gather around it."""
 
-from uwm.news.blocks import Layout
-from uwm.news.site import SiteNames
+from uwm.news.blocks import Layout, outwards
+from uwm.news.site import SiteNames, parts_of
 from uwm.news.text import names_of, words
 from uwm.page import Element
 
@@ -12,6 +12,8 @@ _LEAST_FIT = 0.6
 
 def find_headline(layout: Layout, titles: list[str], site: SiteNames) -> Element | None:
     """Return the element that best repeats one of the `titles` that the page declares."""
+    # What is left of a title may still name a section, or the site by another name.
+    titles = [*titles, *(max(parts_of(title), key=len) for title in titles)]
     declared = [bag for title in titles if (bag := set(words(title)))]
     best, best_fit = None, _LEAST_FIT
     for element in dict.fromkeys(_heading(block.element) for block in layout.blocks):
@@ -28,9 +30,16 @@ def find_headline(layout: Layout, titles: list[str], site: SiteNames) -> Element
         )
         # Headlines written for search engines may share no word with the one shown.
         fit = rank + likeness + 0.03 * min(len(bag), 5) * (element.tag == "h1")
+        if fit > best_fit and _is_in_breadcrumbs(element):
+            fit -= 0.6
         if fit > best_fit and not site.is_called(text):
             best, best_fit = element, fit
     return best
+
+
+def _is_in_breadcrumbs(element: Element) -> bool:
+    small = (box for box in outwards(element, 2) if len(box) < 8)
+    return any(names_of(box) & {"breadcrumb", "breadcrumbs"} for box in small)
 
 
 def _heading(element: Element) -> Element:

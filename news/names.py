@@ -20,7 +20,7 @@ _SEPARATOR = regex.compile(
     r"\s*[,;|•·、，&/]\s*|\s[-–—]\s|\s(?:and|AND|und|et|y|e|og|och|en|ve|i|и|with|mit)\s"
 )
 _TRAILER = regex.compile(
-    r"\s(?:on|am|im|in|for|für|at|le|el|pour|para)\s.*|\s*[(\[].*|(?:^|\s)\d.*|\s\S+@.*|\s기자$"
+    r"\s(?:on|am|im|in|[fF]or|für|at|le|el|pour|para)\s.*|\s*[(\[].*|(?:^|\s)\d.*|\s\S+@.*|\s기자$"
     r"|\s(?i:published|updated|posted|follow|writes|reports)\b.*"
 )
 _ROLE = regex.compile(

@@ -1,10 +1,11 @@
 """The regions of a page that an element is in, such as a caption or the comments."""
 
+from collections import Counter
 from itertools import islice
 
 import regex
 
-from uwm.news.blocks import Block, Layout
+from uwm.news.blocks import Block, Layout, outwards
 from uwm.news.text import names_of
 from uwm.page import Element, is_hidden
 
@@ -24,11 +25,18 @@ _NAMES = {
     "quote": "<blockquote>",
 }
 _REGION_OF = {name: region for region, names in _NAMES.items() for name in names.split()}
+_LEAD_NAMES = frozenset(
+    {"lead", "lede", "standfirst", "subtitle", "subtitles", "subhead", "subheading", "subheadline"}
+    | {"intro", "introduction", "dek", "deck", "summary", "excerpt", "abstract", "description"}
+    | {"teaser", "perex", "chapo", "ingress", "vorspann", "entradilla", "bajada", "sumario"}
+)
 PROFILE = regex.compile(
     r"/(?:authors?|autor(?:en|es|e)?|auteurs?|by|profiles?|journalists?|staff|people|team)/."
 )
 """Matches the address of a page about an author."""
 _NOT_A_STORY = regex.compile(rf"^(?:#|mailto:|tel:|javascript:|$)|[?&]\w+=https?|{PROFILE.pattern}")
+_SMALL = frozenset({"caption", "promotion", "media"})
+_RUNNING_TEXT = 1000  # characters
 _LONGEST_TEASER = 8  # blocks
 
 
@@ -38,7 +46,8 @@ class Regions:
     The elements around `anchor` do not count, since a whole article may be in `has-sidebar`.
     """
 
-    def __init__(self, anchor: Element | None) -> None:
+    def __init__(self, layout: Layout, anchor: Element | None) -> None:
+        self._layout = layout
         self._known: dict[Element | None, frozenset[str]] = {None: frozenset()}
         self._usual: frozenset[str] = frozenset()
         if anchor is not None:
@@ -54,6 +63,8 @@ class Regions:
         around = self._known[outer]
         for box in reversed(unknown):
             own = {_REGION_OF[name] for name in (names_of(box) & _REGION_OF.keys()) - self._usual}
+            if own & _SMALL and self._holds_running_text(box):
+                own -= _SMALL
             if is_hidden(box) or box.get("aria-hidden") == "true":
                 own.add("hidden")
             if box.tag == "blockquote":
@@ -61,6 +72,14 @@ class Regions:
                 around, own = around & {"comment"}, {"quote"}
             self._known[box] = around = around | own
         return around
+
+    def _holds_running_text(self, box: Element) -> bool:
+        """Say whether a box has too much prose for its name, as when its end tag is missing."""
+        sizes: Counter[Element | None] = Counter()
+        for block in self._layout.inside(box):
+            if block.is_prose and block.element.tag == "p":
+                sizes[block.element.getparent()] += min(block.length, _RUNNING_TEXT // 2)
+        return max(sizes.values(), default=0) >= _RUNNING_TEXT
 
 
 class Teasers:
@@ -71,7 +90,7 @@ class Teasers:
         self._known = dict.fromkeys(() if headline is None else headline.iterancestors(), False)
 
     def __contains__(self, element: Element) -> bool:
-        for box in (element, *islice(element.iterancestors(), 5)):
+        for box in outwards(element, 5):
             if len(self._layout.spans.get(box, ())) > _LONGEST_TEASER:
                 break
             if box not in self._known:
@@ -105,6 +124,13 @@ class Teasers:
             and link.find(".//time") is None
             for link in islice(box.iter("a"), 4)
         )
+
+
+def is_named_as_lead(block: Block) -> bool:
+    parent = block.element.getparent()
+    is_small = parent is not None and len(parent) <= (5 if block.element.tag == "li" else 2)
+    names = names_of(block.element) | (names_of(parent) if is_small else frozenset())
+    return bool(names & _LEAD_NAMES) and names.isdisjoint(("image", "video", "photo", "media"))
 
 
 def _is_linked_title(block: Block) -> bool:

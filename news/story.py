@@ -25,7 +25,16 @@ def find_story(measures: Measures, weights: Weights | None = None) -> list[Block
     """Return the story's blocks, in order."""
     weights = weights or _fitted()
     described = features_by_core(measures, weights["page"])
-    return [block for block, features in described if _chance(features, weights["core"]) > 0.5]
+    story = [block for block, features in described if _chance(features, weights["core"]) > 0.5]
+    if sum(block.is_prose for block in story) > 1:
+        return story
+    # A poem, a table of results or a list of winners has no paragraphs to go by.
+    named = measures.named_as_text()
+    return named if _size(named) > 2 * _size(story) else story
+
+
+def _size(blocks: list[Block]) -> int:
+    return sum(block.length for block in blocks)
 
 
 def features_by_core(measures: Measures, weights: dict[str, float]) -> list[tuple[Block, Features]]:

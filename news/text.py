@@ -51,6 +51,11 @@ def ends_sentence(text: str) -> bool:
     return _SENTENCE_END.search(text[-5:]) is not None
 
 
+def first_class(element: Element) -> str:
+    """Return the class that says what an element is. Later ones tend to say what state it is in."""
+    return next(iter(element.get("class", "").split()), "")
+
+
 def names_of(element: Element) -> frozenset[str]:
     """Return an element's tag, in angle brackets, and the words in its class, id and the like."""
     return _names(str(element.tag), " ".join(filter(None, map(element.get, _NAMING))))

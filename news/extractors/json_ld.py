@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from uwm.news.analysis import AnalysedPage
-from uwm.news.claims import FAIR, GOOD, STRONG, Claim
+from uwm.news.claims import FAIR, GOOD, STRONG, WEAK, Claim
 from uwm.news.metadata import types_of
 
 _NO_ARTICLES = {"collectionpage", "searchresultspage", "profilepage", "product", "productgroup"}
@@ -25,7 +25,7 @@ def claims(page: AnalysedPage) -> Iterator[Claim]:
     def first(member: str, inner: str = "@value") -> str | None:
         return next(iter(values(member, inner)), None)
 
-    yield Claim("title", first("headline"), GOOD)
+    yield Claim("title", first("headline"), GOOD + WEAK)
     yield Claim("lead", first("description"), FAIR)
     yield Claim("published", first("datePublished") or first("dateCreated"), STRONG)
     yield Claim("authors", values("author", "name") or values("creator", "name"), STRONG)

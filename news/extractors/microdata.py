@@ -16,7 +16,7 @@ def claims(page: AnalysedPage) -> Iterator[Claim]:
     found: dict[str, list[Element]] = {}
     scopes = _main_scopes(page)
     for element in _PROPERTIES(page.root):
-        if _scope(element) in scopes and not page.is_elsewhere(element):
+        if _scope(element) in scopes and _is_near(element, page):
             for name in element.get("itemprop").split():
                 found.setdefault(name, []).append(element)
 
@@ -38,6 +38,14 @@ def _main_scopes(page: AnalysedPage) -> set[Element | None]:
     anchors = [block.element for block in page.story[len(page.story) // 2 :][:1]]
     anchors += [] if page.headline is None else [page.headline]
     return {None, *(box for anchor in anchors for box in anchor.iterancestors() if _is_item(box))}
+
+
+def _is_near(element: Element, page: AnalysedPage) -> bool:
+    """Teasers often have properties but no item of their own, and so seem to be the story's."""
+    blocks = page.layout.inside(element) if element.tag not in ("meta", "link") else []
+    if blocks and element is not page.headline and blocks[0] not in page.surroundings:
+        return False
+    return not page.is_elsewhere(element)
 
 
 def _scope(element: Element) -> Element | None:

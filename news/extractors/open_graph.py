@@ -2,8 +2,11 @@
 
 from collections.abc import Iterator
 
+import regex
+
 from uwm.news.analysis import AnalysedPage
 from uwm.news.claims import FAIR, GOOD, STRONG, Claim
+from uwm.news.names import BY
 
 
 def claims(page: AnalysedPage) -> Iterator[Claim]:
@@ -13,6 +16,8 @@ def claims(page: AnalysedPage) -> Iterator[Claim]:
     yield Claim("lead", tag("og:description", "twitter:description"), FAIR)
     yield Claim("published", published, STRONG)
     yield Claim("authors", page.metadata.tags.get("article:author"), GOOD)
+    if regex.fullmatch(BY, tag("twitter:label1"), regex.IGNORECASE):
+        yield Claim("authors", [tag("twitter:data1")], FAIR)
     yield Claim("image", tag("og:image", "og:image:url", "og:image:secure_url"), GOOD)
     yield Claim("image", tag("twitter:image", "twitter:image:src"), FAIR)
     yield Claim("language", tag("og:locale"), FAIR)

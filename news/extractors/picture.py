@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from uwm.news.analysis import AnalysedPage
+from uwm.news.blocks import outwards
 from uwm.news.claims import GOOD, STRONG, Claim
 from uwm.news.text import names_of
 from uwm.page import Element
@@ -32,8 +33,7 @@ def _is_leading(image: Element, page: AnalysedPage) -> bool:
         return False
     if width.isascii() and width.isdigit():
         return len(width) > 4 or int(width) >= _NARROWEST
-    boxes = [image, *list(image.iterancestors())[:3]]
-    return any(names_of(box) & _LEADING for box in boxes)
+    return any(names_of(box) & _LEADING for box in outwards(image, 3))
 
 
 def _source(image: Element) -> str | None:

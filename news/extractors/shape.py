@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from uwm.news.analysis import AnalysedPage
 from uwm.news.blocks import Block
 from uwm.news.claims import FAIR, GOOD, STRONG, Claim
-from uwm.news.text import length
+from uwm.news.text import length, overlap, words
 
 _LABEL = 25
 """A heading up to this length names a thing, such as a section; a longer one tells something."""
@@ -28,11 +28,31 @@ def claims(page: AnalysedPage) -> Iterator[Claim]:
         yield Claim("is_article", tells, FAIR)
         if len(page.head) >= _FAR:
             yield Claim("is_article", False, GOOD)
+    if _is_first_of_several(page):
+        yield Claim("is_article", False, STRONG)
     longest_run = max(Counter(block.element.getparent() for block in prose).values(), default=0)
     if _are_teasers(prose, page):
-        yield Claim("is_article", False, STRONG + GOOD)
+        yield Claim("is_article", False, STRONG + FAIR)
     else:
         yield Claim("is_article", longest_run >= 3, GOOD if longest_run >= 3 else FAIR)
+
+
+def _is_first_of_several(page: AnalysedPage) -> bool:
+    """Say whether the story's headline is one of several links, and the page has another title.
+
+    That is a blog's front page, which shows its latest posts in full.
+    """
+    if not page.story:
+        return False
+    start = page.story[0].index
+    above = page.layout.blocks[max(0, start - 4) : start + 1]
+    own = next((block for block in reversed(above) if block.is_heading), None)
+    if own is None or not _is_linked_heading(own):
+        return False
+    if any(overlap(set(words(own.text)), set(words(t))) > 0.4 for t in page.declared_titles):
+        return False
+    later = page.layout.blocks[start + 1 :]
+    return sum(block.is_heading and _is_linked_heading(block) for block in later) >= 2
 
 
 def _are_teasers(prose: list[Block], page: AnalysedPage) -> bool:
