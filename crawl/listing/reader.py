@@ -40,10 +40,10 @@ class ListingReader:
         self._store = store
         self._rule_time = settings.limits.rule_time.total_seconds()
         self._wrapper: Wrapper | None = None
+        self._stored_wrapper: Wrapper | None = None
         self._previous: Page | str | None = None
         self._previous_count: int | None = None
         self._most_undecoded = math.inf
-        self._may_reuse = False
         self._why_learn = "asked for with --relearn" if relearn else "the source's first records"
         if source.wrapper:
             self._wrapper = load_wrapper(source.wrapper, self.rules)
@@ -55,7 +55,7 @@ class ListingReader:
             self._why_learn = "the source moved to another site"
             return
         try:
-            self._wrapper = parse_wrapper(stored.text, self.rules)
+            self._wrapper = self._stored_wrapper = parse_wrapper(stored.text, self.rules)
         except InputError:
             self._why_learn = "the rules changed"
         else:
@@ -63,7 +63,6 @@ class ListingReader:
                 self._previous, self._previous_count = saved.html, saved.records
                 usual = saved.html.count(_UNDECODED)
                 self._most_undecoded = 2 * usual + max(2, saved.records or 0)
-            self._may_reuse = True
             self._why_learn = f"version {stored.version} no longer fitted"
 
     def check_encoding(self, fetched: Fetched) -> None:
@@ -107,7 +106,9 @@ class ListingReader:
                 log.debug("%s: %s", self._source.name, note)
         if reading.learned:
             self._wrapper = reading.wrapper
-            self.learned = NewWrapper(str(reading.wrapper), self._why_learn)
+            is_extended = _only_adds_columns(self._stored_wrapper, reading.wrapper)
+            why = "more columns were found" if is_extended else self._why_learn
+            self.learned = NewWrapper(str(reading.wrapper), why)
             self._previous, self._previous_count = page, len(reading.rows)
         return reading, replace(
             listed,
@@ -122,7 +123,7 @@ class ListingReader:
         return self._wrapper.extract(page, locale=self._source.locale, timeout=self._rule_time)
 
     def _earlier_versions(self) -> Iterator[Wrapper]:
-        if self._may_reuse:
+        if self._stored_wrapper:
             for version in self._store.sources.wrappers(self._source.name, _EARLIER_VERSIONS):
                 with suppress(InputError):  # It was made for other rules.
                     if version.text != str(self._wrapper):
@@ -134,6 +135,12 @@ def _with_link(rules: Rules) -> Rules:
     if any(rule.name == "link" for rule in rules):
         return rules
     return (*rules, Rule("link", Datatype.LINK))
+
+
+def _only_adds_columns(old: Wrapper | None, new: Wrapper | None) -> bool:
+    if old is None or new is None or (old.productions, old.json) != (new.productions, new.json):
+        return False
+    return old.positions.items() < new.positions.items()
 
 
 def _record_elements(wrapper: Wrapper | None, page: Page) -> list[Element]:

@@ -110,6 +110,7 @@ async def test_a_new_rule_is_filled_by_the_next_crawl(watch):
     watcher = watch()
     assert (await watcher.crawl()).added == 0
     assert {row["beds"] for row in watcher.store.history.rows("flats")} == {1, 2, 3, 4}
+    assert watcher.store.sources.wrapper("lettings").reason == "more columns were found"
 
 
 async def test_a_rule_can_be_taken_out(watcher, watch, lettings):
