@@ -15,6 +15,7 @@ from uwm.ontology import Datatype, Rules
 from uwm.ontology.relations import with_examples
 from uwm.ontology.rules import MATCH_SECONDS
 from uwm.page import Element, Page, visible_text
+from uwm.wrapper.continuity import keeping_values
 from uwm.wrapper.fields import Position, Region, choose, read
 from uwm.wrapper.fields.reading import has_position
 from uwm.wrapper.history import SitePage
@@ -221,7 +222,7 @@ class _Repair:
         if site.all_known is not site.known:
             precedent = replace(precedent, rows=self._known_here())
         analysis, _ = site.analyse([site.page], precedent, item=False)
-        wrapper = analysis.wrapper
+        wrapper = keeping_values(analysis.wrapper, site)
         rows = site.results(wrapper)
         if not rows or str(wrapper) == str(self._stored) or self._was_elsewhere(wrapper, rows):
             return None
@@ -281,7 +282,7 @@ class _Repair:
         previous = site.previous if site.previous and site.previous.data is None else None
         pages = [site.page, previous] if previous and site.known else [site.page]
         precedent = Precedent([*self._rows, *(site.known if previous else ())], self._stored)
-        wrapper = site.analyse(pages, precedent, item=False)[0].wrapper
+        wrapper = keeping_values(site.analyse(pages, precedent, item=False)[0].wrapper, site)
         rows = site.results(wrapper)
         adds = len(rows) > len(self._rows) and site.overlap(rows, self._rows) < 1
         if not adds or site.overlap(self._rows, rows) < 1:

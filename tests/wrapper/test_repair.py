@@ -165,6 +165,16 @@ def test_a_redesign_that_also_drops_a_field_is_repaired(start):
     assert (column(reading, "beds"), reading.trouble) == ([None] * 9, None)
 
 
+def test_a_redesign_gives_no_new_value_to_a_record_that_is_as_it_was():
+    before = BEFORE.replace('<span class="price">£228</span><p>', "<p>£228 ")
+    stored = parse_wrapper(str(WRAPPER).replace("span.price, anywhere", "span.price"), RULES)
+    prices = [None if flat.price == 228 else flat.price for flat in flats(9)]
+    assert [row["price"] for row in stored.extract(before)] == prices
+    after = parse_page(before.replace('"card"', '"tile"'))
+    reading = read_listing(after, RULES, stored, before)
+    assert (column(reading, "price"), reading.learned) == (prices, True)
+
+
 def test_values_that_the_first_page_lacked_are_read_on_the_next():
     _, reading = crawl(homes(flats(9), "2 bedrooms", "Studio"), homes(flats(9, 50)))
     assert column(reading, "beds") == [2] * 9
