@@ -35,7 +35,7 @@ SIGNS = {
         "common varied reworded letters echoed linked repeated_link heading top_heading first_link "
         "named called_name bold",
         "dated odd_length labelled side_link misnamed late lines composite fragment hidden "
-        "unwritten other_rule firm people",
+        "unwritten other_rule firm people priced",
     ),
     "link": (
         "common linked repeated_link titled on_title pictured first",
@@ -51,7 +51,7 @@ SIGNS = {
         "label markup icon outer address in_text has_place places logo after_title last_word "
         "before_title byline legal_form maker common varied letters",
         "bias other_rule is_label lower_case odd_length box part in_phrase is_title hidden button "
-        "several named_otherwise is_place figures",
+        "several named_otherwise labelled_otherwise is_place figures",
     ),
 }
 PULL = 0.25  # towards the sign, for each unit of distance squared

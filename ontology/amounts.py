@@ -16,7 +16,8 @@ from uwm.ontology.units import multiplier, period_after, period_named, unit_afte
 _SIGNS = re.escape("".join(sorted(CURRENCY_SIGNS)))
 _NUMBER = re.compile(
     rf"""(?<![mм](?=[23]\b)) (?<!ft(?=2\b))                        # not the 2 of m2
-    (?: \d{{1,3}} (?: [\ '’]\d{{3}}(?!\d) )+ (?: [.,]\d+ )?
+    (?: (?<!\d\+)                                                  # nor the 1 of 3+1
+        \d{{1,3}} (?: [\ '’]\d{{3}}(?!\d) )+ (?: [.,]\d+ )?
       | \d+ (?: [.,]\d+ )*
       | (?<=[{_SIGNS}]) \.\d\d?(?![\d.,]) | ^\.\d\d?(?![\d.,]) )""",
     re.VERBOSE,

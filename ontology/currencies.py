@@ -32,14 +32,14 @@ _INFORMAL = {
     "PKR": "₨", "PLN": "zl", "QAR": "QR", "RON": "lei Lei LEI", "RSD": "din дин", "RUB": "р Р руб",
     "SAR": "SR", "SEK": "Skr :-", "SGD": "S$", "THB": "บาท", "TRY": "TL", "TWD": "元 NT",
     "UAH": "грн", "USD": "US$ U$S U$D U$ ＄", "UYU": "$U", "UZS": "сум so'm", "VND": "đ vnđ",
-    "GBP": "￡", "LKR": "Rs", "MAD": "DH Dhs", "DZD": "دج", "GEL": "ლ",
+    "CLF": "UF", "GBP": "￡", "LKR": "Rs", "MAD": "DH Dhs", "DZD": "دج", "GEL": "ლ",
     # The toman is ten rials, and has no code. The cent belongs to no one currency.
     "": "تومان ¢",
 }  # fmt: skip
 # Away from their home, these are more often a word, a unit or a brand than a currency.
 _ONLY_AT_HOME = re.compile(
     r"[A-Za-z]|ALL|AMD|BAM|BOB|BSD|CUP|ERN|GEL|MAD|MOP|PEN|PHP|SOS|TOP|TRY|:-"
-    r"|(?!Rs|Rp|RM|kr|Kr|Ft|TL)[A-Za-z]{2}|[Dd]in|man|Lek|leu"
+    r"|(?!Rs|Rp|RM|kr|Kr|Ft|TL|UF)[A-Za-z]{2}|[Dd]in|man|Lek|leu"
 )
 # What a sign means to a page whose own currency has another sign.
 _ABROAD = {"$": "USD", "£": "GBP", "¥": "JPY", "₩": "KRW", "원": "KRW", "₱": "PHP", "C$": "CAD"}

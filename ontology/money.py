@@ -23,6 +23,7 @@ _FORMER = (
     "|compare|uvp|statt|vorher|bisher|avant|au lieu de|ancien|antes|pvp|pvpr|anterior|listino"
     "|adviesprijs|ord|tidigare|før|było|najniższa|původně|было|старая|原价|原價|定価|参考価格|정가"
     "|precedente|former|katalogowa|běžná|αρχική|thị trường|niêm yết|市售價|通常価格|소비자가"
+    "|希望小売価格|市场价|typical|ursprünglich|prp|z 30 dni"
 )
 # Sums that stand beside a price. A group is left out for a rule that is named after it.
 _OTHER_SUMS = (
@@ -51,6 +52,7 @@ _INCLUDED = re.compile(
     r"free \w+ ?$|^\W*\w+ (?:free|gr[aá]t|offert|in[ck]l|kostenl|darmow|бесплат)|無料|込",
     re.IGNORECASE,
 )
+_OWN_PERCENTAGE = re.compile(r"\D{1,24}\d\d? ?%")  # as in `$39.50 Save 20%`
 _LONG_WORD = re.compile(r" ?[^\W\d]{6}")  # A shorter one may be a currency that is not known.
 _MEASURE = re.compile(r" ?(?:ft|[ckm]?m|kg|ml|GB|sq ?ft)[²2]?\b")
 _UP_TO_DIGIT = re.compile(r"\D{1,16}")
@@ -159,6 +161,8 @@ def _bare(text: str, amounts: Sequence[Amount], naming: NamingWords) -> list[Amo
     first, last = numbers[0], numbers[-1]
     words = _LETTERS.findall(f"{text[: first.start]} {text[first.end :]}")
     is_code = _CODE_OR_DATE.fullmatch(first.number)
+    if first.start == 0 and first.power and first.is_range:
+        return [first]
     if first is not last:
         return numbers if not words and len(numbers) == 2 and not is_code else []
     has_cents = first.number[-3:-2] in (".", ",")
@@ -203,7 +207,9 @@ def _is_fit(each: LabelledAmount, text: str, naming: NamingWords, exclusions: Na
     # `Free delivery £20` and `£20 delivery included` are prices.
     before, after = _last_words(each.before), _WITHOUT_OF.sub("", each.after)
     is_excluded = (exclusions.end(before) and not _INCLUDED.search(before)) or (
-        exclusions.start(after) and not _INCLUDED.search(after)
+        exclusions.start(after)
+        and not _INCLUDED.search(after)
+        and not _OWN_PERCENTAGE.match(text, amount.end)
     )
     return not (is_excluded or (amount.period and exclusions.occur_in(f"per {amount.period}")))
 

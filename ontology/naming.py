@@ -12,6 +12,7 @@ _PUNCTUATION = re.compile(r"[\x00-/:-@\[-`{-\xbf\u2000-\u206f\u3000-\u3003\u3008
 # Thai, Lao, Burmese, Khmer, Japanese, Chinese and Korean join words with no space between them.
 UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u9fff\uac00-\ud7af]")
 _LETTER = r"[^\W\d]"
+_ANY_LETTER = re.compile(_LETTER)
 _SHORTEST_STEM = 4
 
 
@@ -35,7 +36,8 @@ class NamingWords:
     def __init__(self, words: Iterable[str]) -> None:
         written = list(dict.fromkeys(words))
         plain = {word: plain_words(word) for word in written}
-        # A word such as "%" or "°" has no letters, and is sought as it is written.
+        # A word such as "%" or "+1" has no letters, and is sought as it is written.
+        plain = {word: each if _ANY_LETTER.search(each) else "" for word, each in plain.items()}
         self._symbols = tuple(word for word in written if not plain[word])
         letters = {word for word in written if _is_one_letter(plain[word])}
         self._capitals = {word for word in letters if word.isupper()}
@@ -64,8 +66,12 @@ class NamingWords:
         return bool(
             self._word.match(plain)
             or plain.partition(" ")[0] in self._letters
-            or text.lstrip().startswith(self._symbols)
+            or self.symbol_starts(text)
         )
+
+    def symbol_starts(self, text: str) -> bool:
+        """Whether a text starts with one of the words that have no letters."""
+        return bool(self._symbols) and text.replace(" ", "").startswith(self._symbols)
 
     def end(self, text: str) -> bool:
         """Whether a text ends with one of the words, as what precedes a number does its label."""

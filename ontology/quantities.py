@@ -8,7 +8,7 @@ from functools import lru_cache
 from uwm.ontology.amounts import Amount, find_amounts, scaled
 from uwm.ontology.labels import LabelledAmount, label_amounts
 from uwm.ontology.locales import PageLocale
-from uwm.ontology.naming import Vocabulary
+from uwm.ontology.naming import NamingWords, Vocabulary
 from uwm.ontology.numbers import READS_TWO_WAYS, own_mark
 
 # What may stand between a number and its unit: `3-bed`, `2+ beds`, `2-х комнатная`, `2½ Zimmer`.
@@ -17,6 +17,11 @@ _ADJECTIVE = re.compile(r"[^\W\d]{4,}(?<!s) ")  # as in `3 double bedrooms`
 _LABEL = re.compile(r"[^\W\d]+ ?:")
 _WORD_AND_NUMBER = re.compile(r"[^\W\d]{4,} \d")
 _UNIT = re.compile(r"[ +½-]*[^\s\d,;|/]*")
+# Of `83 / 18 / 9 m²`, the first is the whole and the others are parts of it.
+_REST_OF_THREE = re.compile(r"(?: ?/ ?[\d.,-]+){2} ?(?=[^\W\d])")
+_START_OF_THREE = re.compile(r"\d ?/ ?[\d.,-]+ ?/ ?$")
+_MORE_DIGITS = re.compile(r" ?\+ ?\d[\d.,]")
+_PER = re.compile(r"/ ?100$|\b(?:per|pro|por|za|за) 1(?:00)?$")
 _LARGEST_COUNT = 20
 _WORD = re.compile(r"[^\W\d]{2}")
 _REACH = 30  # characters
@@ -67,10 +72,9 @@ def _rank(each: LabelledAmount, text: str, vocabulary: Vocabulary, labels_lead: 
     """Return how surely a number is the rule's, with 0 for the surest, or None if it is not."""
     names, exclusions, _ = vocabulary
     amount = each.amount
-    # The `100 km` of `5 l/100 km` is part of a unit.
-    is_divisor = (
-        text[max(0, amount.start - 3) : amount.start].rstrip().endswith("/")
-        and amount.number == "100"
+    # The `100 km` of `5 l/100 km` and the `1 m²` of `per 1 m²` are part of a unit.
+    is_divisor = amount.number in ("1", "100") and _PER.search(
+        text, max(0, amount.start - 8), amount.start + len(amount.number)
     )
     if amount.sign or amount.per or is_divisor:
         return None
@@ -78,6 +82,10 @@ def _rank(each: LabelledAmount, text: str, vocabulary: Vocabulary, labels_lead: 
     end = amount.end if amount.is_range or (amount.power and not amount.period) else digits_end
     following = text[end : end + _REACH]
     unit = _BEFORE_UNIT.sub("", following, count=1)
+    if rest := _REST_OF_THREE.match(following):
+        unit = following[rest.end() :]
+    elif _START_OF_THREE.search(text, max(0, amount.start - _REACH), amount.start):
+        return None
     if exclusions.end(each.before) or exclusions.occur_in(each.after) or exclusions.start(unit):
         return None
     # The `T` in `2013-06-01T19:00` is inside a word.
@@ -86,6 +94,7 @@ def _rank(each: LabelledAmount, text: str, vocabulary: Vocabulary, labels_lead: 
     # In `Baths 2 Beds 3` and `2 Beds: 3`, the word after a number is the next one's label.
     is_next_label = _LABEL.match(unit) or (labels_lead and _WORD_AND_NUMBER.match(unit))
     has_unit = unit[:1] not in ",;|/(·•" and not is_next_label and names.start(unit)
+    has_unit = has_unit or (amount.value < _LARGEST_COUNT and _is_code(following, names))
     if has_label and (has_unit or each.before.rstrip().endswith(":")):
         return 0
     second_word = " ".join(each.after.split()[1:])
@@ -96,6 +105,11 @@ def _rank(each: LabelledAmount, text: str, vocabulary: Vocabulary, labels_lead: 
         return 3
     is_count = amount.value < _LARGEST_COUNT and _ADJECTIVE.match(unit)
     return 4 if is_count and names.start(second_word) else None
+
+
+def _is_code(following: str, names: NamingWords) -> bool:
+    """Whether a symbol is all that is joined to a number, as in `3+1` and not in `3+120`."""
+    return names.symbol_starts(following) and not _MORE_DIGITS.match(following)
 
 
 def _with_unit(amount: Amount, text: str) -> Amount:

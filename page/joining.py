@@ -21,6 +21,7 @@ _SIGN_OR_WORD = rf"(?:{_SIGN}|[^\W\d]{{1,3}}[.$]?)"
 _LEADING_SIGN = re.compile(r"[A-Z]{0,2}[$£¥￥₹]")
 _LONE_SIGN = re.compile(rf"[A-Z]{{0,2}}{_SIGN}")
 _ENDS_IN_AMOUNT = re.compile(rf"\d ?{_SIGN}?$")
+_ENDS_IN_UNIT = re.compile(r"\d ?[^\W\d]{2,3}$")
 _STARTS_WITH_AMOUNT = re.compile(rf"[A-Z]{{0,2}}{_SIGN} ?\d")
 _DECIMALS = re.compile(r"[.,](?:\d\d(?!\d)|$)")
 _AWAITS_DECIMALS = re.compile(r"\d[.,]$")
@@ -33,6 +34,7 @@ _WHOLE_AMOUNT = re.compile(
 _STATEMENT = re.compile(r"\d.*?[^\W\d]{2}|[^\W\d]{2}.*?\d")
 _WHOLE_LINE = re.compile(rf"{_STATEMENT.pattern}|{_SIGN} ?\d|\d ?{_SIGN}|[^\W\d]{{4}} [^\W\d]{{2}}")
 _POWERS = {"2": "²", "3": "³"}
+_SHORT = 4  # characters, which may be the rest of a word
 _CONTEXT = 24  # characters on each side of a joint that can bear on it
 
 
@@ -153,7 +155,9 @@ def _joint(before: str, after: str, gap: _Gap, spacing: Spacing) -> str:
         if _STARTS_WITH_AMOUNT.match(after):
             return FENCE
     if last.isalpha() and first.isalpha():
-        return "" if gap is _NONE else " "
+        # A note in an element of its own is no part of the `zł` before it.
+        is_after_unit = len(after) > _SHORT and _ENDS_IN_UNIT.search(before)
+        return "" if gap is _NONE and not is_after_unit else " "
     if spacing is Spacing.NATURAL:
         return " " if gap >= _SPACE or (last.isalnum() and first.isalnum()) else ""
     return " " if spacing is Spacing.LOOSE else ""

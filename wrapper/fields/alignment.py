@@ -25,6 +25,8 @@ Clue = tuple[Step, ...]
 _SERIAL_NUMBER = re.compile(r"[-_]?\d{3,}")
 _LABEL = re.compile(r"[^\d:：]{2,30}[:：]")
 _UNIT = re.compile(r"\d[\s+-]*([^\W\d]{1,12}?)s?\b")
+_DIGIT = re.compile(r"\d")
+_WORD = re.compile(r"([^\W\d]{3,}?)s?\b")
 _TOOLTIPS = ("title", "aria-label", "data-label")
 _ICONS = ("svg", "use", "path", "i", "img", "span")
 _ICON_NAMES = re.compile(
@@ -239,7 +241,10 @@ def _clues(element: Element) -> Iterator[tuple[str, Clue]]:
     tag = tag_of(element)
     for name in _TOOLTIPS:
         if (value := element.get(name)) and len(value) < _LONGEST_CLUE:
-            yield name, (Step(tag, attributes=(AttributeTest(name, value),)),)
+            # The tooltips `1 bedroom` and `3 bedrooms` are one clue.
+            word = _WORD.search(value) if _DIGIT.search(value) else None
+            test = AttributeTest(name, word[1] if word else value, is_partial=bool(word))
+            yield name, (Step(tag, attributes=(test,)),)
     if (before := element.getprevious()) is not None:
         after = Step(tag, combinator="+")
         text = fold("".join(map(str, before.itertext())))

@@ -47,6 +47,11 @@ class MoneyReader(ValueReader):
         if money is None or not (money.period or _is_lone(text, self.context)):
             return None
         is_price = not DIGIT.search(text) or self.vocabulary.names.occur_in(text)
+        # `3-7 Lacs PA` can only be money.
+        is_price = is_price or any(
+            each.power and each.period and each.end - each.start == len(text)
+            for each in find_amounts(text, self.context.locale)
+        )
         if is_price or self._is_named(region, element, text) or self._label_sign(region, element):
             return Cell(money.value, None, text, (0, len(text)))
         return None

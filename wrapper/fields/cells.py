@@ -32,6 +32,7 @@ HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 LINK, IMAGE = Part("link"), Part("image")
 
 _BADGES = frozenset({"badge", "flag", "sticker", "ribbon", "pill", "new"})
+_LOOSE_SEPARATOR = re.compile(r"^[·•|] | [-–·•|]$")
 _WORD = re.compile(r"[^\W\d]{2}")
 
 
@@ -134,7 +135,7 @@ class TextReader(CellReader):
             address = link_of(element) if parts[-1] == LINK else picture_of(element)
             text = self.context.link(address) if address else None
         else:
-            text = text_at(region, element, parts)
+            text = _LOOSE_SEPARATOR.sub("", text_at(region, element, parts))
         return Cell(text, element) if text and is_shown(element) else None
 
 
@@ -230,6 +231,8 @@ def _tidied(region: Region, element: Element) -> str:
         for closing in (element[-1], *element[-1][-1:]):
             if is_hidden(closing):
                 text = text.removesuffix(visible_text(closing)).rstrip() or text
+        if is_hidden(element[0]) and (label := visible_text(element[0])).endswith(COLONS):
+            text = text.removeprefix(label).lstrip() or text
         for badge in filter(_is_badge, [*element, *reversed(element)]):
             label = visible_text(badge)
             text = text.removeprefix(label).removesuffix(label).strip() or text

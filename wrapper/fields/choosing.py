@@ -35,6 +35,7 @@ class Chooser:
         self.title: list[Column] = []
         """The columns that the title took, which help to tell the link and the named columns."""
         self._named = [rule for rule in rules if rule.datatype.is_named]
+        self._options: dict[object, list[Option]] = {}
 
     @cached_property
     def _named_columns(self) -> list[NamedColumn]:
@@ -42,6 +43,12 @@ class Chooser:
 
     def options(self, reader: CellReader) -> list[Option]:
         """Return the columns that a rule could take, the likeliest first."""
+        key = reader.rule.name, tuple(self.title)
+        if key not in self._options:
+            self._options[key] = self._weighed(reader)
+        return self._options[key]
+
+    def _weighed(self, reader: CellReader) -> list[Option]:
         grid, rule = self.grid, reader.rule
         options: Iterable[Option]
         if isinstance(reader, ValueReader):
@@ -69,11 +76,23 @@ class Chooser:
         """Return a rule's position. Columns that give the values of `known` rows come first."""
         reader = reader_for(rule, self.context)
         options = self.options(reader)
-        fit = [option for option in options if _is_fit(option, reader)]
+        fit = [o for o in options if _is_fit(o, reader) and not self._is_anothers(o, rule)]
         if values := {row.get(rule.name) for row in known} - {None}:
             best = best_known(self, reader, options, values)
             fit = [best, *(option for option in fit if option is not best)] if best else fit
         return self.written(reader, fit, options)
+
+    def _is_anothers(self, option: Option, rule: Rule) -> bool:
+        """Whether a column would serve another `column` rule better: a town is no seller too."""
+        if rule.datatype is not Datatype.COLUMN:
+            return False
+        for other in self._named:
+            if other.datatype is Datatype.COLUMN and other is not rule:
+                reader = reader_for(other, self.context)
+                best = next((each for each in self.options(reader) if _is_fit(each, reader)), None)
+                if best and best.score > option.score and _holds(option.column, best.column):
+                    return True
+        return False
 
     def written(
         self, reader: CellReader, fit: Sequence[Option], options: Sequence[Option]
@@ -185,8 +204,10 @@ def _is_fit(option: Option, reader: CellReader) -> bool:
     """Whether a column would do if there were no other."""
     features, datatype = option.features, reader.rule.datatype
     if datatype is Datatype.COLUMN:
+        if features["is_label"] or (features["is_title"] and "places" not in features):
+            return False
         is_named = features.get("label") or (features["last_word"] and features["common"] > 0.5)
-        is_other = any(features[name] for name in ("is_label", "other_rule", "button", "box"))
+        is_other = any(features[name] for name in ("other_rule", "button", "box"))
         is_likely = option.score > 0 and features["letters"] > 0.5
         is_usual = features["common"] > 0.5 or features["last_word"]
         return bool((is_likely and is_usual) or (is_named and not is_other))
@@ -196,6 +217,11 @@ def _is_fit(option: Option, reader: CellReader) -> bool:
         )
         return not (features["excluded"] or features["contradicted"] > 0.5 or in_prose)
     return True
+
+
+def _holds(column: Column, other: Column) -> bool:
+    """Whether each of a column's texts has the other's text in it."""
+    return all(other.texts.get(index, "\0") in text for index, text in column.texts.items())
 
 
 def _undercuts(option: Option, other: Option) -> bool:

@@ -11,6 +11,7 @@ from itertools import islice
 from urllib.parse import unquote
 
 from uwm.ontology import Rule
+from uwm.ontology.currencies import CURRENCY_SIGNS
 from uwm.page import is_hidden
 from uwm.page.classes import name_words
 from uwm.page.hidden import is_for_screen_readers
@@ -22,9 +23,11 @@ from uwm.wrapper.fields.columns import Column, Grid
 
 _LEGAL_FORM = re.compile(
     r"\b(?:Ltda?|LTDA?|Limited|LL[CP]|Inc|Corp|plc|Pty|Pvt|GmbH|AG|KG|AB|Oy|SAS|SARL|SpA|Srl|Kft"
-    r"|[BN]\.V|S\.[AL]|s\.r\.[ol]|z o\.o|A\.Ş|ООО|ТОВ|АО|ИП)\b|^(?:PT|CV)\b"
+    r"|[BN]\.V|S\.[AL]|s\.r\.[ol]|z o\.o|A\.Ş|ООО|ТОВ|АО|ИП|ТОО|ФОП|SRL|AS|A/S|ApS|a\.s|Şti|Bhd"
+    r"|TNHH|Group|& Co|& Sons)\b|^(?:PT|CV)\b|จำกัด"
     r"|公司|[式限同]会社|[(（][株주][)）]|㈜|주식회사"
 )
+_BYLINE = re.compile(r"(?:\w+ )?[Bb]y ")
 _TITLE_NAMES = frozenset(name_words("title tit headline heading subject topic titre titel titulo"))
 _NAME = frozenset({"name"})  # as often a firm's or a person's
 _OTHER_NAMES = frozenset(
@@ -99,7 +102,7 @@ def title_options(grid: Grid, others: Sequence[Rule] = ()) -> Iterator[Option]:
     marks = {c: (slot_among(c, HEADINGS), link_on(c, links)) for c in columns}
     worded = [c for c in columns if len(_first(c)) > 3]
     headings = [heading for c in worded if (heading := marks[c][0])]
-    top_heading = min(headings, key=lambda slot: str(slot.first.tag), default=None)
+    top_heading = min((str(slot.first.tag) for slot in headings), default=None)
     first_link = next((link for c in worded if (link := marks[c][1])), None)
     for column in columns:
         heading, link = marks[column]
@@ -109,7 +112,7 @@ def title_options(grid: Grid, others: Sequence[Rule] = ()) -> Iterator[Option]:
         features = _text_features(column, cells, echoes) | _link_features(link, grid)
         features |= {
             "heading": heading is not None,
-            "top_heading": heading is not None and heading is top_heading,
+            "top_heading": heading is not None and heading.first.tag == top_heading,
             "first_link": link is not None and link is first_link,
             "named": _naming(column, _TITLE_NAMES),
             "called_name": _naming(column, _NAME),
@@ -201,10 +204,15 @@ def _text_features(
         "dated": mean(_DATE.fullmatch(text) is not None for text in texts),
         "odd_length": mean(odd_length(text, _TITLE_LENGTH) for text in texts),
         "echoed": mean(echoes.share(*cell) for cell in cells[:2]) if echoes else 0,
-        "labelled": bool(column.opening),
+        "priced": mean(_has_price(text) for text in texts),
+        "labelled": bool(column.opening or (len(texts) > 1 and all(map(_BYLINE.match, texts)))),
         "firm": firm_share(column.texts.values()),
         "people": mean(_PEOPLE.match(text) is not None for text in texts),
     }
+
+
+def _has_price(text: str) -> bool:
+    return not CURRENCY_SIGNS.isdisjoint(text)
 
 
 def _link_features(link: Column | None, grid: Grid) -> dict[str, float]:

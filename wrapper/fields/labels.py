@@ -6,6 +6,7 @@ from itertools import islice
 
 from uwm.page import Element, fold, visible_text
 from uwm.page.classes import markup_names, own_words
+from uwm.page.hidden import is_for_screen_readers
 from uwm.wrapper.fields.parts import COLONS
 from uwm.wrapper.fields.region import Region
 
@@ -19,7 +20,7 @@ _HOLDERS = 6
 _NEAREST = 12  # elements of a holder in which an icon is looked for
 _LONGEST_HEAD = 60
 _FIGURE = re.compile(r"\d{2}")
-_LAST_NAME = re.compile(r"([^/#.]+)(?:\.\w+)?(?:\?.*)?$")
+_LAST_NAME = re.compile(r"([^/#.]+)(?:\.\w+){0,2}(?:\?.*)?$")
 
 
 class Labels:
@@ -39,6 +40,7 @@ class Labels:
             found = [_caption(holder) or self._head(region, holder) for holder in holders]
             # A tooltip often repeats the value, as in "3 bedrooms".
             found += [_tooltip(each).replace(text, "", 1).strip(" :") for each in _nearby(holders)]
+            found += [visible_text(each) for each in element[:2] if _is_spoken_label(each)]
             self._words[element] = " | ".join(
                 [each for each in found if 0 < len(each) <= LONGEST_LABEL]
             )
@@ -148,6 +150,11 @@ def _is_icon(element: Element) -> bool:
     if element.tag in ("span", "div") and len(element) <= 1 and not visible_text(element):
         return not len(element) or element[0].tag in _ICONS
     return element.tag in _ICONS and not visible_text(element)
+
+
+def _is_spoken_label(element: Element) -> bool:
+    """Whether it tells a screen reader what the value beside it is."""
+    return is_for_screen_readers(element) and not any(map(str.isdigit, element.text or "0"))
 
 
 def _tooltip(element: Element) -> str:

@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import islice, pairwise, takewhile
+from itertools import islice, takewhile
+from math import prod
 
 from uwm.ontology import Rule
 from uwm.ontology.naming import plain_words
 from uwm.page import Element, fold, visible_text
 from uwm.page.classes import FILLERS
+from uwm.page.text import INLINE
 from uwm.wrapper.fields.cells import HEADINGS
 from uwm.wrapper.fields.columns import Column, Grid
 from uwm.wrapper.fields.features import (
@@ -25,12 +27,16 @@ from uwm.wrapper.fields.features import (
 from uwm.wrapper.fields.labels import LONGEST_LABEL
 from uwm.wrapper.fields.parts import COLONS
 from uwm.wrapper.fields.places import place_evidence
+from uwm.wrapper.fields.selectors import Part
 
 _BY = re.compile(r"(?<!\S)(?:by|at|bei|von|durch|par|chez|por|door|bij|hos|от):?$", re.IGNORECASE)
 _PARAMETER = re.compile(r"(\w+)=")
 _BARS = re.compile(r"[·•|]")
 _BUTTON = re.compile(r"^(?:tel|mailto):|\bbtn\b|\bbutton\b")
 _DIGIT = re.compile(r"\d")
+_FIGURES = re.compile(r"[\d.,]+")
+_MIDDLE_BY = re.compile(r"\d (by|von|par|por|door) (?=[^\W\d])")
+_NO_GAP, _LONGEST_GAP = 4, 80  # characters between the title and a name
 _LENGTH = (4, 50)  # characters
 _LONGEST = 160
 _MOST_LEAVES = 12
@@ -44,6 +50,7 @@ class NamedColumn:
 
     def __init__(self, column: Column, link: Column | None) -> None:
         self.column = column
+        self.link = link
         index, text = next(iter(column.texts.items()))
         element, outer = column.slot.elements[index], column.outer
         is_one = column.leaves == 1 or column.is_bare or column.is_list
@@ -52,23 +59,24 @@ class NamedColumn:
         self.lead = _shared_start(column) if is_one and not column.opening else ""
         """The words that its texts start with, such as `Sold by`."""
         before = _words_before(column.holders[-1].first) if column.holders else ""
-        bylines = [each for each in (column.opening, self.lead, before) if _BY.search(each)]
+        cut_off = column.parts[-1].text.strip() if column.parts else ""
+        bylines = [e for e in (column.opening, self.lead, before, cut_off) if _BY.search(e)]
         self.has_byline = is_one and bool(bylines)
         self.names = {
-            "label": " | ".join([*column.labels, self.lead, *bylines]) if is_one else "",
+            "label": " | ".join([*column.labels, *bylines]) if is_one else "",
             "markup": f"{column.markup} | {'address' * (element.tag == 'address')}",
             "icon": " ".join([n for n in near.split(" | ") if n not in own]) if is_one else "",
             "outer": outer.markup if outer and outer.leaves <= _MOST_LEAVES else "",
-            "address": _kind_of_page(link.texts.get(index, "")) if link else "",
+            "address": _kind_of_page(link) if link else "",
         }
 
     @cached_property
     def texts(self) -> list[str]:
         """Some of its different texts, without their label."""
-        texts = dict.fromkeys(islice(self.column.without_label().texts.values(), 2 * _CELLS))
-        if self.has_byline:
-            texts = dict.fromkeys(text.removeprefix(self.lead).strip() for text in texts)
-        return list(islice(filter(None, texts), _CELLS)) or ["-"]
+        texts = islice(self.column.without_label().texts.values(), 2 * _CELLS)
+        lead = self.lead if self.has_byline else ""
+        different = {_FIGURES.sub("", text): text.removeprefix(lead).strip() for text in texts}
+        return list(islice(filter(None, different.values()), _CELLS)) or ["-"]
 
     @cached_property
     def last_words(self) -> str:
@@ -83,12 +91,27 @@ class NamedColumn:
         return place_evidence(self.texts)
 
     @cached_property
+    def figures(self) -> float:
+        """The share of its texts that have a digit."""
+        return mean(_DIGIT.search(text) is not None for text in self.texts)
+
+    @cached_property
+    def is_name(self) -> bool:
+        """Whether it could be a firm's: a few words that vary, and are no figure and no place."""
+        column = self.column
+        if column.inner or column.segments or len(self.texts[0]) > 2 * _LENGTH[1]:
+            return False
+        is_varied = len(self.texts) > 1 or len(column.grid.regions) < 3
+        is_usual = 2 * len(column.texts) > len(column.grid.regions)
+        return is_varied and is_usual and self.figures < 0.5 and prod(self.places) < 0.4
+
+    @cached_property
     def features(self) -> dict[str, float]:
         """The features that are the same for every rule."""
         column, texts = self.column, self.texts
         return {
             "common": len(column.texts) / len(column.grid.regions),
-            "varied": variety(column.texts.values()),
+            "varied": variety(_FIGURES.sub("", text) for text in column.texts.values()),
             "letters": mean(map(letter_share, texts)),
             "lower_case": mean(mean(map(_is_lower_case, text.split())) for text in texts),
             "odd_length": mean(odd_length(text, _LENGTH) for text in texts),
@@ -113,10 +136,18 @@ def named_columns(grid: Grid) -> list[NamedColumn]:
         text = next(iter(column.texts.values()), "")
         is_name = 0 < len(text) <= _LONGEST and letter_share(text) > 0.3
         if is_name or (text and (column.markup or column.labels)):
-            found += [
-                NamedColumn(each, link_on(each, links)) for each in (column, *column.segments)
-            ]
+            views = (column, *column.segments, *_signed(column))
+            found += [NamedColumn(each, link_on(each, links)) for each in views]
     return found
+
+
+def _signed(column: Column) -> list[Column]:
+    """Return what follows a date and `by`, as in `Added on 1/3/2025 by Harlow`."""
+    words = [_MIDDLE_BY.search(text) for text in column.texts.values()] if column.is_bare else []
+    first = next(filter(None, words), None)
+    if first is None or not all(f" {first[1]} " in text for text in column.texts.values()):
+        return []
+    return [column.with_parts(Part("after", text=f" {first[1]} "))]
 
 
 def named_options(
@@ -126,31 +157,31 @@ def named_options(
 
     `others` are the other rules that have words, and `title` the columns that the title is in.
     """
-    kind = _Kind(rule, columns, title)
+    kind = _kind_of(rule)(columns[:_MOST_COLUMNS], title)
+    title_links = [each.link.texts for each in columns if each.column in title and each.link]
     for at, each in enumerate(columns):
-        column, names = each.column, each.names
-        evidence: dict[str, float] = {
-            k: 1 for k, text in names.items() if text and rule.is_named_by(text)
-        }
-        if at < _MOST_COLUMNS and column not in title and len(each.texts[0]) <= _LONGEST:
-            evidence["in_text"] = len(each.texts) > 1 and mean(
-                len(text) <= _LENGTH[1] and rule.is_named_by(text) for text in each.texts
-            )
-            evidence |= kind.evidence(each)
-        if max(evidence.values(), default=0) < _LEAST_EVIDENCE or rule.is_excluded_by(
-            f"{names['label']} | {each.last_words}"
-        ):
+        column, names, first = each.column, each.names, each.texts[0]
+        evidence = _naming(each, rule, title, title_links)
+        looks = kind.evidence(each) if at < _MOST_COLUMNS and len(first) <= _LONGEST else {}
+        if max((evidence | looks).values(), default=0) < _LEAST_EVIDENCE:
             continue
-        if not evidence.keys() & {"label", "markup"} and _repeats(column, title):
+        # The town in an element named for its distance is still a town.
+        marked = "" if looks.get("places", 0) > 0.5 else each.last_words
+        if rule.is_excluded_by(f"{names['label']} | {marked}"):
             continue
-        said, first = f"{names['label']} | {each.last_words} | {names['icon']}", each.texts[0]
+        is_place = isinstance(kind, _Place) and column in title
+        if not (evidence.keys() & {"label", "markup"} or is_place) and _repeats(column, title):
+            continue
+        said = f"{names['label']} | {each.last_words} | {names['icon']}"
         is_last_word = rule.is_named_by(each.last_words)
-        features = each.features | evidence | kind.doubts(each)
+        features = each.features | evidence | looks | kind.doubts(each)
         features |= {
             "last_word": is_last_word,
             "named_otherwise": bool(each.last_words) and not is_last_word,
+            "labelled_otherwise": bool(column.labels) and "label" not in evidence,
             "other_rule": any(other.is_named_by(said) for other in others if other is not rule),
             "is_label": _BY.search(first) is not None
+            or column.slot.first.tag in ("dt", "th")
             or (column.is_constant and (rule.is_named_by(first) or first.endswith(COLONS))),
             "is_title": any(column is t or column is t.outer or column in t.inner for t in title),
         }
@@ -158,49 +189,137 @@ def named_options(
         yield Option(column.after(each.lead) if is_led else column.without_label(), features)
 
 
+def _naming(
+    each: NamedColumn, rule: Rule, title: Sequence[Column], title_links: Sequence[object]
+) -> dict[str, float]:
+    """Return the ways in which the page calls a column by one of a rule's words."""
+    found: dict[str, float] = {k: 1 for k, text in each.names.items() if rule.is_named_by(text)}
+    if each.lead and rule.vocabulary.names.end(each.lead):
+        found["label"] = 1
+    # The address of the record's own page says nothing of a text that is linked to it.
+    if each.link and each.link.texts in title_links:
+        found.pop("address", None)
+    if len(each.texts) > 1 and each.column not in title:
+        short = (len(t) <= _LENGTH[1] and not rule.is_excluded_by(t) and t for t in each.texts)
+        found["in_text"] = mean(bool(text and rule.is_named_by(text)) for text in short)
+    return found
+
+
 class _Kind:
     """What a rule's words say that it is for, which tells how its cells look with no name."""
 
-    def __init__(self, rule: Rule, columns: Sequence[NamedColumn], title: Sequence[Column]) -> None:
-        self._is_place = rule.is_named_by("location")
-        self._is_employer = rule.is_named_by("employer")
-        self._is_firm = any(map(rule.is_named_by, ("company", "dealer", "agency")))
-        self._is_brand = rule.is_named_by("brand")
+    def __init__(self, columns: Sequence[NamedColumn], title: Sequence[Column]) -> None:
+        self._columns = columns
         self._title = title
-        wholes = (each.column for each in columns if not each.column.inner)
-        texts = (c for c in wholes if not c.is_constant and (c in title or not c.is_segment))
-        pairs = list(pairwise(texts)) if self._is_employer or self._is_brand else []
-        self._before = next((a for a, b in pairs if b in title), None)
-        self._after = next((b for a, b in pairs if a in title), None)
 
     def evidence(self, each: NamedColumn) -> dict[str, float]:
-        column = each.column
-        if self._is_place:
-            sureness, share = each.places
-            return {"has_place": sureness, "places": sureness * share}
-        if self._is_brand:
-            return {"maker": column is self._before and _echoed(column, self._title)}
-        if not self._is_firm:
+        return {}
+
+    def doubts(self, each: NamedColumn) -> dict[str, float]:
+        return {"several": bool(each.column.segments and _BARS.search(each.texts[0]))}
+
+
+class _Place(_Kind):
+    def evidence(self, each: NamedColumn) -> dict[str, float]:
+        sureness, share = each.places
+        if each.column in self._title and share < 0.5:
             return {}
-        is_after = self._after is not None and column in (self._after, *self._after.segments[:1])
-        return {
-            "logo": _has_logo(column),
-            "byline": each.has_byline,
-            "legal_form": firm_share(each.texts),
-            "after_title": self._is_employer and is_after,
-            "before_title": self._is_employer and column is self._before,
-        }
+        # One name in every record may be a badge, unless the page is about that place.
+        if len(each.texts) == 1 and len(each.column.grid.regions) > 2:
+            is_subject = sureness and plain_words(each.texts[0]) in _subject(each.column.grid)
+            sureness *= 1.5 if is_subject else 0.6
+        return {"has_place": sureness, "places": sureness * share}
 
     def doubts(self, each: NamedColumn) -> dict[str, float]:
         column = each.column
-        if self._is_place:
-            pieces = column.segments or (column.inner if column.is_list else [])
-            return {"several": each.places[0] and any(map(_is_no_place, pieces))}
-        doubts = {"several": float(bool(column.segments and _BARS.search(each.texts[0])))}
-        if not (self._is_firm or self._is_brand):
-            return doubts
-        figures = mean(_DIGIT.search(text) is not None for text in each.texts)
-        return doubts | {"is_place": each.places[0] * each.places[1], "figures": figures}
+        is_row = column.is_list or (column.is_bare and _has_block(column))
+        pieces = column.segments or (column.inner if is_row else [])
+        return {"several": each.places[0] and any(map(_is_no_place, pieces))}
+
+
+class _Name(_Kind):
+    """The name of a firm or a brand."""
+
+    def doubts(self, each: NamedColumn) -> dict[str, float]:
+        looks = {"is_place": prod(each.places), "figures": each.figures}
+        return super().doubts(each) | looks
+
+    def _beside_title(self, each: NamedColumn, side: int) -> float:
+        """Return 1 for a name next to the title, and half if only what is no name lies between."""
+        return self._neighbours[side].get(each, 0)
+
+    @cached_property
+    def _neighbours(self) -> dict[int, dict[NamedColumn, float]]:
+        """The nearest name before the title, under -1, and the nearest after it, under 1."""
+        found: dict[int, dict[NamedColumn, float]] = {-1: {}, 1: {}}
+        title = self._title[0] if self._title else None
+        gaps = {each: _gap(title, each.column) for each in self._columns if title and each.is_name}
+        for side, nearest in found.items():
+            beyond = {each: gap * side for each, gap in gaps.items() if gap * side > 0}
+            if beyond and (least := min(beyond.values())) <= _LONGEST_GAP:
+                strength = 1 if least <= _NO_GAP else 0.5
+                nearest |= {each: strength for each, gap in beyond.items() if gap == least}
+        return found
+
+
+class _Brand(_Name):
+    def evidence(self, each: NamedColumn) -> dict[str, float]:
+        if self._beside_title(each, -1) < 1:
+            return {}
+        is_headed = slot_among(each.column, HEADINGS) is not None
+        return {"maker": max(_echoed(each.column, self._title), is_headed)}
+
+
+class _Firm(_Name):
+    def evidence(self, each: NamedColumn) -> dict[str, float]:
+        if each.column in self._title:
+            return {}
+        legal_form = firm_share(each.texts) if len(each.texts[0]) <= 2 * _LENGTH[1] else 0
+        logo = _has_logo(each.column) * (1 - each.figures)
+        return {"logo": logo, "byline": each.has_byline, "legal_form": legal_form}
+
+
+class _Merchant(_Firm):
+    def evidence(self, each: NamedColumn) -> dict[str, float]:
+        # What a product is by is as often its author or its maker.
+        return super().evidence(each) | {"byline": 0}
+
+
+class _Employer(_Firm):
+    def evidence(self, each: NamedColumn) -> dict[str, float]:
+        before, after = self._beside_title(each, -1), self._beside_title(each, 1)
+        return super().evidence(each) | {"before_title": before, "after_title": after}
+
+
+def _kind_of(rule: Rule) -> type[_Kind]:
+    kinds = {"location": _Place, "employer": _Employer, "brand": _Brand, "merchant": _Merchant}
+    kinds |= dict.fromkeys(("company", "dealer", "agency"), _Firm)
+    return next((kind for word, kind in kinds.items() if rule.is_named_by(word)), _Kind)
+
+
+def _gap(title: Column, column: Column) -> int:
+    """Return how many characters after the title a text starts, or before it ends, or else 0."""
+    index = next((each for each in column.texts if each in title.texts), None)
+    if index is None or column is title or column is title.outer:
+        return 0
+    text = column.grid.regions[index].text
+    before, found, after = text.partition(title.texts[index])
+    own = column.texts[index]
+    gaps = [
+        after.find(own) + 1,
+        before.rfind(own) + len(own) - len(before) - 1 if own in before else 0,
+    ]
+    return min(filter(None, gaps), key=abs, default=0) if found else 0
+
+
+def _subject(grid: Grid) -> str:
+    """Return the words of the title of a grid's page."""
+    top = next(top for region in grid.regions for top in region.elements)
+    return plain_words(top.getroottree().findtext("head/title") or "")
+
+
+def _has_block(column: Column) -> bool:
+    return any(each.holders[-1].first.tag not in INLINE for each in column.inner if each.holders)
 
 
 def _is_no_place(piece: Column) -> bool:
@@ -230,6 +349,8 @@ def _shared_start(column: Column) -> str:
 
 def _words_before(element: Element) -> str:
     previous, parent = element.getprevious(), element.getparent()
+    if previous is not None and previous.tag == "br" and not fold(previous.tail or ""):
+        previous = previous.getprevious()
     if previous is None:
         return fold((parent.text if parent is not None else "") or "")[-LONGEST_LABEL:]
     text = fold(previous.tail or "") or ("" if len(previous) else visible_text(previous))
@@ -281,9 +402,12 @@ def _echoed(column: Column, title: Sequence[Column]) -> float:
     )
 
 
-def _kind_of_page(href: str) -> str:
-    """Return the words of an address that say what kind of page it is, and not which."""
-    path, _, query = href.split("//", 1)[-1].partition("?")
-    *folders, last = path.rstrip("/").split("/")[1:] or [""]
-    steps = [step for step in folders if len(step) < 20]
-    return " ".join([*steps, last.partition("-")[0], *_PARAMETER.findall(query)[:1]])
+def _kind_of_page(link: Column) -> str:
+    """Return the words of a column's addresses that say what kind of page they lead to."""
+    kinds = []
+    for href in list(dict.fromkeys(link.texts.values()))[:2]:
+        path, _, query = href.split("//", 1)[-1].partition("?")
+        *folders, last = path.rstrip("/").split("/")[1:] or [""]
+        steps = [step for step in folders if len(step) < 20]
+        kinds.append([*steps, last.partition("-")[0], *_PARAMETER.findall(query)[:1]])
+    return " ".join([word for word in kinds[0] if word in kinds[-1]])

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from uwm.ontology import Datatype, Rule, Rules, Value
 from uwm.ontology.relations import attributes_of
-from uwm.page import Element, Visibility
+from uwm.page import Element, is_hidden
 from uwm.page.joining import joined_text
 from uwm.wrapper.fields.amounts import MoneyReader, QuantityReader
 from uwm.wrapper.fields.cells import (
@@ -93,14 +93,21 @@ def find_matches(rule: Rule, context: Context) -> Iterator[Cell | None]:
     """Yield a `boolean` rule's match in each record, unless it is only in what the page hides."""
     for region in context.regions:
         found = rule.find(region.text, timeout=context.timeout)
-        if found and (hidden := _hidden_around(region, found[0].text, context.visibility)):
+        if found and (hidden := _hidden_around(region, found[0].text, context)):
             shown = joined_text(region.nodes, hidden.__contains__)
             found = rule.find(shown, timeout=context.timeout)
         yield Cell(found[0].text, None) if found else None
 
 
-def _hidden_around(region: Region, words: str, visibility: Visibility | None) -> set[Element]:
-    """Return the hidden elements in a record that hold some words, but for running text."""
+def _hidden_around(region: Region, words: str, context: Context) -> set[Element]:
+    """Return the hidden badges in a record that hold some words."""
     holders = [e for e in region.iter() if (text := e.text) and words in text and len(text) < 80]
     around = {outer for holder in holders for outer in region.lineage(holder)[:-1]}
-    return set(filter(visibility.hides, around)) if visibility else set()
+    hidden = filter(context.visibility.hides, around) if context.visibility else ()
+    return {each for each in hidden if is_hidden(each) or not _is_one_of_a_row(each)}
+
+
+def _is_one_of_a_row(element: Element) -> bool:
+    """Whether siblings look like it: they are facts, of which a narrow screen has room for some."""
+    siblings = (element.getprevious(), element.getnext())
+    return any(e is not None and e.get("class") == element.get("class") for e in siblings)

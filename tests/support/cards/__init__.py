@@ -25,9 +25,15 @@ CHOICE = re.compile(r"\[\[(.*?)(?:\|\|(.*?))?\]\]", re.DOTALL)
 
 
 class Number(float):
-    """A number that formats itself after an example: `1,234.56`, `1 234`, `1234,56` or `cents`."""
+    """A number that formats itself after an example: `1,234.56`, `1 234`, `1234,56` or `cents`.
+
+    `/1000` gives it in thousands, and `/1000,` the same with a decimal comma.
+    """
 
     def __format__(self, example):
+        if example.startswith("/"):
+            unit = int(example.strip("/,"))
+            return f"{self / unit:g}".replace(".", "," if example.endswith(",") else ".")
         whole, cents = f"{float(self):,.2f}".split(".")
         if example == "cents":
             return cents

@@ -21,7 +21,14 @@ _SEPARATOR = re.compile(r"[,，،()|/·•>:]|\s[-–]\s|(?<=[\u3040-\u9fff\uac0
 # Postcodes, house numbers and the codes of states stand beside a town's name.
 _CODE = re.compile(r"\S*\d\S*|\b[A-Z]{2,3}\b|^\w\. ")
 _POSTCODE = re.compile(r"(?<![\w.,#-])(?:\d{5}|\d\d-\d{3}|\d{4} ?[A-Z]{2})(?![\w.,])")
-_LONGEST_UNSPACED = 4  # characters
+# A street or a district, told by the word for its kind.
+_ADDRESS = re.compile(
+    r"\w (?:St|Street|Rd|Road|Ave|Avenue|Blvd|County|District|Mah)\.? ?$|(?:stra(?:ße|sse|at)|str\.) \d"
+    r"|^ ?(?:\d+ )?(?:Calle|Avenida|Av\.|Rua|[Rr]ue|ul\.|Jl\.|Kab\.|Kota|Quận|Huyện|м\.|г\.) \w"
+    r"|\b(?:ул\.|вул\.|(?:улица|проспект|район|р-н|обл)\b)"
+    r"|^\w{2,3}[都道府県省]\w+[市区郡町村县]|^\w{1,7}[市区區县縣]$|^ ?(?:حي |เขต|อำเภอ)"
+)
+_LONGEST = 16  # characters of a name in a script without spaces
 _MOST_WORDS = 4
 _SURE, _PERHAPS = 1.0, 0.7
 _CHANCE = 0.2  # Of any texts, about this share have a place's name.
@@ -46,7 +53,9 @@ def _marks(text: str) -> dict[str, float]:
     """Return how surely each part of a text names a place: `Soho, London` has two parts."""
     marks = {}
     for part in _SEPARATOR.split(text):
-        if words := _CODE.sub("", part).strip():
+        if _ADDRESS.search(part):
+            marks[part] = _SURE
+        elif words := _CODE.sub("", part).strip():
             name, mark = _place_in(words)
             has_postcode = words[0].isupper() and words[-1] != "." and _POSTCODE.search(part)
             marks[name] = (_SURE if mark else _PERHAPS) if has_postcode else mark
@@ -57,7 +66,7 @@ def _place_in(text: str) -> tuple[str, float]:
     """Return the name of the place in a part of a text, or else that part, and how sure it is."""
     known, small = _names()
     if UNSPACED.match(text):
-        return text, any(_has(known, text[:end]) for end in range(2, _LONGEST_UNSPACED + 1))
+        return text, _starts_with_name(text, known)
     name = plain_words(text).removesuffix(" city")
     words = name.split()
     if text[0].islower() or len(words) > _MOST_WORDS:
@@ -68,6 +77,15 @@ def _place_in(text: str) -> tuple[str, float]:
     within = [*map(" ".join, pairwise(words)), *words] if len(words) > 1 else []
     town = name if _has(small, name) else next((w for w in within if _has(known, w)), None)
     return (town, _PERHAPS) if town else (name, 0)
+
+
+def _starts_with_name(text: str, names: list[str]) -> float:
+    """Return how surely a text in a script without spaces starts with a place's name."""
+    name = plain_words(text)
+    if _has(names, name):
+        return _SURE
+    # A station or a firm may be named after its town.
+    return _PERHAPS * any(_has(names, name[:end]) for end in range(2, min(len(name), _LONGEST)))
 
 
 def _has(names: list[str], name: str) -> bool:

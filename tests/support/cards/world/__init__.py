@@ -64,11 +64,17 @@ class WorldTemplate:
 
     def _values(self, n, chance):
         words = _WORDS["en"] | _WORDS[self.language.partition("-")[0]]
+        words |= _WORDS.get(self.language, {})
         titles = words[self.rule_set].split("; ")
         domain = _DOMAINS.get(self.rule_set, self.rule_set)
         values = values_of(domain, titles[n % len(titles)], n, chance)
         if "56}" not in self.template:
             values["price"] = type(values["price"])(int(values["price"]))
+        for name in ("price", "mileage"):
+            if f"{{{name}:/" in self.template:
+                # No one writes a sum in millions to the last digit.
+                step = 10_000 if values[name] > 100_000 else 1000
+                values[name] = type(values[name])(round(values[name] / step) * step)
         place, firm, maker = (
             chance.choice(words[k].split("; ")) for k in ("places", "firms", "brands")
         )
