@@ -51,7 +51,7 @@ SIGNS = {
         "label markup icon outer address in_text has_place places logo after_title last_word "
         "before_title byline legal_form maker common varied letters",
         "bias other_rule is_label lower_case odd_length box part in_phrase is_title hidden button "
-        "several named_otherwise labelled_otherwise is_place figures",
+        "several named_otherwise labelled_otherwise is_place figures recurring",
     ),
 }
 PULL = 0.25  # towards the sign, for each unit of distance squared

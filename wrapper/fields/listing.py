@@ -22,6 +22,7 @@ MAX_COLUMNS = 1000
 """Of one list. PostgreSQL allows a table 1,600, and SQLite 2,000."""
 
 _FEW = 4  # texts in a table's cell, for it to be one value
+_SENTENCE = 45  # characters
 _MANY_RECORDS = 8
 _LONGEST_NAME = 36
 # Latin letters that Unicode does not take apart into a plain letter and an accent.
@@ -29,6 +30,7 @@ _UNACCENTED = str.maketrans(dict(zip("łøđðıħ", "loddih", strict=True)) | {
 _NOT_NAME = re.compile(r"[^a-z0-9]+")
 _ALPHANUMERIC = re.compile(r"[^\W_]")
 _FIGURE = re.compile(r"\d[\d.,]*")
+_YEAR = re.compile(r"\b\d{4}\b")
 _LOOKS = re.compile(
     r"(?:opacity|align|truncate|whitespace|cursor|font|leading|overflow|line|inline|absolute|rounded"
     r"|pull|float|hidden|hover|gap|self|shrink|grow|break|min|max|capitalize|uppercase|bold)(?:-|$)"
@@ -137,6 +139,9 @@ def _values_in(column: Column) -> Iterator[Column]:
     kinds = {each.parts[0].kind for each in column.inner if each.parts}
     is_one_line = column.is_bare and "line" not in kinds and not column.grid.is_record(column.slot)
     is_cell = any(slot.first.tag == "td" for slot in column.holders) and column.leaves <= _FEW
+    if _is_running_text(column):
+        yield from filter(_says_something, [column.without_label()])
+        return
     if not column.inner or column.is_prose or is_one_line or is_cell or _is_uneven_list(column):
         segments = [] if column.inner else column.segments
         # The label of `Ref: A1 · Shelf 3` is its first segment's, and no name for the whole.
@@ -147,11 +152,29 @@ def _values_in(column: Column) -> Iterator[Column]:
             return
         if column.opening and len(inner) == 1:
             return
+    elif column.is_list and not column.has_digits:
+        yield from filter(_says_something, [column])
     for each in column.inner:
         if not each.parts:
             yield from _values_in(each) if each.is_regular or not column.is_bare else ()
         elif _is_own_value(each, kinds) and _says_something(each):
             yield each.without_label()
+
+
+def _is_running_text(column: Column) -> bool:
+    """Whether a column is one description, which only its lines or its bullet points divide."""
+    lined = [each for each in column.inner if each.parts[:1] and each.parts[0].kind == "line"]
+    pieces = [each for each in lined or column.inner if each.texts]
+    if len(pieces) < 2 or column.grid.is_record(column.slot):
+        return False
+    if lined:
+        is_plain = all(
+            each.parts or each.is_in_prose or not each.is_regular for each in column.inner
+        )
+    else:
+        is_plain = all(e.holders and e.holders[-1].repeat and not e.inner for e in pieces)
+    texts = (text for each in pieces for text in each.texts.values())
+    return is_plain and not any(e.opening for e in pieces) and mean(map(len, texts)) > _SENTENCE
 
 
 def _is_own_value(part: Column, kinds: set[str]) -> bool:
@@ -230,7 +253,8 @@ def _steady_labels(column: Column) -> list[str]:
         " | "
     )
     last = grid.labels.words(grid.regions[index], element, text).split(" | ")
-    return [each for each in labels if each in last or (each not in own and len(each) > 2)]
+    steady = (each for each in labels if each in last or (each not in own and len(each) > 2))
+    return [each for each in steady if not _YEAR.search(each) or column.slot.first.tag == "td"]
 
 
 def _shared_word(column: Column) -> str:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import islice, takewhile
+from itertools import filterfalse, islice, takewhile
 from math import prod
 
 from uwm.ontology import Rule
@@ -155,10 +155,11 @@ def named_options(
 ) -> Iterator[Option]:
     """Yield the columns that the page calls by one of a rule's words, or that look the part.
 
-    `others` are the other rules that have words, and `title` the columns that the title is in.
+    `others` are all the rules that have words, and `title` the columns that the title is in.
     """
     kind = _kind_of(rule)(columns[:_MOST_COLUMNS], title)
-    title_links = [each.link.texts for each in columns if each.column in title and each.link]
+    links = {link.slot: link for column in title[:1] for link in column.grid.links}
+    title_links = [link.texts for column in title if (link := link_on(column, links, True))]
     for at, each in enumerate(columns):
         column, names, first = each.column, each.names, each.texts[0]
         evidence = _naming(each, rule, title, title_links)
@@ -166,7 +167,7 @@ def named_options(
         if max((evidence | looks).values(), default=0) < _LEAST_EVIDENCE:
             continue
         # The town in an element named for its distance is still a town.
-        marked = "" if looks.get("places", 0) > 0.5 else each.last_words
+        marked = "" if isinstance(kind, _Place) and each.figures < 0.5 else each.last_words
         if rule.is_excluded_by(f"{names['label']} | {marked}"):
             continue
         is_place = isinstance(kind, _Place) and column in title
@@ -182,7 +183,7 @@ def named_options(
             "other_rule": any(other.is_named_by(said) for other in others if other is not rule),
             "is_label": _BY.search(first) is not None
             or column.slot.first.tag in ("dt", "th")
-            or (column.is_constant and (rule.is_named_by(first) or first.endswith(COLONS))),
+            or (column.is_constant and (first.endswith(COLONS) or _names_any(first, others))),
             "is_title": any(column is t or column is t.outer or column in t.inner for t in title),
         }
         is_led = each.lead and (_BY.search(each.lead) or rule.is_named_by(each.lead))
@@ -200,9 +201,16 @@ def _naming(
     if each.link and each.link.texts in title_links:
         found.pop("address", None)
     if len(each.texts) > 1 and each.column not in title:
-        short = (len(t) <= _LENGTH[1] and not rule.is_excluded_by(t) and t for t in each.texts)
-        found["in_text"] = mean(bool(text and rule.is_named_by(text)) for text in short)
+        named = (t for t in each.texts if len(t) <= _LENGTH[1] and rule.is_named_by(t))
+        found["in_text"] = min(
+            2 * len([*filterfalse(rule.is_excluded_by, named)]) / len(each.texts), 1
+        )
     return found
+
+
+def _names_any(text: str, rules: Sequence[Rule]) -> bool:
+    """Whether a text is little more than a rule's word, as a label is."""
+    return len(text.split()) <= 2 and any(rule.is_named_by(text) for rule in rules)
 
 
 class _Kind:
@@ -264,18 +272,18 @@ class _Name(_Kind):
 
 class _Brand(_Name):
     def evidence(self, each: NamedColumn) -> dict[str, float]:
+        # No brand has the word in its name, though a person may.
         if self._beside_title(each, -1) < 1:
-            return {}
+            return {"in_text": 0}
         is_headed = slot_among(each.column, HEADINGS) is not None
-        return {"maker": max(_echoed(each.column, self._title), is_headed)}
+        return {"in_text": 0, "maker": max(_echoed(each.column, self._title), is_headed)}
 
 
 class _Firm(_Name):
     def evidence(self, each: NamedColumn) -> dict[str, float]:
-        if each.column in self._title:
-            return {}
-        legal_form = firm_share(each.texts) if len(each.texts[0]) <= 2 * _LENGTH[1] else 0
-        logo = _has_logo(each.column) * (1 - each.figures)
+        if each.column in self._title or each.figures > 0.7:
+            return {"byline": each.has_byline}
+        logo, legal_form = _has_logo(each.column), firm_share(each.texts)
         return {"logo": logo, "byline": each.has_byline, "legal_form": legal_form}
 
 
@@ -289,6 +297,11 @@ class _Employer(_Firm):
     def evidence(self, each: NamedColumn) -> dict[str, float]:
         before, after = self._beside_title(each, -1), self._beside_title(each, 1)
         return super().evidence(each) | {"before_title": before, "after_title": after}
+
+    def doubts(self, each: NamedColumn) -> dict[str, float]:
+        # One employer's own list has a few departments or levels where others have the employers.
+        texts = each.column.texts.values()
+        return super().doubts(each) | {"recurring": 1 - len(set(texts)) / len(texts)}
 
 
 def _kind_of(rule: Rule) -> type[_Kind]:

@@ -11,6 +11,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from itertools import pairwise
+from operator import itemgetter
 from pathlib import Path
 
 from uwm.ontology.naming import UNSPACED, plain_words
@@ -23,14 +24,15 @@ _CODE = re.compile(r"\S*\d\S*|\b[A-Z]{2,3}\b|^\w\. ")
 _POSTCODE = re.compile(r"(?<![\w.,#-])(?:\d{5}|\d\d-\d{3}|\d{4} ?[A-Z]{2})(?![\w.,])")
 # A street or a district, told by the word for its kind.
 _ADDRESS = re.compile(
-    r"\w (?:St|Street|Rd|Road|Ave|Avenue|Blvd|County|District|Mah)\.? ?$|(?:stra(?:ße|sse|at)|str\.) \d"
+    r"\w (?:St|Street|Rd|Road|Ave|Avenue|Blvd|County|District|Mah)\.? ?$"
+    r"|(?:stra(?:ße|sse|at)|str\.) \d"
     r"|^ ?(?:\d+ )?(?:Calle|Avenida|Av\.|Rua|[Rr]ue|ul\.|Jl\.|Kab\.|Kota|Quận|Huyện|м\.|г\.) \w"
     r"|\b(?:ул\.|вул\.|(?:улица|проспект|район|р-н|обл)\b)"
     r"|^\w{2,3}[都道府県省]\w+[市区郡町村县]|^\w{1,7}[市区區县縣]$|^ ?(?:حي |เขต|อำเภอ)"
 )
 _LONGEST = 16  # characters of a name in a script without spaces
 _MOST_WORDS = 4
-_SURE, _PERHAPS = 1.0, 0.7
+_SURE, _PERHAPS, _PARTLY = 1.0, 0.7, 0.5
 _CHANCE = 0.2  # Of any texts, about this share have a place's name.
 
 
@@ -41,9 +43,8 @@ def place_evidence(texts: Sequence[str]) -> tuple[float, float]:
     """
     marks = [_marks(text) for text in texts]
     # A doubtful name that recurs, as the `Price` of `Price: 5` does, counts once.
-    doubtful = {name for each in marks if _SURE not in each.values() for name in each if each[name]}
-    found = sum(_SURE in each.values() for each in marks)
-    found += _PERHAPS * min(len(doubtful), len(marks) - found)
+    doubtful = {max(e.items(), key=itemgetter(1)) for e in marks if _SURE not in e.values()}
+    found = sum(_SURE in each.values() for each in marks) + sum(mark for _, mark in doubtful)
     sureness = max(found / (len(marks) + 0.5) - _CHANCE, 0) / (1 - _CHANCE)
     return sureness, sum(sum(each.values()) / len(each) for each in marks) / len(marks)
 
@@ -75,8 +76,9 @@ def _place_in(text: str) -> tuple[str, float]:
         return name, _SURE
     # Many a surname or brand is also a village, and `Jakarta Selatan` only has a town in it.
     within = [*map(" ".join, pairwise(words)), *words] if len(words) > 1 else []
-    town = name if _has(small, name) else next((w for w in within if _has(known, w)), None)
-    return (town, _PERHAPS) if town else (name, 0)
+    if _has(small, name):
+        return name, _PERHAPS
+    return next(((word, _PARTLY) for word in within if _has(known, word)), (name, 0))
 
 
 def _starts_with_name(text: str, names: list[str]) -> float:
