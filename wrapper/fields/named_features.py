@@ -35,7 +35,9 @@ _BARS = re.compile(r"[·•|]")
 _BUTTON = re.compile(r"^(?:tel|mailto):|\bbtn\b|\bbutton\b")
 _DIGIT = re.compile(r"\d")
 _FIGURES = re.compile(r"[\d.,]+")
-_MIDDLE_BY = re.compile(r"\d (by|von|par|por|door) (?=[^\W\d])")
+_LEAD_IN = re.compile(
+    r"^\d[\d.,]* ?[^\W\dA-Z]+(, )|\d( (?:by|von|par|por|door) )|\w( (?:in|en|em|à|w|в|di) )(?=[^\Wa-z])"
+)
 _NO_GAP, _LONGEST_GAP = 4, 80  # characters between the title and a name
 _LENGTH = (4, 50)  # characters
 _LONGEST = 160
@@ -136,18 +138,19 @@ def named_columns(grid: Grid) -> list[NamedColumn]:
         text = next(iter(column.texts.values()), "")
         is_name = 0 < len(text) <= _LONGEST and letter_share(text) > 0.3
         if is_name or (text and (column.markup or column.labels)):
-            views = (column, *column.segments, *_signed(column))
+            views = (column, *column.segments, *_ending(column))
             found += [NamedColumn(each, link_on(each, links)) for each in views]
     return found
 
 
-def _signed(column: Column) -> list[Column]:
-    """Return what follows a date and `by`, as in `Added on 1/3/2025 by Harlow`."""
-    words = [_MIDDLE_BY.search(text) for text in column.texts.values()] if column.is_bare else []
-    first = next(filter(None, words), None)
-    if first is None or not all(f" {first[1]} " in text for text in column.texts.values()):
+def _ending(column: Column) -> list[Column]:
+    """Return the name that ends a phrase, as in `Added 1/3/25 by Harlow` or `2 bed, London`."""
+    texts = column.texts.values() if column.is_bare and not column.is_constant else ()
+    marks = {found and found[found.lastindex or 0] for found in map(_LEAD_IN.search, texts)}
+    if len(marks) != 1 or not (mark := marks.pop()):
         return []
-    return [column.with_parts(Part("after", text=f" {first[1]} "))]
+    # A phrase without the word has no such name.
+    return [column.with_parts(Part("after", text=mark) if mark == ", " else Part("split", 2, mark))]
 
 
 def named_options(
@@ -242,7 +245,8 @@ class _Place(_Kind):
         column = each.column
         is_row = column.is_list or (column.is_bare and _has_block(column))
         pieces = column.segments or (column.inner if is_row else [])
-        return {"several": each.places[0] and any(map(_is_no_place, pieces))}
+        is_mixed = any(map(_is_no_place, pieces)) or bool(_ending(column))
+        return {"several": each.places[0] and is_mixed}
 
 
 class _Name(_Kind):

@@ -63,7 +63,7 @@ class WorldTemplate:
         return page, [Region.of(each) for each in records], rows
 
     def _values(self, n, chance):
-        words = _WORDS["en"] | _WORDS[self.language.partition("-")[0]]
+        words = _WORDS["en"] | _WORDS.get(self.language.partition("-")[0], {})
         words |= _WORDS.get(self.language, {})
         titles = words[self.rule_set].split("; ")
         domain = _DOMAINS.get(self.rule_set, self.rule_set)
