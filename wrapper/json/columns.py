@@ -5,15 +5,17 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from enum import Enum, auto
 from functools import cached_property
+from itertools import islice
 
 from uwm.page.data import Data, unpacked
 from uwm.wrapper.json.keys import Scalar, scalars, texts
 from uwm.wrapper.json.paths import Every, KeyPath, Where, follow
-from uwm.wrapper.json.words import IMAGE, LINK, MACHINERY, key_words
+from uwm.wrapper.json.words import CHOSEN, IMAGE, LINK, MACHINERY, TYPE_KEY, key_words
 
 _DEEPEST = 8
 _MOST_PATHS = 600  # in one record
 _SMALL_OBJECT = 4  # keys
+_FEW_MEMBERS = 12
 
 # Arrays of name and value pairs, with the likelier keys first.
 _PAIR_NAMES = ("attribute_code", "code", "key", "name", "propertyID", "id", "rel", "label", "type")
@@ -52,7 +54,7 @@ class KeyColumn:
         self.is_one_of_many = is_one_of_many
         self._records = records
         self.names = [
-            step if isinstance(step, str) else step.value
+            step if isinstance(step, str) else step.key if step.is_flag else step.value
             for step in path
             if isinstance(step, str | Where)
         ]
@@ -134,10 +136,12 @@ def _paths(record: Data) -> Iterator[tuple[KeyPath, bool]]:
             if isinstance(value[0], str) and len(value) > 1 and _ADDRESS.match(value[0]):
                 yield (*path, 0), True
         elif pairs := _pairs(value):
-            queue += [((*path, where), member, of_many) for where, member in pairs]
+            queue += [((*path, where), each, of_many) for where, each in _flagged(value) + pairs]
         elif value:
             queue.append((path, value[0], of_many or len(value) > 1))
-            if 1 < len(value) <= 12 and len(value[0]) <= _SMALL_OBJECT:
+            queue += [((*path, where), each, of_many) for where, each in _flagged(value)]
+            queue += [((*path, where), each, True) for where, each in _typed(value)]
+            if 1 < len(value) <= _FEW_MEMBERS and len(value[0]) <= _SMALL_OBJECT:
                 lines = (key for key, each in value[0].items() if isinstance(each, str))
                 yield from (((*path, Every.MEMBER, key), True) for key in lines)
 
@@ -160,6 +164,27 @@ def _pairs(members: list[dict[str, Data]]) -> list[tuple[Where, dict[str, Data]]
             return [
                 (Where(key, member[key]), {k: v for k, v in member.items() if _is_value(k, key)})
                 for member in members
+            ]
+    return []
+
+
+def _flagged(members: list[dict[str, Data]]) -> list[tuple[Where, dict[str, Data]]]:
+    """Return a step to the one member that a flag such as `isDefault` singles out, if one does."""
+    few = members if 1 < len(members) <= _FEW_MEMBERS else []
+    flags = Counter(key for member in few for key, value in member.items() if value is True)
+    chosen = (key for key, count in flags.items() if count == 1 and CHOSEN & {*key_words(key)})
+    steps = [Where(key, "true") for key in islice(chosen, 1)]
+    return [(step, step.among(members)[0]) for step in steps]
+
+
+def _typed(members: list[dict[str, Data]]) -> list[tuple[Where, dict[str, Data]]]:
+    """If each member is of another type, return a step to each and what else it holds."""
+    few = members if 1 < len(members) <= _FEW_MEMBERS else []
+    for key in filter(TYPE_KEY.fullmatch, few[0] if few else ()):
+        types = [member.get(key) for member in few]
+        if all(isinstance(each, str) for each in types) and len(set(types)) > 0.7 * len(types):
+            return [
+                (Where(key, each[key]), {k: v for k, v in each.items() if k != key}) for each in few
             ]
     return []
 

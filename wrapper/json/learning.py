@@ -14,7 +14,7 @@ from uwm.ontology.relations import money_attributes
 from uwm.page import Page, visible_text
 from uwm.page.data import Data, objects_in
 from uwm.page.data_tree import is_markup, plain_text
-from uwm.page.embedded import data_named, embedded_data
+from uwm.page.embedded import Embedded, data_named, embedded_data
 from uwm.wrapper.json import words
 from uwm.wrapper.json.arrays import containers_in
 from uwm.wrapper.json.choosing import KeyChooser
@@ -34,6 +34,7 @@ _CONVINCING = 6.0  # the score of an array that can be believed against a visibl
 _LONG = 10  # members
 _CONSIDERED = 5  # arrays in which known rows are looked for
 _SEARCHED = 400  # of their members
+_LONGEST_TITLE = 300  # characters, with the key after it
 _NEAR = 1500  # characters round a title in which the keys of its record lie
 _FILLED_KEY = re.compile(r"""(\w+)\\*["']?:\s*(?!null|false|\\*"\\*"|\[\]|\{\}|0[,}])""")
 
@@ -73,8 +74,7 @@ def choose_json(
 
     `known` are rows that the site gave before. `examples` are those that the HTML does not have.
     """
-    learner = _JsonLearner(page, rules, timeout, shown or Shown(), known, examples or {})
-    return learner.choose() if learner.is_worth_decoding() else JsonChoice(None)
+    return _JsonLearner(page, rules, timeout, shown or Shown(), known, examples or {}).choose()
 
 
 def has_long_list(page: Page, rules: Rules) -> bool:
@@ -115,6 +115,13 @@ def html_in_json(page: Page) -> JsonList | None:
     return next((JsonList(*place) for place, count in links.most_common(1) if count > 2), None)
 
 
+class _Mention(NamedTuple):
+    script: str
+    mark: str
+    """A run of words from a visible title."""
+    at: int
+
+
 @dataclass
 class _JsonLearner:
     page: Page
@@ -130,27 +137,34 @@ class _JsonLearner:
         """A sample of the visible list."""
         return self.shown.read(self.rules)
 
-    def is_worth_decoding(self) -> bool:
-        """Look at the scripts as text, which costs little, for a sign that they have more."""
+    def choose(self) -> JsonChoice:
+        """Decode the data only if the scripts, looked at as text, show a sign of having more."""
         if not self.shown.size or self.examples or self.shown.score < _DOUBTFUL or self._is_lost():
-            return True
+            return self._choose_among(embedded_data(self.page))
         scripts = [text for each in self.page.root.iter("script") if (text := each.text)]
         scripts = [text for text in scripts if len(text) > 300]
-        for script, at in self._mentions(scripts) if scripts else ():
-            keys = " ".join({*_FILLED_KEY.findall(script, max(0, at - _NEAR), at + _NEAR)})
-            return any(_is_among(rule, keys) for rule in self._lacking()) or (
-                _count_like(script, at) >= 2 * self.shown.size
-            )
-        # A list with none of the domain's numbers may be a menu, with the records in a script.
-        sums = [rule for rule in self.rules if rule.datatype.stored is Datatype.NUMBER]
-        return (
-            bool(sums)
-            and any(script.count(sums[0].name[1:]) > 5 for script in scripts)
-            and all(value is None for row in self.shown.read(tuple(sums)) for value in row.values())
-        )
+        mention = next(self._mentions(scripts), None) if scripts else None
+        if (not mention or self.shown.score < _CONVINCING) and self._may_be_menu(scripts):
+            return self._choose_among(embedded_data(self.page))
+        if mention and self._has_more(mention.script, mention.at):
+            return self._choose_among(embedded_data(self.page, mention.mark))
+        return JsonChoice(None)
 
-    def choose(self) -> JsonChoice:
-        self.candidates = rank_arrays(embedded_data(self.page), self.page, self.rules)
+    def _may_be_menu(self, scripts: Sequence[str]) -> bool:
+        """Whether the scripts often name the domain's first number, which no visible row has."""
+        rule = self._first_number
+        if rule is None or not scripts or not self._lacks(rule):
+            return False
+        return any(script.count(rule.name[1:]) > 5 for script in scripts)
+
+    def _has_more(self, script: str, at: int) -> bool:
+        """Whether the records round a title in a script are more, or have keys that rows lack."""
+        keys = " ".join({*_FILLED_KEY.findall(script, max(0, at - _NEAR), at + _NEAR)})
+        named = (rule for rule in self._fillable if _is_among(rule, keys))
+        return any(map(self._lacks, named)) or _count_like(script, at) >= 2 * self.shown.size
+
+    def _choose_among(self, data: Iterator[Embedded]) -> JsonChoice:
+        self.candidates = rank_arrays(data, self.page, self.rules)
         nothing = JsonChoice(None, candidates=self.candidates)
         if self.examples:
             taught = (self._taught(candidate) for candidate in self.candidates)
@@ -159,8 +173,12 @@ class _JsonLearner:
         for candidate in plausible if self.page.data is None else ():
             pairs = self._pairs(candidate, self._rows)
             if len(pairs) > len(self._rows) / 2:
+                # A page's menus are in its JSON too.
+                if candidate is not plausible[0] and self._beats_shown(plausible[0]):
+                    break
                 is_fuller = len(candidate.members) >= 2 * self.shown.size
-                if is_fuller and candidate.score > _CONVINCING:
+                is_as_rich = candidate.signals.rules or self._lacks_numbers()
+                if is_fuller and candidate.score > (_DOUBTFUL if is_as_rich else _CONVINCING):
                     wanted = {n: v for n, v in _wanted(pairs).items() if n in self._identifying()}
                     return self._list(candidate, wanted | self._known_values(candidate))
                 if not self._is_lost():
@@ -178,14 +196,21 @@ class _JsonLearner:
             return best.signals.title > 0.8 and best.score > _DOUBTFUL
         if not self._rows:
             return best.score > 0
-        lacks_sums = all(
-            rule in self._lacking()
-            for rule in self.rules
-            if rule.datatype.stored is Datatype.NUMBER
-        )
-        if lacks_sums and best.signals.rules:
+        if best.signals.rules and self._lacks_numbers():
             return best.score > min(self.shown.score, _CONVINCING)
-        return best.score > self.shown.score + _DOUBTFUL
+        # One or two doubtful records are what is left of a page whose list a script draws.
+        if self.shown.score < _CONVINCING and self.shown.size < 3 and len(best.members) >= _LONG:
+            return best.score > max(self.shown.score - _DOUBTFUL, 0)
+        is_doubtful = self.shown.score < _DOUBTFUL and len(best.members) >= _LONG
+        return best.score > self.shown.score + (0 if is_doubtful else _DOUBTFUL)
+
+    @cached_property
+    def _first_number(self) -> Rule | None:
+        """The domain's main number, such as the price."""
+        return next((rule for rule in self.rules if rule.datatype.stored is Datatype.NUMBER), None)
+
+    def _lacks_numbers(self) -> bool:
+        return self._first_number is None or self._lacks(self._first_number)
 
     def _is_lost(self) -> bool:
         """Whether there are known rows, and the visible list has none of them."""
@@ -195,15 +220,15 @@ class _JsonLearner:
     def _identifying(self) -> list[str]:
         return [r.name for r in self.rules if r.datatype in (Datatype.TITLE, Datatype.LINK)]
 
-    def _lacking(self) -> list[Rule]:
-        return [
-            rule
-            for rule in self.rules
-            if rule.datatype not in (Datatype.TEXT, Datatype.BOOLEAN)
-            and all(row.get(rule.name) is None for row in self._rows)
-        ]
+    @property
+    def _fillable(self) -> list[Rule]:
+        return [r for r in self.rules if r.datatype not in (Datatype.TEXT, Datatype.BOOLEAN)]
 
-    def _mentions(self, scripts: Sequence[str]) -> Iterator[tuple[str, int]]:
+    def _lacks(self, rule: Rule) -> bool:
+        """Whether no visible row has a rule's value."""
+        return all(row[rule.name] is None for row in self.shown.read((rule,)))
+
+    def _mentions(self, scripts: Sequence[str]) -> Iterator[_Mention]:
         """Yield each place where a script has a visible title, the longest script first."""
         rules = tuple(rule for rule in self.rules if rule.datatype is Datatype.TITLE)[:1]
         rows = spread(self.shown.read(rules), 2)
@@ -211,7 +236,8 @@ class _JsonLearner:
         runs = (max(re.findall(r"\w[\w ]{3,30}", title), key=len, default="") for title in titles)
         marks = dict.fromkeys(m for run in runs if run for m in (run, json.dumps(run)[1:-1]))
         for script in sorted(scripts, key=len, reverse=True):
-            yield from ((script, at) for mark in marks if (at := script.find(mark)) >= 0)
+            places = ((mark, script.find(mark)) for mark in marks)
+            yield from (_Mention(script, mark, at) for mark, at in places if at >= 0)
 
     def _pairs(self, candidate: ArrayCandidate, rows: Sequence[Known]) -> list[tuple[Data, Known]]:
         """Pair rows with the members that have their title or link under any key."""
@@ -257,7 +283,9 @@ class _JsonLearner:
         self, candidate: ArrayCandidate, taught: Mapping[str, Wanted]
     ) -> JsonChoice | None:
         """Keep the keys of what the visible list lacks, and those that pair the records."""
-        lacking = {rule.name for rule in self._lacking()} | taught.keys()
+        lacking = {rule.name for rule in filter(self._lacks, self._fillable)} | taught.keys()
+        if not lacking:
+            return None
         rules = tuple(r for r in self.rules if r.name in (*lacking, *self._identifying()))
         wanted = {**_wanted(self._pairs(candidate, self._rows)), **taught}
         keys = self._chooser(candidate).keys(rules, wanted)
@@ -329,8 +357,12 @@ def _is_among(rule: Rule, keys: str) -> bool:
 
 
 def _count_like(script: str, at: int) -> int:
-    """Count the strings that stand between the same keys as the one at `at`."""
+    """Count the different strings that stand between the same keys as the one at `at`."""
     start, end = script.rfind('":', 0, at), script.find('",', at)
     before = script[script.rfind(",", 0, start) + 1 : start + 2]
     after = script[end : script.find(":", end)]
-    return min(script.count(before), script.count(after)) if min(start, end) > 0 else 0
+    if min(start, end) <= 0 or not (before and after):
+        return 0
+    # A page often has its records twice.
+    heads = (piece[:_LONGEST_TITLE].partition(after) for piece in script.split(before)[1:])
+    return len({text for text, is_followed, _ in heads if is_followed})

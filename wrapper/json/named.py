@@ -7,13 +7,13 @@ from functools import lru_cache
 from statistics import median
 
 from uwm.ontology import Datatype, Rule
-from uwm.ontology.currencies import is_currency
+from uwm.ontology.currencies import currency_code, is_currency
 from uwm.ontology.locales import PageLocale
 from uwm.ontology.money import read_money
 from uwm.wrapper.json import words
 from uwm.wrapper.json.columns import PLAIN_NUMBER, Content, KeyColumn
 from uwm.wrapper.json.keys import Key, Scaled, Term, key_at, paths_of, texts
-from uwm.wrapper.json.paths import Every
+from uwm.wrapper.json.paths import Every, Where
 from uwm.wrapper.json.reading import period_of
 from uwm.wrapper.json.structure import RecordStructure, Scored, best_of
 
@@ -22,9 +22,15 @@ _DECIMALS = (
     {"minor", "unit"},
     {"fraction", "digit"},
     {"exponent"},
+    {"precision"},
+    {"scale"},
     {"currency", "decimal", "place"},
 )
 _SHOPIFY = ({"compare", "at", "price"}, {"price", "vary"}, {"public", "title"})
+_EXPECTED = words.CURRENT | words.LOWER_END | words.SECOND_BEST | {*words.MINOR_UNITS}
+_NO_SUM = frozenset({"quantity", "qty", "step", "equity", "bonus", "point"})
+_SUMS = frozenset({"cost", "valor", "importe", "montant", "betrag"})
+_WORDS_TOO = frozenset({"all", "top", "try", "cup", "pen", "gel", "mop"})  # and currencies' codes
 _LONGEST_NUMBER = 100  # characters of a text that shows one
 
 
@@ -70,11 +76,11 @@ def _suitability(rule: Rule, column: KeyColumn, structure: RecordStructure) -> f
             or rule.vocabulary.former.occur_in(" ".join(rest - {"list", "retail"}))
         )
         + 0.5 * ("unit" in rest)
+        + 1.5 * any(isinstance(step, Where) and step.is_flag for step in column.path) * is_number
         + 1.5 * bool(rule.pattern and given and rule.find(given[0]))
         - 1.0 * bool(rest & words.MACHINERY)
         - 2.0 * bool(rest & {"discount", "tax", "vat"} and not rest & {"with", "incl", "inc"})
-        - 0.9
-        * len(rest - words.CURRENT - words.LOWER_END - words.SECOND_BEST - {*words.MINOR_UNITS})
+        - 0.9 * len(rest - _EXPECTED)
         - 0.05 * len(column.words)
         + 0.3 * bool(not is_number and column.words & {"full", "display", "formatted"})
         - 0.7 * column.is_one_of_many
@@ -92,6 +98,7 @@ def _is_something_else(rule: Rule, column: KeyColumn, rest: set[str]) -> bool:
     about = words.ABOUT_VALUE.intersection(" ".join(spoken[last:]).split())
     # On a shelf a unit price is the price of a kilogram, but in an API it is that of one item.
     is_excluded = rest - {"unit"} and rule.is_excluded_by(" ".join(spoken))
+    about |= _NO_SUM if rule.datatype is Datatype.MONEY else frozenset()
     return bool(rest & (words.OTHER_VALUE | about) or is_excluded)
 
 
@@ -118,7 +125,7 @@ def _has_digit(text: str) -> bool:
 
 
 def unnamed_sum(structure: RecordStructure) -> Scored | None:
-    """Return a number that only a currency beside it shows to be a sum."""
+    """Return a number that only a currency beside it, or a general word, shows to be a sum."""
     holders = {c.path[:-1] for c in structure.columns if c.names and "currency" in c.words}
 
     def score(column: KeyColumn) -> float:
@@ -126,6 +133,7 @@ def unnamed_sum(structure: RecordStructure) -> Scored | None:
         is_sum = (
             own and own <= words.LOWER_END | {"amount", "value"} and column.path[:-1] in holders
         )
+        is_sum = is_sum or (len(column.words) == 1 and column.words <= _SUMS)
         is_other = column.words & (words.OTHER_VALUE | words.SECOND_BEST)
         return column.filled if is_sum and not is_other and column.content is Content.NUMBER else 0
 
@@ -215,16 +223,19 @@ def _is_reduction(other: KeyColumn, price: KeyColumn) -> bool:
     added = other.words - price.words - words.WRAPPING
     dropped = price.words - other.words - words.WRAPPING
     is_full = not dropped or (dropped & words.FULL_PRICE and not dropped & words.OTHER_VALUE)
-    if not (added and added <= words.CURRENT and is_full):
+    if not (added and added <= words.CURRENT | words.REDUCED and is_full):
         return False
     pairs = zip(map(_number, texts(other.values)), map(_number, texts(price.values)), strict=True)
-    return other.content in (Content.NUMBER, Content.NOTHING) and all(
-        0.1 * full <= reduced <= full for reduced, full in pairs if reduced
-    )
+    shares = [reduced / full if full else math.inf for reduced, full in pairs if reduced]
+    if other.content not in (Content.NUMBER, Content.NOTHING):
+        return False
+    # A `discountPrice` that is mostly under half the price is the amount that is taken off.
+    is_price = added & words.CURRENT or (shares and median(shares) > 0.5)
+    return bool(is_price) and all(0.1 <= share <= 1 for share in shares)
 
 
 def currency_key(price: KeyColumn, columns: Sequence[KeyColumn], locale: PageLocale) -> Key:
-    """Return where the currency of a column of sums is given: by itself, or in their twin."""
+    """Return where the currency of a column of sums is given: by itself, in its key or its twin."""
 
     def score(column: KeyColumn) -> float:
         is_named = column.words & {"currency", "currencycode", "cur", "ccy", "unit", "symbol"}
@@ -234,6 +245,9 @@ def currency_key(price: KeyColumn, columns: Sequence[KeyColumn], locale: PageLoc
 
     if found := best_of(columns, score):
         return key_at(found.column.path)
+    codes = (word.upper() for word in sorted(price.words - _WORDS_TOO) if len(word) == 3)
+    if code := next((each for each in codes if currency_code(each, locale) == each), None):
+        return (Term((code,)),)
     shown = shown_twin(price, columns, locale) if price.content is Content.NUMBER else None
     return key_at(shown[0].path) if shown else ()
 

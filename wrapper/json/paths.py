@@ -31,7 +31,13 @@ class Where(NamedTuple):
     def among(self, members: Sequence[Data]) -> list[Data]:
         """Return the members that pass."""
         key, value, is_equal = self
-        return [m for m in members if type(m) is dict and (m.get(key) == value) is is_equal]
+        values = (value, True) if self.is_flag else (value,)
+        return [m for m in members if type(m) is dict and (m.get(key) in values) is is_equal]
+
+    @property
+    def is_flag(self) -> bool:
+        """Whether its key says what the members are, and not its value."""
+        return self.value == "true"
 
 
 KeyPath = tuple[str | int | Every | Where, ...]

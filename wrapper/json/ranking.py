@@ -175,7 +175,7 @@ def _side(candidate: ArrayCandidate, asked: set[str]) -> float:
             side -= {"variant", "config", "setting"}
         if side - words.GROUPING:
             shares.append(1.0 if at < 2 else 0.6)
-        elif side and at == 0 and spoken[-1] not in words.RECORD - {"list"}:
+        elif side and at == 0 and spoken[-1] not in (words.RECORD | {"detail"}) - {"list"}:
             shares.append(0.7)
     return max(shares)
 
@@ -231,5 +231,7 @@ def _is_piece(inner: ArrayCandidate, outer: ArrayCandidate) -> bool:
     ):
         return False
     a, b = inner.signals, outer.signals
+    if not words.PIECE.isdisjoint(words.key_words(inner.name)[-1:]) and b.title and not b.side:
+        return b.link > a.link or b.width >= a.width or a.title < 0.9
     is_richer = b.width >= a.width - 0.3 or (b.rules > 0 and b.link > a.link)
     return b.title > 0.8 and b.side == 0 and b.rules >= a.rules and is_richer

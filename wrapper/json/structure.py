@@ -39,10 +39,11 @@ _API = re.compile(
 _FILE = re.compile(r"\.(?:json|xml|mp[34]|m3u8|js|css|ics)(?:$|\?)")
 _VEHICLE = (
     ("year",),
-    ("make", "manufacturer", "brand"),
+    ("make", "manufacturer", "brand", "marca"),
     ("model",),
     ("trim", "version", "derivative"),
 )
+_LETTERS = re.compile(r"[^\W\d]{2}")
 _MOST_TEXTS = 12
 
 
@@ -175,6 +176,7 @@ class RecordStructure:
             - 1.5 * bool(named < 4 and qualifiers.difference(last))
             + 1.2 * bool(named and self._list_words.intersection(last) - {"list", "item", "result"})
             - 0.1 * len(column.path)
+            - 3.0 * (not named and not any(map(_LETTERS.search, column.texts)))
             - 2.0 * column.is_one_of_many
             + 4.0 * column.filled
             + 2.0 * column.variety
@@ -254,7 +256,11 @@ class RecordStructure:
             rest = column.words - _NEUTRAL - words.NAME - {*names}
             is_loose = "trim" in names and rest.isdisjoint(words.ABOUT_VALUE)
             is_fit = column.words & {*names} and len(rest) <= is_loose and column.texts
-            is_text = is_fit and (column.content is not Content.NUMBER or "year" in names)
+            # A number is an id, unless it is a year or a model such as `"208"`.
+            is_short = "model" in names and all(type(v) is not int for v in column.values)
+            is_text = is_fit and (
+                column.content is not Content.NUMBER or "year" in names or is_short
+            )
             # `model` is also a word for a wrapper, so it has to be the last that says anything.
             is_last = any({*words.key_words(name)} & {*names} for name in column.names[-2:])
             return column.filled - 0.01 * len(column.words) if is_text and is_last else 0

@@ -11,8 +11,11 @@ def _set(words: str) -> frozenset[str]:
 
 
 # All are singular, as `key_words` gives them.
-TITLE = _set("title headline heading subject titel titre titulo titolo tytul baslik")
-NAME = _set("name nombre nome naam nom nazwa navn namn bezeichnung nm")
+TITLE = _set(
+    "title headline heading subject titel titre intitule titulo titolo tytul baslik rubrik otsikko"
+    " naslov judul"
+)
+NAME = _set("name nombre nome naam nom nazwa nazev navn namn nimi bezeichnung nm")
 PROSE = _set(
     "text label position role designation summary description caption address body content"
 )
@@ -23,7 +26,7 @@ WRAPPING = _set(
     "value val text rendered raw content plain simple run default string str formatted display"
     " localized translated label amount number num of data node attribute attr field property"
     " source info detail snippet main primary full base param parameter spec summary card tile"
-    " view model element for en de fr es it nl pt"
+    " view model element is for en de fr es it nl pt"
 )
 """Words that say how a value is packed or shown, and not what it is."""
 RECORD = _set(
@@ -39,6 +42,7 @@ OTHER_THING = _set(
     " logo icon badge tag color colour size unit currency parent group button cta action alt"
     " variant option promotion delivery shipping domain class slug sub subtitle host"
     " artist album collection account person individual profile creator comment reply"
+    " office branch builder school"
 )
 """Words for something that a record refers to, whose name or link is not the record's."""
 MACHINERY = _set(
@@ -55,8 +59,11 @@ SIDE_LIST = _set(
     " i18 i18n lookup taxonomy sponsored carousel slider seo faq config setting experiment"
     " tag brand department team image photo media attachment variant variation review cart"
     " user archive archived accessory other more also wishlist link error included pagination"
+    " extension trace debug metric tracking"
 )
 """Words for lists that stand beside the records."""
+PIECE = _set("document file attachment agenda price size color colour sku session location")
+"""Words for lists that are a record's own, if they lie within one."""
 ADVERT = _set("banner advertisement adsense dfp placeholder divider separator newsletter")
 GROUPING = _set(
     "category city country region locale language tag brand department team media link user"
@@ -64,6 +71,10 @@ GROUPING = _set(
 """Those of them that may also say whose records a list holds, as in `category.products`."""
 CURRENT = _set("now current sale selling final special discounted promo actual offer")
 """Words for the price that is paid today."""
+REDUCED = _set("discount after with reduced deal")
+"""Words for that price too, or else for the amount that is taken off."""
+CHOSEN = _set("final current default selected primary main best")
+"""Words for a flag on the one member of an array that counts."""
 LOWER_END = _set("min minimum low lowest from start starting")
 SECOND_BEST = _set(
     "was old original regular compare msrp rrp mrp previous prev before strike strikethrough"
@@ -88,6 +99,18 @@ TYPE_KEY = re.compile(r"(?i)[_@]*(?:\w*type(?:name)?|kind|component|widget|templ
 
 BOUNDARY = re.compile(r"(?<=[a-z])(?=[A-Z\d])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _RUN_TOGETHER = re.compile(r"(?<=[a-z]{3})(?<!sub)(?<!type)(?=(?:title|name|url|price|salary)$)")
+_ENGLISH = {
+    word: english
+    for english, others in {
+        "price": "pricing",
+        "year": "baujahr jahr annee ano anno bouwjaar",
+        "make": "marke marque",
+        "model": "modell modele modelo modello",
+        "version": "variante versao versione",
+        "description": "descricao descripcion descrizione beschreibung omschrijving",
+    }.items()
+    for word in others.split()
+}
 
 
 @lru_cache(maxsize=16384)
@@ -100,8 +123,8 @@ def key_words(key: str) -> tuple[str, ...]:
 
 
 def _singular(word: str) -> str:
-    if word == "pricing":
-        return "price"
+    if word in _ENGLISH:
+        return _ENGLISH[word]
     if word.endswith("ies") and len(word) > 4:
         return word[:-3] + "y"
     is_plural = len(word) > 2 and word.endswith("s") and not word.endswith(("ss", "us"))
