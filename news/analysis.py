@@ -8,6 +8,7 @@ from uwm.news.features import Measures
 from uwm.news.headline import find_headline
 from uwm.news.metadata import Metadata
 from uwm.news.regions import Regions, Teasers
+from uwm.news.scripts import ScriptData
 from uwm.news.site import SiteNames
 from uwm.news.story import find_story
 from uwm.news.text import tidy
@@ -52,10 +53,16 @@ class AnalysedPage:
 
     @cached_property
     def text(self) -> str:
-        """The story as shown, or the metadata's copy if the page shows less than half of that."""
+        """The story as shown, or the copy in its data if the page shows less than half of that."""
         shown = "\n".join(block.text for block in self.story)
         declared = self.metadata.article_body
+        if not declared and len(shown) < _SHORTEST_BODY:
+            declared = self.scripts.own_text()
         return declared if len(declared) > max(2 * len(shown), _SHORTEST_BODY) else shown
+
+    @cached_property
+    def scripts(self) -> ScriptData:
+        return ScriptData(self.page, self.declared_titles)
 
     @cached_property
     def measures(self) -> Measures:

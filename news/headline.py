@@ -8,6 +8,8 @@ from uwm.page import Element
 _RANKS = {"h1": 0.5, "h2": 0.2, "h3": 0.1, "h4": 0.05}
 _LONGEST = 300
 _LEAST_FIT = 0.6
+# Breadcrumbs and lists of stories repeat a page's title, often more exactly than its headline does.
+_LISTS = frozenset({"breadcrumb", "breadcrumbs", "<nav>", "<li>", "teaser"})
 
 
 def find_headline(layout: Layout, titles: list[str], site: SiteNames) -> Element | None:
@@ -30,16 +32,21 @@ def find_headline(layout: Layout, titles: list[str], site: SiteNames) -> Element
         )
         # Headlines written for search engines may share no word with the one shown.
         fit = rank + likeness + 0.03 * min(len(bag), 5) * (element.tag == "h1")
-        if fit > best_fit and _is_in_breadcrumbs(element):
+        if fit > best_fit and _is_in_list(element):
             fit -= 0.6
         if fit > best_fit and not site.is_called(text):
             best, best_fit = element, fit
-    return best
+    return _heading_below(best, layout) if best is not None and _is_in_list(best) else best
 
 
-def _is_in_breadcrumbs(element: Element) -> bool:
-    small = (box for box in outwards(element, 2) if len(box) < 8)
-    return any(names_of(box) & {"breadcrumb", "breadcrumbs"} for box in small)
+def _is_in_list(element: Element) -> bool:
+    return any(names_of(box) & _LISTS for box in outwards(element, 2) if len(box) < 8)
+
+
+def _heading_below(crumb: Element, layout: Layout) -> Element:
+    """Return the heading right under the breadcrumbs, or else the last crumb itself."""
+    below = layout.blocks[layout.spans[crumb].stop :][:2]
+    return next((b.element for b in below if b.element.tag in ("h1", "h2") and not b.linked), crumb)
 
 
 def _heading(element: Element) -> Element:

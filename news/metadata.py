@@ -1,20 +1,18 @@
 """What a page says about itself to machines: its meta tags and its JSON-LD."""
 
-import html
 import re
 from functools import cached_property
 from itertools import islice
 from typing import Any
 
 from uwm.news.addresses import path_of
-from uwm.news.text import overlap, tidy, words
+from uwm.news.text import as_paragraphs, overlap, tidy, words
 from uwm.page import Page, visible_text
 from uwm.page.embedded import linked_data
 
 Node = dict[str, Any]
 
 _STORY_TYPE = re.compile(r"article|posting$|^report$|^review$|^news$|^blogpost$")
-_PARAGRAPH_END = re.compile(r"</(?:p|h\d|li|div|blockquote)>|<br\s*/?>", re.IGNORECASE)
 
 
 class Metadata:
@@ -43,10 +41,7 @@ class Metadata:
         """The story's text in the JSON-LD, a paragraph a line."""
         bodies = (body for node in self.stories for body in _listed(node.get("articleBody")))
         text = next((body for body in bodies if isinstance(body, str) and body.strip()), "")
-        if "&lt;" in text:
-            text = html.unescape(text)
-        lines = _PARAGRAPH_END.split(text) if _PARAGRAPH_END.search(text) else text.splitlines()
-        return "\n".join(filter(None, map(tidy, lines)))
+        return as_paragraphs(text)
 
     def tag(self, *names: str) -> str:
         """Return the content of the first of these meta tags that the page has."""

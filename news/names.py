@@ -43,7 +43,9 @@ def read_names(bylines: list[str]) -> list[str]:
             continue
         for part in _SEPARATOR.split(_OPENING.sub("", tidy(byline)[:300])):
             name = _TRAILER.sub("", _OPENING.sub("", part.strip())).strip(" -–—*")
-            if _is_name(name):
+            # What follows a person's name is another name, or a job or a date in small letters.
+            is_remark = any(map(is_personal, names.values())) and name.rpartition(" ")[2].islower()
+            if _is_name(name) and not (is_remark and " " in name):
                 names.setdefault(comparison_key(name), name)
     return list(names.values())
 

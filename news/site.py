@@ -10,7 +10,7 @@ from uwm.news.metadata import Metadata, types_of
 from uwm.news.text import comparison_key
 from uwm.page import Page, visible_text
 
-_SEPARATOR = re.compile(r"\s+(?:[-–—·•»«›/~>]|::?|--)\s+|\s*[|｜]\s*")
+_SEPARATOR = re.compile(r"\s+(?:[-–—·•»«›/~>]|::?|--)\s+|\s*[|｜ㅣ]\s*")
 _SHORTEST_HEADLINE = 4  # words
 
 
@@ -43,7 +43,7 @@ class SiteNames:
         """Return `title` without the site's name and whatever follows it, as in "A | Site | B"."""
         for match in _SEPARATOR.finditer(title):
             following = _SEPARATOR.split(title[match.end() :], maxsplit=1)[0]
-            is_bar = match[0].strip() in "|｜" and match.start() > len(title) / 2
+            is_bar = match[0].strip() in "|｜ㅣ" and match.start() > len(title) / 2
             if match.start() and (is_bar or self.is_called(following)):
                 return title[: match.start()]
         first = _SEPARATOR.search(title)

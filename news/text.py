@@ -16,6 +16,7 @@ _WORD = re.compile(rf"[^\W{_UNSPACED}]+|\w")
 _DENSE = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]+")
 _SENTENCE_END = regex.compile(r"""[\p{Sentence_Terminal}…:][\p{Pe}\p{Pf}\p{Pi}"'\s]{0,4}$""")
 _TAG = re.compile(r"</?[a-z][a-z0-9]*(?:\s[^<>]*)?/?>")
+_PARAGRAPH_END = re.compile(r"</(?:p|h\d|li|div|blockquote)>|<br\s*/?>", re.IGNORECASE)
 _NAMING = ("class", "id", "itemprop", "rel", "role", "data-testid", "data-component")
 
 
@@ -25,6 +26,14 @@ def tidy(value: object) -> str:
         return ""
     whole = value.encode(errors="ignore").decode()  # JSON can spell half a surrogate pair.
     return fold(_TAG.sub("", html.unescape(whole)).replace("\xad", ""))
+
+
+def as_paragraphs(text: str) -> str:
+    """Return a story from a page's data, which may be HTML, as a paragraph a line."""
+    if "&lt;" in text:
+        text = html.unescape(text)
+    lines = _PARAGRAPH_END.split(text) if _PARAGRAPH_END.search(text) else text.splitlines()
+    return "\n".join(filter(None, map(tidy, lines)))
 
 
 def words(text: str) -> list[str]:

@@ -9,6 +9,7 @@ from uwm.news.blocks import Block
 from uwm.news.claims import FAIR, GOOD, WEAK, Claim
 from uwm.news.published import Published, day_of, read_published
 from uwm.news.text import ends_sentence, names_of
+from uwm.page import Element
 
 _UPDATED = (
     r"updat|modif|revis|edited|aktualis|aktualiz|geändert|\bstand\b|actualiz|atualiz|mise? à jour"
@@ -20,6 +21,8 @@ _IS_PUBLISHED = re.compile(_PUBLISHED, re.IGNORECASE)
 # A line may hold two dates, each after its label.
 _PARTING = re.compile(rf"(?={_UPDATED}|{_PUBLISHED})|[(（](?=\D*\d{{4}})", re.IGNORECASE)
 _YEAR = re.compile(r"\d{4}|\d[./]\d\d[./]\d\d|\d年")
+# A press release opens with them, as in "Oslo, 3 May 2024 - The council ...".
+_PLACE_AND_DATE = re.compile(r"[^\W\d]\D{1,30}?[,(][ (]*(?P<date>.{4,20}?\d{4})(?:[.):]|\s*[-–—/])")
 _LONGEST = 150
 _LONGEST_LABEL = 30
 
@@ -34,6 +37,11 @@ def claims(page: AnalysedPage) -> Iterator[Claim]:
     if near := _best(page.surroundings, page):
         yield Claim("published", near.published, FAIR if near.is_update else GOOD)
         yield Claim("is_article", True, FAIR)
+        return
+    first = next((block.text for block in page.story if block.is_prose), "")
+    opening = _PLACE_AND_DATE.match(first)
+    if opening and (published := read_published(opening["date"], page.locale)):
+        yield Claim("published", published, FAIR)
         return
     yield Claim("is_article", False, FAIR)
     below = (
@@ -71,13 +79,12 @@ def _dates(block: Block, page: AnalysedPage) -> Iterator[_Shown]:
                 text = " ".join("".join(element.itertext()).split())
                 before = block.text[: block.text.find(text) + len(text)] if text else ""
                 said = _PARTING.split(f"{label} {before}")[-1]
-                yield _Shown(published, _says_update(" ".join([said, *names_of(element)])), block)
+                yield _Shown(published, _is_update(said, element), block)
     if _YEAR.search(block.text):
-        names = " ".join(names_of(block.element))
         parts = _PARTING.split(f"{label} {block.text}")
         for part in parts:
             if published := read_published(part, page.locale):
-                yield _Shown(published, _says_update(f"{part} {names}"), block)
+                yield _Shown(published, _is_update(part, block.element), block)
 
 
 def _label_above(block: Block, page: AnalysedPage) -> str:
@@ -86,5 +93,11 @@ def _label_above(block: Block, page: AnalysedPage) -> str:
     return above if len(above) <= _LONGEST_LABEL and not re.search(r"\d", above) else ""
 
 
-def _says_update(text: str) -> bool:
-    return bool(_IS_UPDATED.search(text)) and not _IS_PUBLISHED.search(text)
+def _is_update(label: str, element: Element) -> bool:
+    """Go by what the reader is told, and failing that by the element's class."""
+    for text in (label, " ".join(names_of(element))):
+        if _IS_PUBLISHED.search(text):
+            return False
+        if _IS_UPDATED.search(text):
+            return True
+    return False
