@@ -54,7 +54,7 @@ class SplitUrl(NamedTuple):
             return self
         host, segments = self._split()
         kept = ["*" if name in names else text for name, text in _named(segments)]
-        place = "/".join(["*" if HOST in names else host, *kept])
+        place = "/".join([f"any://{'*' if HOST in names else host}", *kept])
         is_same = HOST not in names and kept == segments
         return SplitUrl(self.place if is_same else place, self.without(names.__contains__)[1])
 
