@@ -31,7 +31,7 @@ def test_start_up_loads_nothing_heavy(arguments):
     timings = uwm(*arguments, env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
     loaded = set(re.findall(r"\| +(\w+)$", timings, re.MULTILINE))
     assert "typer" in loaded
-    assert not loaded & {"spade", "scrapy", "sqlalchemy", "trafilatura"}
+    assert not loaded & {"spade", "scrapy", "sqlalchemy", "dateparser"}
 
 
 def test_the_shell_completes_commands_and_options():
