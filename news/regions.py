@@ -128,8 +128,9 @@ class Teasers:
 
 def is_named_as_lead(block: Block) -> bool:
     parent = block.element.getparent()
-    is_small = parent is not None and len(parent) <= (5 if block.element.tag == "li" else 2)
-    names = names_of(block.element) | (names_of(parent) if is_small else frozenset())
+    names = names_of(block.element)
+    if parent is not None and len(parent) <= (5 if block.element.tag == "li" else 2):
+        names |= names_of(parent)
     return bool(names & _LEAD_NAMES) and names.isdisjoint(("image", "video", "photo", "media"))
 
 

@@ -2,13 +2,13 @@ from tests.support.articles import labels, run_uwm, score
 
 # Just under what docs/benchmarks.md reports.
 FLOORS = {
-    "body": 0.965,
-    "title": 0.84,
-    "lead": 0.78,
-    "date": 0.93,
-    "authors": 0.84,
-    "image": 0.87,
-    "article": 0.95,
+    "body": 0.974,
+    "title": 0.89,
+    "lead": 0.90,
+    "date": 0.935,
+    "authors": 0.89,
+    "image": 0.96,
+    "article": 0.98,
 }
 
 

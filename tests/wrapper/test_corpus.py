@@ -6,7 +6,7 @@ from tests.support.listings import listings, recent_listings, scorer
 from uwm.wrapper import learn
 
 # Just under what docs/benchmarks.md reports, so that one spoiled page shows.
-FLOORS = {"records": 0.98, "exact_pages": 0.94, "title": 0.94, "link": 0.98, "values": 0.98}
+FLOORS = {"records": 0.98, "exact_pages": 0.95, "title": 0.98, "link": 0.98, "values": 0.98}
 
 
 def test_the_figures_on_real_pages_hold():

@@ -36,7 +36,9 @@ _BUTTON = re.compile(r"^(?:tel|mailto):|\bbtn\b|\bbutton\b")
 _DIGIT = re.compile(r"\d")
 _FIGURES = re.compile(r"[\d.,]+")
 _LEAD_IN = re.compile(
-    r"^\d[\d.,]* ?[^\W\dA-Z]+(, )|\d( (?:by|von|par|por|door) )|\w( (?:in|en|em|à|w|в|di) )(?=[^\Wa-z])"
+    r"^\d[\d.,]* ?[^\W\dA-Z]+(, )"
+    r"|\d( (?:by|von|par|por|door) )"
+    r"|\w( (?:in|en|em|à|w|в|di) )(?=[^\Wa-z])"
 )
 _NO_GAP, _LONGEST_GAP = 4, 80  # characters between the title and a name
 _LENGTH = (4, 50)  # characters

@@ -140,7 +140,7 @@ class ShownSum:
         line = self.element
         for outer in self.element.iterancestors():
             is_part = line.tag in INLINE or (line.tag == "td" and len(outer) <= 3)
-            if not is_part or self._record.heading in outer.iter():
+            if not is_part or any(each is self._record.heading for each in outer.iter()):
                 break
             if not all(each.tag in _WITHIN_A_LINE for each in outer.iterdescendants()):
                 break
@@ -188,7 +188,8 @@ def _is_unchosen(element: Element) -> bool:
         ticks = [box for box in each.iter("input") if box.get("type") in ("radio", "checkbox")]
         if each.tag == "label" or (ticks and ticks[0].getparent() is each):
             return not _is_chosen(each)
-        siblings = [*each.itersiblings(each.tag), *each.itersiblings(each.tag, preceding=True)]
+        tag = str(each.tag)
+        siblings = [*each.itersiblings(tag), *each.itersiblings(tag, preceding=True)]
         if any(_is_chosen(other) and len(other) == len(each) for other in siblings[:12]):
             return not _is_chosen(each)
     return False

@@ -4,15 +4,15 @@ from tests.support.tables import labelled_pages, score, scorer
 
 # Just short of what docs/benchmarks.md reports, so that a spoiled page or two shows.
 FLOORS = {
-    "records": 0.97,
-    "title": 0.90,
-    "values": 0.97,
-    "currency": 0.92,
-    "named": 0.83,
-    "found": 0.93,
-    "taught": 0.96,
+    "records": 0.98,
+    "title": 0.955,
+    "values": 0.98,
+    "currency": 0.975,
+    "named": 0.91,
+    "found": 0.945,
+    "taught": 0.975,
 }
-CEILINGS = {"misread": 0.008, "width": 18}
+CEILINGS = {"misread": 0.005, "width": 17}
 
 
 @pytest.mark.timeout(900)

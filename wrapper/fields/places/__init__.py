@@ -52,7 +52,7 @@ def place_evidence(texts: Sequence[str]) -> tuple[float, float]:
 @lru_cache(maxsize=4096)
 def _marks(text: str) -> dict[str, float]:
     """Return how surely each part of a text names a place: `Soho, London` has two parts."""
-    marks = {}
+    marks: dict[str, float] = {}
     for part in _SEPARATOR.split(text):
         if _ADDRESS.search(part):
             marks[part] = _SURE
@@ -60,7 +60,7 @@ def _marks(text: str) -> dict[str, float]:
             name, mark = _place_in(words)
             has_postcode = words[0].isupper() and words[-1] != "." and _POSTCODE.search(part)
             marks[name] = (_SURE if mark else _PERHAPS) if has_postcode else mark
-    return marks or {"": 0}
+    return marks or {"": 0.0}
 
 
 def _place_in(text: str) -> tuple[str, float]:
