@@ -1,4 +1,4 @@
-"""What the world's locales call currencies, multipliers and periods.
+"""What the world's locales call currencies, multipliers, periods and times such as "yesterday".
 
 `table.json` is derived from Unicode's CLDR by `python -m uwm.ontology.cldr.build`. It ships ready
 made because a page may be in any language, and Babel takes seconds to load them all.
@@ -30,6 +30,10 @@ class CldrTable(TypedDict):
     periods: dict[str, dict[str, str]]
     """By language, the words for an hour, a day, a week, a month and a year."""
     per_words: list[str]
+    relative_times: dict[str, list[str]]
+    """By the words after the number, those before it, as in "vor 3 Stunden"."""
+    recent_times: list[str]
+    """The words for now, today, yesterday and the day before."""
 
 
 @cache

@@ -15,6 +15,11 @@ from uwm.ontology.cldr import TABLE_FILE, CldrTable
 from uwm.ontology.naming import plain_words
 
 _PERIODS = ("hour", "day", "week", "month", "year")
+_TIME_UNITS = ("second", "minute", *_PERIODS)
+# Times are looked for in all of these at once, since pages often declare a wrong language or none.
+_WIDELY_WRITTEN = (
+    "ar cs da de el en es fi fr he hi hu id it ja ko nl no pl pt ro ru sv th tr uk vi zh"
+)
 _WORLD_CURRENCIES = ("USD", "EUR", "GBP")
 _DIRECTION_MARKS = re.compile("[\u200b\u200e\u200f\u061c]")
 _LARGEST_POWER = 12
@@ -35,6 +40,7 @@ def build_table() -> CldrTable:
     for locale in (locale for official in locales.values() for locale in official):
         by_language[locale.language].append(locale)
     likely = get_global("likely_subtags")
+    widely_written = [Locale(name) for name in _WIDELY_WRITTEN.split()]
     return {
         "credit": f"From Unicode CLDR {get_cldr_version()} (Unicode License v3)",
         "currency_of_territory": currency_of,
@@ -58,6 +64,8 @@ def build_table() -> CldrTable:
         },
         "periods": {name: dict(_period_words(each)) for name, each in by_language.items()},
         "per_words": sorted({word for each in by_language.values() for word in _per_words(each)}),
+        "relative_times": _relative_times(widely_written),
+        "recent_times": sorted({word for each in widely_written for word in _recent_times(each)}),
     }
 
 
@@ -147,6 +155,29 @@ def _per_words(locales: list[Locale]) -> Iterator[str]:
     for phrase, _ in (each for locale in locales for each in _per_phrases(locale)):
         if len(words := plain_words(phrase).split()) == 2 and not phrase.startswith("/"):
             yield words[0]
+
+
+def _relative_times(locales: list[Locale]) -> dict[str, list[str]]:
+    starts = defaultdict(set)
+    for field in (field for locale in locales for field in _date_fields(locale, _TIME_UNITS)):
+        for pattern in (*field.get("past", {}).values(), *field.get("future", {}).values()):
+            start, number, end = " ".join(pattern.lower().split()).partition("{0}")
+            if number and end and start not in ("+", "-", "−"):
+                starts[end.strip()].add(start.strip())
+    return {
+        end: sorted(each, key=lambda start: (-len(start), start)) for end, each in starts.items()
+    }
+
+
+def _recent_times(locale: Locale) -> Iterator[str]:
+    for unit in ("second", "day"):
+        words = locale._data["date_fields"][unit].get("relative", {})
+        yield from (word for offset, word in words.items() if offset <= 0)
+
+
+def _date_fields(locale: Locale, units: tuple[str, ...]) -> list[Mapping[str, Any]]:
+    fields = locale._data["date_fields"]
+    return [fields[name] for name in fields if name.startswith(units)]
 
 
 def _grouped(pairs: Iterable[tuple[str, str]]) -> dict[str, list[str]]:

@@ -1,19 +1,17 @@
 """A title without what a site adds from view to view: "3 hours ago", "12 views", "Featured:"."""
 
 import re
-from collections import defaultdict
 from collections.abc import Collection, Iterator
 from functools import cache, lru_cache
 from typing import NamedTuple
 
 import regex
-from babel import localedata
+
+from uwm.ontology.cldr import cldr
 
 USUAL_LABELS = frozenset({"featured", "sponsored", "promoted"})
 """Others are learned from a record that one crawl shows both with and without its label."""
 
-# Pages often declare no language or a wrong one, so the phrases of all of these are looked for.
-_LANGUAGES = "ar cs da de el en es fi fr he hi hu id it ja ko nl no pl pt ro ru sv th tr uk vi zh"
 _UNITS = ("second", "minute", "hour", "day", "week", "month", "year")
 # A time is often in an element of its own, whose text is joined to the title's with no space.
 _INFORMAL = re.compile(
@@ -96,22 +94,10 @@ def _name_of(number: regex.Match[str]) -> str:
 
 @cache
 def _time_phrases() -> _TimePhrases:
-    """Collect CLDR's patterns, such as "vor {0} Stunden", and its words, such as "gestern"."""
-    before: dict[str, set[str]] = defaultdict(set)
-    words: set[str] = set()
-    for language in _LANGUAGES.split():
-        for name, field in localedata.load(language, merge_inherited=False)["date_fields"].items():
-            if not (name.startswith(_UNITS) and isinstance(field, dict)):
-                continue
-            for pattern in (*field.get("past", {}).values(), *field.get("future", {}).values()):
-                start, number, end = " ".join(pattern.lower().split()).partition("{0}")
-                if number and end and start not in ("+", "-", "−"):
-                    before[end.strip()].add(start.strip())
-            if name in ("second", "day"):
-                words.update(word for days, word in field.get("relative", {}).items() if days <= 0)
+    before, words = cldr()["relative_times"], cldr()["recent_times"]
     return _TimePhrases(
         re.compile(rf"\d+\+? ?({_any_of(before)})(?![a-z])", re.IGNORECASE),
-        {end: sorted(starts, key=len, reverse=True) for end, starts in before.items()},
+        before,
         re.compile(rf"\b(?:{_any_of(words)})\b", re.IGNORECASE),
     )
 
