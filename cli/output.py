@@ -42,6 +42,11 @@ def row_printer(
         yield print_batch
 
 
+def terminal_width() -> int | None:
+    """Return None if there is no terminal and no $COLUMNS, and so nothing to fit."""
+    return shutil.get_terminal_size(fallback=(0, 0)).columns or None
+
+
 @contextmanager
 def _stdout_writer(
     columns: Sequence[str], format: Format, whole: bool = False
@@ -51,9 +56,7 @@ def _stdout_writer(
         sys.stdout.reconfigure(
             encoding=None if format == Format.TABLE else "utf-8", errors="replace"
         )
-    # With no terminal and no $COLUMNS there is nothing to fit.
-    width = shutil.get_terminal_size(fallback=(0, 0)).columns or None
-    writer = open_writer(sys.stdout, columns, format, width, whole)
+    writer = open_writer(sys.stdout, columns, format, terminal_width(), whole)
     try:
         yield writer
     except Exception:

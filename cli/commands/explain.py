@@ -19,7 +19,7 @@ from uwm.cli.listings import (
     open_page,
 )
 from uwm.cli.options import Encoding, Examples, Item, Locale, RuleSets, Url, parse_examples
-from uwm.cli.output import print_rows, say
+from uwm.cli.output import print_rows, say, terminal_width
 from uwm.formats import Format, Row
 from uwm.formats.cells import json_line, printable
 
@@ -128,17 +128,24 @@ def _cut(text: str, length: int) -> str:
     return text if len(text) <= length else f"{text[: length - 1]}…"
 
 
-def _line(column: ListedColumn) -> Row:
+def _line(column: ListedColumn, room: int) -> Row:
     described = _described(column)
     # A sample is copied to serve as an example, so fewer whole ones beat three that are cut short.
     lines = list(accumulate(described["samples"], "{} | {}".format))
-    fitting = [line for line in lines if len(line) <= _SAMPLES_WIDTH]
+    fitting = [line for line in lines if len(line) <= room]
     return {
         "column": column.name,
         "taken by": column.attribute,
         "records": described["filled"],
         "samples": fitting[-1] if fitting else _cut("".join(lines[:1]), 2 * _SAMPLES_WIDTH),
     }
+
+
+def _room_for_samples(found: Explanation) -> int:
+    names = max(len("column"), *(len(each.name) for each in found.columns))
+    attributes = max(len("taken by"), *(len(each.attribute or "") for each in found.columns))
+    used = names + attributes + len("    records  ")
+    return min(_SAMPLES_WIDTH, (terminal_width() or sys.maxsize) - used)
 
 
 def _is_good_example(column: ListedColumn) -> bool:
@@ -155,9 +162,9 @@ def _tell(found: Explanation, following: str | None) -> None:
         print_rows(["score", "count", "element", "sample"], rows, Format.TABLE)
         print()
     if found.columns:
-        print_rows(
-            ["column", "taken by", "records", "samples"], map(_line, found.columns), Format.TABLE
-        )
+        room = _room_for_samples(found)
+        columns = (_line(each, room) for each in found.columns)
+        print_rows(["column", "taken by", "records", "samples"], columns, Format.TABLE)
         print()
     scores = ", ".join(f"{name} {score:g}" for name, score in found.scores.items())
     lines = [

@@ -96,10 +96,11 @@ def test_a_rule_that_finds_nothing_is_named_with_the_way_to_teach_it(command):
     assert "--example beds=VALUE" in said
 
 
-def test_explain_shows_samples_whole_so_that_they_serve_as_examples():
-    lines = uwm("explain", "-", stdin=site(cards(flats(8)))).stdout.splitlines()
-    [line] = [line for line in lines if line.startswith("title ")]
-    assert line.endswith(" | ".join(flat.name for flat in flats(2)))
+@pytest.mark.parametrize(("width", "shown"), [("80", 1), ("200", 2)])
+def test_explain_shows_samples_whole_so_that_they_serve_as_examples(width, shown):
+    said = uwm("explain", "-", stdin=site(cards(flats(8))), env={"COLUMNS": width}).stdout
+    [line] = [line for line in said.splitlines() if line.startswith("title ")]
+    assert line.endswith(" | ".join(flat.name for flat in flats(shown)))
 
 
 def test_learn_names_a_page_that_is_unlike_the_others(folder):
