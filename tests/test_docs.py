@@ -91,7 +91,7 @@ RUNNERS = {
 def test_examples_run(page, tmp_path, monkeypatch):
     text = page.read_text(encoding="utf-8")
     for variable in re.findall(r"\$\{(\w+)\}", text):
-        monkeypatch.setenv(variable, "example")
+        monkeypatch.setenv(variable, f"example-{variable.lower()}")
     folder = shutil.copytree(ROOT / "examples" / "files", tmp_path / "files")
     for language, block in re.findall(r"^```(\w*)\n(.*?)^```", text, re.MULTILINE | re.DOTALL):
         if language in RUNNERS:
