@@ -88,6 +88,8 @@ class Identity:
 
     def taught(self, pairs: Collection[tuple[Record, Record]]) -> Identity:
         """Return this identity once it has compared two versions of some records."""
+        if not pairs:
+            return self  # An empty crawl neither bears out a suspicion nor dispels it.
         noise, suspected = set(self.habits.noise), set[str]()
         for name, datatype in self.attributes.items():
             has_parts = datatype in (*_ADDRESSES, Datatype.TITLE)

@@ -90,7 +90,7 @@ def _recognise(
 ) -> dict[Hashable, str]:
     """Return the ids of more of the seen records, and take promoted copies out of `copies`."""
     seen = {name: _pick(found, identity) for name, found in copies.items()}
-    promoted = find_promoted(seen, stored, identity)
+    promoted = find_promoted(seen, stored, identity, ids)
     found: dict[Hashable, str] = {}
     unmatched = stored.keys() - ids.values()
     for name, original in promoted.items():

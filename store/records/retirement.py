@@ -14,6 +14,8 @@ _RISK = 1e-5
 # How much of what earlier crawls showed still counts after another one.
 _MEMORY = 0.8
 _LATELY = 8  # crawls
+# A shuffled list may by chance repeat nothing, so it takes this many crawls to show that it stopped.
+_CALM = 4
 _SAMPLING = 2.4  # as after three crawls in a row with a return
 _LEAST_CHANCE = 0.15
 # So many records that come back while as many others go are more than a coincidence.
@@ -50,12 +52,15 @@ class Omissions(NamedTuple):
     since_copy: int = _LATELY
     """The crawls since one repeated more records than it lacked, as a list with adverts does."""
     had_repeats: bool = False
+    since_shuffle: int = _LATELY
+    """The crawls since a record came back that had been left out by chance."""
 
     def after(self, crawl: CrawlCounts) -> "Omissions":
         """Return the counts after another complete crawl."""
         returns = len(crawl.returns)
         # One record may really be taken down and put up again, so it takes several such crawls.
         sampling = _SAMPLING * 2 if min(returns, crawl.departures) >= _SWAPS else returns > 0
+        was_chance = self.had_repeats or self.sampling >= _SAMPLING or self.since_shuffle < _CALM
         return Omissions(
             self.records * _MEMORY + crawl.records,
             self.returns * _MEMORY + returns,
@@ -64,13 +69,13 @@ class Omissions(NamedTuple):
             0 if returns else min(self.since_return + 1, _LATELY),
             0 if crawl.repeats > crawl.absent else min(self.since_copy + 1, _LATELY),
             crawl.repeats > 0,
+            0 if returns and was_chance else min(self.since_shuffle + 1, _LATELY),
         )
 
     def misses_needed(self, crawl: CrawlCounts) -> int:
         """Return how many misses in a row are no longer down to chance."""
-        is_displaced = crawl.repeats == crawl.absent and self.since_copy == _LATELY
-        is_shuffled = crawl.repeats and (is_displaced or self.since_return < _LATELY)
-        if not (is_shuffled or self.sampling >= _SAMPLING):
+        is_displaced = crawl.repeats and (self.since_copy == _LATELY or self.since_return < _LATELY)
+        if not (is_displaced or self.since_shuffle < _CALM or self.sampling >= _SAMPLING):
             return 0
         chance = max(
             crawl.repeats / max(1, crawl.records),

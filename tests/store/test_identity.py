@@ -439,6 +439,21 @@ def test_a_sponsored_record_with_no_original_is_one_record():
     assert [watcher.see(view(2)), watcher.see(view(3))] == [(0, 0, 0)] * 2
 
 
+def test_a_lone_advert_under_a_new_token_is_the_same_record():
+    def view(number):
+        return flats() + flats(f"/click?ad={digest(number)}", numbers=[20])
+
+    assert watching(view(1)).see(view(2)) == (0, 0, 0)
+
+
+def test_an_advert_with_a_new_picture_waits_until_its_namesake_is_met_or_gone():
+    first, *others = flats(image="/{id}.jpg")
+    advert = first | {"link": "/click?ad=7", "image": "/77.jpg"}
+    watcher = watching([first, *others])
+
+    assert [watcher.see([advert, *others]) for _ in range(2)] == [(0, 0, 1), (1, 0, 0)]
+
+
 def test_ids_are_those_of_the_first_release():
     assert list(watching(flats("/view?id={id}", numbers=[1])).stored) == [
         "dc007a32ab612b7d3e2c6e61"
@@ -496,6 +511,16 @@ def test_a_counter_in_the_titles_is_known_once_it_has_moved_twice(link, counter)
 
     assert [watcher.see(view(count)) for count in (20, 30, 40)] == [(0, 8, 0), (0, 0, 0), (0, 0, 0)]
     assert watcher.see(view(50, "Flat 1 with garden")) == ((0, 1, 0) if link else (1, 0, 1))
+
+
+def test_an_empty_crawl_does_not_put_off_learning_a_counter():
+    watcher = watching(flats(title="Flat {id} (1 view)"))
+    watcher.see(flats(title="Flat {id} (2 views)"))
+    kept = watcher.stored
+    watcher.see([])
+    watcher.stored = kept
+
+    assert watcher.see(flats(title="Flat {id} (3 views)")) == (0, 0, 0)
 
 
 def test_a_sum_of_money_in_the_titles_is_never_a_counter():

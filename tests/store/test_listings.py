@@ -212,6 +212,16 @@ def test_a_shuffled_list_loses_no_record_by_chance_and_still_retires(store, craw
     assert column(store, "price") == [each["price"] for each in flats]
 
 
+def test_a_shuffled_list_loses_nothing_in_a_crawl_that_happens_to_repeat_none(crawl):
+    flats = [flat(number) for number in range(12)]
+    crawl(flats)
+    crawl([flats[5], *flats[1:]])
+    crawl([flats[0], flats[5], *flats[2:]])
+
+    assert crawl([flats[0], *flats[2:]]).removed == 0
+    assert sum(crawl([flats[0], *flats[2:]]).removed for _ in range(3)) == 1
+
+
 def test_a_page_that_shows_a_sample_of_the_list_loses_no_record(crawl):
     chance, flats = random.Random(1), [flat(number) for number in range(30)]
 
