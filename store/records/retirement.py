@@ -14,7 +14,7 @@ _RISK = 1e-5
 # How much of what earlier crawls showed still counts after another one.
 _MEMORY = 0.8
 _LATELY = 8  # crawls
-# A shuffled list may by chance repeat nothing, so it takes this many crawls to show that it stopped.
+# A shuffled list may by chance repeat nothing, so it takes several crawls to show that it stopped.
 _CALM = 4
 _SAMPLING = 2.4  # as after three crawls in a row with a return
 _LEAST_CHANCE = 0.15
