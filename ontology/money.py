@@ -45,8 +45,9 @@ _BEFORE_TAX = re.compile(
 )
 _PLUS_TAX = re.compile(r"\+ ?(?:vat|tax|gst|iva|tva|btw|mwst|moms|kdv|[aá]fa|dph|ндс|税)", re.I)
 _WITH_TAX = re.compile(r"税込|含税|含稅|\bin[ck]l?\b|\bttc\b|\bbrutto\b", re.IGNORECASE)
+_DOWN_TO = re.compile(r"(?:por|para|voor|auf|to|a|à|→)(?: \w+)?:?", re.IGNORECASE)
 _WITHOUT_OF = re.compile(r"^\s*(?:de|di|for|für|in)\s")
-_SPLIT_CENTS = re.compile(r"(\D{0,5}\d{1,3}(?:[ .,]?\d{3})*) (\d\d(?: ?\D{1,5})?)")
+_SPLIT_CENTS = re.compile(r"(\D{0,5}\d{1,3}(?:[ .,]?\d{3})*)(?: [.,]?|[.,] )(\d\d(?: ?\D{1,5})?)")
 _CODE_OR_DATE = re.compile(r"0\d[\d ]{4,}|\d+\.\d\d?\.\d+")
 _INCLUDED = re.compile(
     r"free \w+ ?$|^\W*\w+ (?:free|gr[aá]t|offert|in[ck]l|kostenl|darmow|бесплат)|無料|込",
@@ -215,13 +216,17 @@ def _is_fit(each: LabelledAmount, text: str, naming: NamingWords, exclusions: Na
 
 
 def _undercut(amounts: Sequence[Amount], text: str) -> set[Amount]:
-    """Return the amounts with a somewhat lower price right beside them, as in `£300 £250`."""
+    """Return the amounts with a somewhat lower price right beside them, as in `£300 £250`.
+
+    A range rises, so `from £300 to £250` is a reduction too.
+    """
     undercut = set()
     for first, second in pairwise(amounts):
         low, high = sorted((first, second), key=lambda amount: amount.value)
         is_alike = (low.sign, low.period) == (high.sign, high.period)
         is_cut = _DEEPEST_CUT * high.value <= low.value < high.value
-        if is_alike and is_cut and not text[first.end : second.start].strip(" |"):
+        between = text[first.end : second.start].strip(" |")
+        if is_alike and is_cut and (not between or (high is first and _DOWN_TO.fullmatch(between))):
             undercut.add(high)
     return undercut
 
