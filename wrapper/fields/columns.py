@@ -211,9 +211,16 @@ class Column:
         whole = self.parts + parts
         return Column(self.grid, self.slot, self.kind, whole, self.leaves, outer=self.outer)
 
-    def moved_to(self, elements: dict[int, Element]) -> Column:
-        """Return a column like this one, whose cells are these siblings of its own."""
-        return replace(self, slot=Slot(self.slot.parent, elements), inner=[])
+    def moved_to(self, owners: Mapping[int, Column]) -> Column:
+        """Return a column like this one, whose cell in each record is that of a like sibling."""
+        # If only some wrap their text, the siblings themselves are the cells, all at one depth.
+        is_level = all(len(each.slots) == len(self.slots) for each in owners.values())
+
+        def place(column: Column) -> Slot:
+            return column.slot if is_level else column.holders[-1]
+
+        elements = {i: place(each).elements[i] for i, each in sorted(owners.items())}
+        return replace(self, slot=Slot(place(self).parent, elements), inner=[])
 
     def by_label(self, label: str) -> Column:
         """Return this column as the one of its like siblings whose text has `label`."""

@@ -56,10 +56,8 @@ def _with_shifted(options: list[Option]) -> list[Option]:
     for first, *later in families.values():
         cells = {i: cell for each in (*reversed(later), first) for i, cell in each.cells.items()}
         if len(cells) > len(first.cells):
-            elements = {
-                i: cell.element for i, cell in sorted(cells.items()) if cell.element is not None
-            }
-            found.insert(found.index(first), Option(first.column.moved_to(elements), cells=cells))
+            owners = {i: each.column for each in (*reversed(later), first) for i in each.cells}
+            found.insert(found.index(first), Option(first.column.moved_to(owners), cells=cells))
     return found
 
 

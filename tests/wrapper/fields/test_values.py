@@ -67,6 +67,12 @@ def test_facts_in_a_list_may_shift():
     assert column(facts, "number beds = {\\d+} bed") == [2, None, 3]
 
 
+def test_a_fact_may_shift_into_a_sibling_that_wraps_it():
+    later, first = "<li>Garden</li><li><b>£{}</b></li>", "<li>£{}</li><li><b>Garage</b></li>"
+    facts = [f"<ul>{(first if n % 3 else later).format(100 + n)}</ul>" for n in range(8)]
+    assert column(facts, "money price") == list(range(100, 108))
+
+
 @pytest.mark.parametrize(("name", "expected"), [("old_price", 39), ("postage", 3), ("price", 24)])
 def test_the_rules_name_chooses_among_amounts(name, expected):
     page = priced('<s class="old-price">£{old}</s><b>£{now}</b><p>£{small} postage</p>')
