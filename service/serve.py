@@ -19,8 +19,9 @@ from uwm.errors import InputError, UwmError
 from uwm.service.admin import admin_link, admin_token
 from uwm.service.alerts import AlertRunner, alert_status
 from uwm.service.manage import Manager
-from uwm.store import Lock, Store, StoreError, StoreUnavailableError, open_store
+from uwm.store import Lock, Store, StoreError, StoreUnavailableError
 from uwm.store.evolution import stored_relations
+from uwm.store.waiting import wait_for_store
 
 log = logging.getLogger(__name__)
 
@@ -39,7 +40,7 @@ async def serve(settings: Settings, announce: Announce) -> None:
     """
     _account(settings.xmpp)
     asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(_THREADS))
-    with await _wait_for_store(settings) as store:
+    with await wait_for_store(settings) as store:
         await asyncio.to_thread(_check_start, store)
         lock = store.serve_lock()
         try:
@@ -85,17 +86,6 @@ def _account(xmpp: XmppSettings) -> Account:
     if not password:
         raise InputError(f"Set $UWM_XMPP_PASSWORD to the password of {jid} on {xmpp.server}.")
     return Account(jid, password, xmpp.server, xmpp.port, xmpp.ca_file, verify=True)
-
-
-async def _wait_for_store(settings: Settings) -> Store:
-    reported = ""
-    while True:
-        try:
-            return await asyncio.to_thread(open_store, settings)
-        except StoreUnavailableError as error:
-            if str(error) != reported:
-                log.warning("Waiting for the store. %s", reported := str(error))
-            await asyncio.sleep(_POLL)
 
 
 async def _try_lock(lock: Lock) -> bool | None:

@@ -13,7 +13,7 @@ from uwm.config.logs import start_logging
 from uwm.crawl.schedule.scheduler import crawl_when_due
 from uwm.crawl.schedule.supervisor import HANDING_OVER
 from uwm.errors import UwmError
-from uwm.store import open_store
+from uwm.store.waiting import wait_for_store
 
 log = logging.getLogger("uwm.crawl.schedule")
 
@@ -47,7 +47,7 @@ def _end_with_parent() -> None:
 
 
 async def _schedule(settings: Settings) -> None:
-    with open_store(settings) as store:
+    with await wait_for_store(settings) as store:
         if store.settings.crawl.workers:
             from uwm.crawl.schedule.queue import queue_when_due  # an extra
 

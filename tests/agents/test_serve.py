@@ -126,7 +126,7 @@ async def test_it_waits_for_both_servers_and_outlives_a_database_restart(tmp_pat
             assert not service.store.serve_lock().acquire()
             assert serve.stop() == 0
             assert len(serve.stdout) == 1, "it never stood down, so it was ready only once"
-            assert all(json.loads(line)["level"] != "error" for line in serve.stderr)
+            assert [line for line in serve.stderr if json.loads(line)["level"] == "error"] == []
             assert PASSWORD not in serve.output
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.postgres import Postgres
 from tests.support.processes import Process, wait_for
 from tests.support.site import Response
 from tests.support.watching import RULES, Lettings, flat, listed, prices, trickle, write_settings
@@ -188,3 +189,15 @@ def test_the_scheduler_from_start_to_death(tmp_path, site, lettings):
 
         host.kill()
         wait_for(lambda: not is_running(children(host)[1]), "the scheduler to end with its parent")
+
+
+def test_a_scheduler_that_starts_during_an_outage_waits_for_the_database(tmp_path, lettings):
+    with Postgres() as postgres:
+        sources = [{"name": "lettings", "url": lettings.url, "every": "1h"}]
+        write_settings(tmp_path, sources, postgres.new_database())
+        postgres.stop()
+        with Process([sys.executable, "-c", _HOST], tmp_path) as host:
+            host.wait_for_line("Waiting for the store")
+            postgres.start()
+            host.wait_for_line("lettings: ok")
+            assert len(children(host)) == 1
