@@ -7,7 +7,7 @@ from itertools import islice
 
 from uwm.page import Element
 from uwm.page.classes import NAMING_ATTRIBUTE, is_generated, is_styling, lasting_stem, name_words
-from uwm.wrapper.fields.alignment import Clue, tag_of
+from uwm.wrapper.fields.alignment import Slot, tag_of
 from uwm.wrapper.fields.cells import CellReader
 from uwm.wrapper.fields.columns import Column
 from uwm.wrapper.fields.region import Region
@@ -100,10 +100,7 @@ def descriptions(column: Column, name: str, index: int | None = None) -> Iterato
         return
     index = next(iter(column.elements)) if index is None else index
     region = column.grid.regions[index]
-    elements = region.lineage(column.elements[index])
-    # A value that moves among siblings may lie deeper in this record than its column's slot does.
-    clues = {slot.elements.get(index): slot.clue for slot in slots}
-    lineage = _Lineage(region, elements, [clues.get(each, ()) for each in elements], name)
+    lineage = _Lineage(region, region.lineage(column.elements[index]), slots, name)
     seen = set()
     for paths in (lineage.named, lineage.plain, lineage.counted):
         for steps in paths():
@@ -116,22 +113,22 @@ def descriptions(column: Column, name: str, index: int | None = None) -> Iterato
 
 
 class _Lineage:
-    """A cell's element and its ancestors in the record, innermost first, with their clues."""
+    """A cell's element and its ancestors in the record, innermost first, with their slots."""
 
     def __init__(
-        self, region: Region, elements: Sequence[Element], clues: Sequence[Clue], name: str
+        self, region: Region, elements: Sequence[Element], slots: Sequence[Slot], name: str
     ) -> None:
-        self._region, self._elements, self._clues, self._name = region, elements, clues, name
+        self._region, self._elements, self._slots, self._name = region, elements, slots, name
 
     def named(self) -> Iterator[Steps]:
         """Yield paths by meaningful tags, attributes, classes and labels."""
         own = self._landmarks(0)
         # Among siblings that look alike, only a label tells which this is on another page.
-        if not any(self._clues[1:_ANCESTORS]):
+        if not any(slot.clue for slot in self._slots[1:_ANCESTORS]):
             yield from own
         last = own[0] if own and len(own[0]) == 1 else (Step(tag_of(self._elements[0])),)
         levels = range(1, min(len(self._elements) - 1, _ANCESTORS + 1))
-        for level in sorted(levels, key=lambda level: not self._clues[level]):
+        for level in sorted(levels, key=lambda level: not self._slots[level].clue):
             for landmark in self._landmarks(level):
                 yield *landmark, *last
                 if level == 1:
@@ -184,7 +181,7 @@ class _Lineage:
         ]
         if tag in ("td", "th"):
             steps.append(Step(tag, rank=self._region.ranks(element)[0]))
-        if not (clue := self._clues[level]):
+        if not (clue := self._slots[level].clue):
             return [(step,) for step in steps]
         classes = next((step.classes for step in steps if step.classes), ())
         return [(*clue[:-1], clue[-1]._replace(classes=classes)), *((step,) for step in steps)]

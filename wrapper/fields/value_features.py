@@ -54,10 +54,11 @@ def _with_shifted(options: list[Option]) -> list[Option]:
             families.setdefault((column.outer, column.markup), []).append(option)
     found = list(options)
     for first, *later in families.values():
-        cells = {i: cell for each in (*reversed(later), first) for i, cell in each.cells.items()}
-        if len(cells) > len(first.cells):
-            owners = {i: each.column for each in (*reversed(later), first) for i in each.cells}
-            found.insert(found.index(first), Option(first.column.moved_to(owners), cells=cells))
+        owners = {i: each for each in (*reversed(later), first) for i in each.cells}
+        if len(owners) > len(first.cells):
+            moved = first.column.moved_to({i: each.column for i, each in owners.items()})
+            cells = {i: each.cells[i] for i, each in owners.items()}
+            found.insert(found.index(first), Option(moved, cells=cells))
     return found
 
 
