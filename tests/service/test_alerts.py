@@ -288,6 +288,8 @@ def test_a_failing_address_holds_up_no_other_and_loses_nothing(
     with portals.serving():
         portals.crawl("north", flat(1, 300))
         receiver.message(1)
+        # Each address makes its own digests, so one that is late would put both flats in one.
+        wait_for(lambda: other_receiver.tried)
         portals.crawl("north", flat(2, 300))
         receiver.message(2)
         [status] = wait_for(
