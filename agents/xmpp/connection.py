@@ -170,8 +170,13 @@ class Connection:
         self.xmpp.del_filter("in", self._filter)
 
     async def close(self) -> None:
-        self.xmpp.cancel_connection_attempt()
-        await self.xmpp.disconnect()
+        if self.xmpp.is_connected() and not self._settled.is_set():
+            # slixmpp cannot give up a login: it would go on writing after the stream's end.
+            with suppress(TimeoutError, DisconnectedError):
+                async with asyncio.timeout(_LONGEST_PAUSE):
+                    await self._settled.wait()
+                    await self.confirm()
+        await (self.xmpp.disconnect() if self.up.is_set() else self._drop())
         stop_writer(self.xmpp)
 
     async def _wait_until_lost(self) -> None:

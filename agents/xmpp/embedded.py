@@ -44,8 +44,7 @@ async def embedded_server(domain: str, port: int) -> AsyncIterator[None]:
                 await server.ready()
                 yield
             finally:
-                for client in client_streams():
-                    client.transport.abort()
+                await server.drop_clients()
                 running.cancel()
     except BaseExceptionGroup as errors:
         raise first_cause(errors) from None

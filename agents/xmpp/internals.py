@@ -5,6 +5,7 @@ pyjabber 0.4.5. The imports are inside functions because the client must not loa
 """
 
 import asyncio
+import logging
 import shutil
 from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -12,6 +13,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import Element
+
+log = logging.getLogger(__name__)
 
 
 def replace_login(agent: Any, login: Callable[[], Awaitable[None]]) -> None:
@@ -64,7 +67,8 @@ class Pyjabber:
         module.setup_query_local_ip = lambda: None  # or it would listen on the LAN too
         module.setup_ip_by_host = lambda _: host
         module.ProcessPoolExecutor = ThreadPoolExecutor  # forks would outlive us, holding the port
-        module.XMLProtocol = _repaired_protocol()
+        self._sessions: dict[asyncio.Task[None], Callable[[], None]] = {}
+        module.XMLProtocol = _repaired_protocol(self._sessions)
         _replace_routing(route)
         self._server = module.Server(
             module.Parameters(
@@ -84,6 +88,15 @@ class Pyjabber:
     async def ready(self) -> None:
         await self._server.ready.wait()
         self._server._server_listener.close()  # for other servers, of which there are none
+
+    async def drop_clients(self) -> None:
+        """Take no more clients, and end those that there are while the database is still open."""
+        if listener := self._server._client_listener:
+            listener.close()
+        while self._sessions:
+            for drop in self._sessions.values():
+                drop()
+            await asyncio.wait(self._sessions)
 
 
 def client_streams() -> list[ClientStream]:
@@ -115,7 +128,26 @@ def _replace_routing(route: Router) -> None:
     handlers.handle_msg, handlers.handle_iq = handle_message, handle_iq
 
 
-def _repaired_protocol() -> type:
+class _Elements(asyncio.Queue[Element | None]):
+    """What a client has sent. Its task ends between two elements, and never within one.
+
+    pyjabber would cancel the task. If that interrupts a query, SQLAlchemy closes the connection,
+    and with it goes the database in memory that holds everyone's account.
+    """
+
+    def end(self) -> None:
+        while not self.empty():
+            self.get_nowait()
+        self.put_nowait(None)
+
+    async def get(self) -> Element:
+        if (element := await super().get()) is None:
+            raise asyncio.CancelledError
+        return element
+
+
+def _repaired_protocol(sessions: dict[asyncio.Task[None], Callable[[], None]]) -> type:
+    """`sessions` is kept up with each client's task, and the function that drops the client."""
     from pyjabber.network.protocols.XMLProtocol import XMLProtocol
     from pyjabber.queues.QueueManager import QueueName, get_queue
 
@@ -125,24 +157,46 @@ def _repaired_protocol() -> type:
         _xml_parser: Any
         _timeout_monitor: Any
 
+        def connection_made(self, transport: Any) -> None:
+            super().connection_made(transport)  # type: ignore[no-untyped-call]
+            parser = self._xml_parser.getContentHandler()
+            self._socket = transport
+            self._elements = parser._stream_negotiator._queue = _Elements()
+            sessions[parser._queue_bridge_task] = self._drop
+            parser._queue_bridge_task.add_done_callback(self._forget)
+
         def data_received(self, data: bytes) -> None:
-            """Hold what comes with the end of the TLS handshake: pyjabber would lose it."""
-            if self._transport.is_closing():
+            if self._socket.is_closing() or self._transport.is_closing():
                 return
-            if self._transport.get_protocol() is self:
-                super().data_received(data)  # type: ignore[no-untyped-call]
-            else:
+            if self._transport.get_protocol() is not self:
+                # It came with the end of the TLS handshake, and pyjabber would lose it.
                 asyncio.get_running_loop().call_soon(self.data_received, data)
+                return
+            try:
+                super().data_received(data)  # type: ignore[no-untyped-call]
+            except Exception:  # pyjabber raises just that for an element outside the stream.
+                log.debug("Dropped a client whose stream is malformed.", exc_info=True)
+                self._drop()
 
         def connection_timeout(self) -> None:
             """pyjabber's `close` would keep all that a silent client has yet to read."""
-            self._transport.abort()
+            self._drop()
 
         def connection_lost(self, exc: Exception | None) -> None:
+            self._drop()
+
+        def _drop(self) -> None:
             """Forget the client, which pyjabber does only if it has closed its stream properly."""
             _clients().pop(self._peer, None)
-            self._xml_parser.getContentHandler().cancel_queue_bridge()
+            self._socket.abort()
             self._timeout_monitor.cancel()
+            self._elements.end()
+
+        def _forget(self, task: asyncio.Task[None]) -> None:
+            if not task.cancelled() and (error := task.exception()):
+                log.debug("Dropped a client whose stanza could not be handled.", exc_info=error)
+            self._drop()
+            del sessions[task]
             arrivals = get_queue(QueueName.CONNECTIONS)  # for offline storage, which does not run
             while not arrivals.empty():
                 arrivals.get_nowait()
