@@ -1,4 +1,5 @@
 import os
+import signal
 
 import pytest
 
@@ -16,6 +17,12 @@ def _own_environment(tmp_path_factory):
         for name in ["XDG_STATE_HOME", "XDG_DATA_HOME"]:
             patch.setenv(name, str(tmp_path_factory.mktemp("home")))
         yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _interruptible():
+    """A script's `make test &` ignores Ctrl-C, and so would every process that a test starts."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")

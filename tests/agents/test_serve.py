@@ -80,8 +80,9 @@ async def test_a_client_needs_no_options_on_the_default_port(tmp_path):
             pytest.skip("another program has XMPP's port")
         async with Client("alice@localhost", "secret", agent="uwm@localhost") as uwm:
             assert await uwm.query(PRICES) == []
+        started = serve.wait_for_line("the scheduler runs")
         assert serve.stop(signal.SIGINT) == 0
-        assert serve.stderr == []
+        assert serve.stderr == [started]
 
 
 async def test_a_standby_takes_over_and_prunes_without_breaking_a_resume(tmp_path):
