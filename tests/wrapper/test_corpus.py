@@ -3,6 +3,7 @@ from statistics import mean
 from benchmarks.listings import score
 from benchmarks.repair import trials
 from tests.support.listings import listings, recent_listings, scorer
+from uwm.ontology import load_rules
 from uwm.wrapper import learn
 
 # Just under what docs/benchmarks.md reports, so that one spoiled page shows.
@@ -22,6 +23,12 @@ def test_the_records_of_newer_pages_are_found():
         for (each, _), found in zip(specimens, rows, strict=True)
     ]
     assert mean(scores) >= 0.97
+
+
+def test_a_page_with_many_sums_gives_one_wrapper_every_time():
+    [listing] = [*listings("products-nykaa"), *recent_listings("products-nykaa")]
+    pages = [listing.specimen().page for _ in range(12)]
+    assert len({str(learn([page], load_rules("products"))) for page in pages}) == 1
 
 
 def test_real_pages_come_through_redesigns():

@@ -235,7 +235,9 @@ def _compare_sums(options: dict[Column, Option], kept: list[Option]) -> None:
             for index, cell in option.cells.items()
         )
     sums = {option.column: option for option in plain}
-    for outer in {each.outer for each in options if each.outer}:
+    # Boxes come before those within them, so a sum's nearest neighbour has the last word.
+    outers = {each.outer for each in options if each.outer}
+    for outer in sorted(outers, key=lambda each: len(each.slots)):
         row = [_all_in(each, sums) for each in outer.inner if not each.parts]
         for one, other in (
             pairwise(row) if outer.slot.parent and outer.slot.first.tag != "tr" else ()
