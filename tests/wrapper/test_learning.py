@@ -111,6 +111,42 @@ def test_suggestions_after_a_notice_are_no_results(words, count):
     assert learn([page], RULES).extract(page) == []
 
 
+def test_a_full_list_of_short_records_is_not_lost_to_an_idle_notice():
+    items = each('<li><a href="/flat/{f.number}">Room</a> <b>£{f.price}</b></li>', flats(16))
+    page = site(f"{NOTICE}<ul>{items}</ul>")
+    assert len(learn([page], RULES).extract(page)) == 16
+
+
+FILTERS = each('<li><a href="/area/{f.number}">Area</a> <i>({f.price})</i></li>', flats(30))
+SECTIONS = each("<div>{f.a}<p>{f.note}</p></div>", flats(12))
+COLUMNS = (
+    '<td><a href="/">Home</a><img src="logo.png"><p>Call 020 7946 0000 for your lettings</p></td>'
+    '<td><a href="/a">Search again</a><img src="a.png">{}<p>Flats in zones 1 to 6</p></td>'
+    '<td><a href="/b">Sell with us</a><img src="b.png"><p>Valuations within 24 hours, free</p></td>'
+)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        f"<h1>Flats to rent</h1><ul>{FILTERS}</ul>{NOTICE}",
+        f'<h1>Lettings</h1><div class="menu">{SECTIONS}</div>{NOTICE}<p>{"Small print. " * 40}</p>',
+        f"<table><tr>{COLUMNS.format(NOTICE)}</tr></table>",
+    ],
+    ids=["filters", "a menu under the title", "the layout round the notice"],
+)
+def test_what_is_left_on_a_page_with_no_results_is_no_list(body):
+    assert learn([body], RULES).extract(body) == []
+
+
+@pytest.mark.parametrize("count", [3, 12])
+def test_a_record_may_quote_a_notice(count):
+    listed = flats(count)
+    listed[1] = listed[1]._replace(note="No damp was found in the survey")
+    page = site(cards(listed))
+    check(learn([page], RULES).extract(page), listed)
+
+
 @pytest.mark.parametrize("head", ["<th>{}</th>", "<td><b>{}</b></td>"])
 def test_a_plain_table_with_a_header_row_is_a_list(head):
     people = [("Ann", "Leeds", "tea"), ("Bo", "", "milk"), ("Cy", "<i>York</i>", "ale")]

@@ -71,6 +71,7 @@ _LONGEST = 200  # characters; a longer text is prose that happens to use the wor
 CONFIRMED = 2.5
 """The weight of a notice that is the page's heading, or that suggestions are said to follow."""
 
+_IDLE = 0.4  # the weight of a notice that is more likely hidden than shown
 _OTHERS = Cue.CAROUSEL | Cue.SUGGESTIONS
 _MOST_NOTICES = 20
 _SHOWN_TEXTS = etree.XPath(".//text()[not(parent::script|parent::style)]", smart_strings=False)
@@ -107,10 +108,14 @@ class Notices:
         """
         root = self._outline.root_of(members[0])
         spans = [(member.start, member.end) for member in members if len(members) > 2]
+        # A record may quote such words. But a few parts that hold them may be the page's layout.
+        quoted = 0 if len(members) >= _FULL else _IDLE
         weights = [
-            self._weight(at, members, is_rich)
+            quoted
+            if any(start <= at < end for start, end in spans)
+            else self._weight(at, members, is_rich)
             for at in self.shown
-            if root.start <= at < root.end and not any(start <= at < end for start, end in spans)
+            if root.start <= at < root.end
         ]
         return max(weights, default=0)
 
@@ -126,7 +131,7 @@ class Notices:
     def _weight(self, notice: int, members: Sequence[Node], is_rich: bool) -> float:
         outline, start, is_full = self._outline, members[0].start, len(members) >= _FULL
         is_few = len(members) <= _MOST_SUGGESTED
-        idle = (0.2 if is_full else 0.4) if is_rich else 1
+        idle = (_IDLE / 2 if is_full else _IDLE) if is_rich else 1
         # Beside a second heading, and too many records for suggestions, a heading is a template's.
         is_spare = is_rich and not is_few and len(outline.titles) > len(outline.roots)
         if not is_spare and any(title.start <= notice < title.end for title in outline.titles):

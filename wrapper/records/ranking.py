@@ -144,8 +144,12 @@ class Evidence:
         yield from zip(
             ("furniture", "container"), self._surroundings(members, is_rich), strict=True
         )
-        yield "rules", share([self._is_matched(each) for each in spread(members, _RULE_SAMPLE)])
-        yield "notice", self.notices.against(members, is_rich or is_table(members))
+        matched = share([self._is_matched(each) for each in spread(members, _RULE_SAMPLE)])
+        yield "rules", matched
+        # A page with no results keeps its filters, each a short link with a count.
+        is_filter = middle(sizes) <= _PHRASE and not pictures and matched < 0.5
+        is_likely = (is_rich and not is_filter) or is_table(members)
+        yield "notice", self.notices.against(members, is_likely)
 
     def _surroundings(self, members: Sequence[Node], is_rich: bool) -> tuple[float, float]:
         """Return the signals `furniture` and `container`."""
@@ -348,7 +352,8 @@ def _score(found: _Found, evidence: Evidence) -> Candidate:
 def _candidate(members: list[Node], signals: Signals, evidence: Evidence) -> Candidate:
     total = sum(weight * signal for weight, signal in zip(WEIGHTS, signals, strict=True))
     score, least = total - THRESHOLD, _LEAST * signals.coverage
-    may_rise = score < least and not signals.furniture and signals.notice < 1
+    is_doubted = signals.furniture or signals.notice >= 1 or (signals.notice and signals.container)
+    may_rise = score < least and not is_doubted
     if may_rise and (
         is_table(members) or (_are_entries(signals) and follows_title(members, evidence.outline))
     ):
