@@ -21,6 +21,13 @@ _DEPENDENT_VIEWS = sa.text("""
     SELECT count(*) FROM pg_depend JOIN pg_rewrite ON pg_rewrite.oid = objid
     WHERE refobjid = to_regclass(quote_ident(:view)) AND ev_class <> refobjid
 """)
+# pg_get_viewdef would lock the view, and fail or deadlock if another process is replacing it.
+_DEFINITION = {
+    "postgresql": sa.text(
+        "SELECT ev_action::text FROM pg_rewrite WHERE ev_class = to_regclass(quote_ident(:view))"
+    ),
+    "sqlite": sa.text("SELECT sql FROM sqlite_master WHERE type = 'view' AND name = :view"),
+}
 
 
 def stored_relations(connection: sa.Connection) -> dict[str, Relation]:
@@ -167,11 +174,8 @@ def _column_names(connection: sa.Connection, table: str) -> list[str]:
 
 def _is_taken(connection: sa.Connection, name: str) -> bool:
     """Whether the database has a table or view of that name, other than a history view of ours."""
-    inspector = sa.inspect(connection)
-    try:
-        return _HISTORY_ALIAS not in inspector.get_view_definition(name)
-    except sa.exc.NoSuchTableError:
-        return inspector.has_table(name)
+    definition = connection.scalar(_DEFINITION[connection.dialect.name], {"view": name})
+    return _HISTORY_ALIAS not in (definition or "") and sa.inspect(connection).has_table(name)
 
 
 def _claim_name(connection: sa.Connection, name: str) -> None:

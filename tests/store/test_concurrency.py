@@ -70,6 +70,16 @@ def test_postgres_wakes_a_wait_by_notification(postgres, tmp_path, monkeypatch):
         assert store.wait(now, timeout=600) == now + 1
 
 
+def test_a_store_opens_while_another_process_replaces_its_views(postgres, tmp_path):
+    settings = settings_for(url := postgres.new_database(), tmp_path)
+    open_store(settings).close()
+    with ThreadPoolExecutor() as pool, psycopg.connect(url) as other:
+        other.execute("ALTER TABLE uwm_rows_flats ADD COLUMN floor text")
+        other.execute("DROP VIEW flats, flats_history")
+        with pool.submit(open_store, settings).result(timeout=30) as store:
+            assert "flats" in store.relations
+
+
 def test_a_lock_has_one_holder_even_within_a_process(store):
     first, second = store.crawl_lock("north"), store.crawl_lock("north")
 
