@@ -3,6 +3,7 @@ from statistics import mean
 from benchmarks.listings import score
 from benchmarks.repair import trials
 from tests.support.listings import listings, recent_listings, scorer
+from tests.support.tables import labelled_pages
 from uwm.ontology import load_rules
 from uwm.wrapper import learn
 
@@ -26,7 +27,7 @@ def test_the_records_of_newer_pages_are_found():
 
 
 def test_a_page_with_many_sums_gives_one_wrapper_every_time():
-    [listing] = [*listings("products-nykaa"), *recent_listings("products-nykaa")]
+    [listing] = labelled_pages("products-nykaa")
     pages = [listing.specimen().page for _ in range(12)]
     assert len({str(learn([page], load_rules("products"))) for page in pages}) == 1
 

@@ -119,8 +119,9 @@ class Evidence:
         gain = folding_gain([member.shape for member in sample]) * len(members) / len(sample)
         yield "repetition", log1p(gain)
         sizes = [outline.size(member) for member in sample]
-        yield "length", log(min(middle(sizes), _LINE))
-        yield "evenness", middle(sizes) / max(sizes)
+        usual = middle(sizes)
+        yield "length", log(min(usual, _LINE))
+        yield "evenness", usual / max(sizes)
         size = sum(map(outline.size, members))
         fresh = sum(map(len, {text for each in sample for text in outline.texts_of(each)}))
         yield "coverage", sqrt(size / self._page_size * fresh / sum(sizes))
@@ -131,7 +132,7 @@ class Evidence:
         yield "markup", _markup(typical, tags)
         links = middle([len(set(outline.links_of(member))) for member in sample])
         holds_title = "h1" in tags and len(members) == 1
-        length = max(log(middle(sizes) / 600), 0)
+        length = max(log(usual / 600), 0)
         yield "sprawl", length + log1p(max(links - 4, 0)) + 2 * holds_title
         yield "piece", float(_is_piece(members, cluster.parent))
         yield "links", (linked := share(own_links(outline, sample)))
@@ -147,7 +148,7 @@ class Evidence:
         matched = share([self._is_matched(each) for each in spread(members, _RULE_SAMPLE)])
         yield "rules", matched
         # A page with no results keeps its filters, each a short link with a count.
-        is_filter = middle(sizes) <= _PHRASE and not pictures and matched < 0.5
+        is_filter = usual <= _PHRASE and not pictures and matched < 0.5
         is_likely = (is_rich and not is_filter) or is_table(members)
         yield "notice", self.notices.against(members, is_likely)
 
